@@ -1,0 +1,148 @@
+#include "base/handle_table.h"
+
+#include <array>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/process.h"
+
+namespace cupola::handle_table {
+namespace {
+
+constexpr int kGenerationShift = 32;
+constexpr uint64_t kLastGeneration = UINT32_MAX;
+constexpr size_t kSlotsPerPage = 4096;
+constexpr size_t kMaxSlots = kIndexMask + 1;
+constexpr uint32_t kNoSlot = UINT32_MAX;
+
+constexpr auto kKindNames = std::to_array<std::string_view>(
+    {"", "context", "stream", "buffer", "module", "kernel", "signature", "pack", "event", "graph"});
+
+// Pages are never freed, so a stale handle always leads to readable memory.
+constinit std::array<std::atomic<Slot*>, kMaxSlots / kSlotsPerPage> pages{};
+constinit size_t slots_made = 0;  // under FreeList::mutex
+
+struct FreeList {
+  std::mutex mutex;
+  uint32_t first = kNoSlot;
+  std::atomic<uint32_t> first_deferred = kNoSlot;
+};
+
+Slot* find_slot(uint64_t handle) {
+  const size_t index = handle & kIndexMask;
+  Slot* page = pages[index / kSlotsPerPage].load(std::memory_order_acquire);
+  return page != nullptr ? page + index % kSlotsPerPage : nullptr;
+}
+
+Slot& take_slot() {
+  auto& free = per_process<FreeList>();
+  const std::scoped_lock lock(free.mutex);
+  if (free.first != kNoSlot) {
+    Slot& slot = *find_slot(free.first);
+    std::swap(free.first, slot.link);
+    return slot;
+  }
+  if (slots_made == kMaxSlots) fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "all ", kMaxSlots, " handles are in use");
+  auto& page = pages[slots_made / kSlotsPerPage];
+  if (page.load() == nullptr) page.store(new Slot[kSlotsPerPage]);
+  Slot& slot = *find_slot(slots_made);
+  slot.link = static_cast<uint32_t>(slots_made++);
+  return slot;
+}
+
+uint64_t kind_bits(HandleKind kind) { return uint64_t{static_cast<uint8_t>(kind)} << kIndexBits; }
+std::string_view name_of(HandleKind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
+bool is_live(uint64_t handle, uint64_t state) { return (handle ^ state) <= kIndexMask; }
+
+[[noreturn, gnu::cold]] void refuse(uint64_t handle, HandleKind expected) {
+  const std::string_view name = name_of(expected);
+  if (handle == 0) fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " handle is null");
+
+  const Slot* slot = find_slot(handle);
+  const uint64_t kind = (handle & kKindMask) >> kIndexBits;
+  const uint64_t generation = handle >> kGenerationShift;
+  const bool was_issued = slot != nullptr && kind != 0 && kind < kKindNames.size() && generation != 0 &&
+                          generation <= slot->state.load() >> kGenerationShift;
+  if (!was_issued) fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " handle is not one that Cupola gave out");
+  if (kKindNames.at(kind) != name) {
+    fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " handle is of the wrong kind: ", kKindNames.at(kind));
+  }
+  fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " was released");
+}
+
+// Applies `change` to the state of a live handle's slot.
+template <class Change>
+Slot& update(uint64_t handle, HandleKind kind, const Change& change) {
+  Slot* slot = find_slot(handle);
+  if (slot == nullptr || (handle & kKindMask) != kind_bits(kind)) refuse(handle, kind);
+  uint64_t state = slot->state.load(std::memory_order_relaxed);
+  do {
+    if (!is_live(handle, state)) refuse(handle, kind);
+  } while (!slot->state.compare_exchange_weak(state, change(state), std::memory_order_acq_rel));
+  return *slot;
+}
+
+}  // namespace
+
+uint64_t insert(HandleKind kind, std::shared_ptr<void> object) {
+  Slot& slot = take_slot();
+  slot.object = std::move(object);
+  slot.epoch = process_epoch();
+  const uint64_t generation = (slot.state.load(std::memory_order_relaxed) >> kGenerationShift) + 1;
+  const uint64_t state = generation << kGenerationShift | kind_bits(kind);
+  const uint64_t handle = state | slot.link;
+  slot.state.store(state, std::memory_order_release);
+  return handle;
+}
+
+Slot& pin(uint64_t handle, HandleKind kind) {
+  Slot& slot = update(handle, kind, [](uint64_t state) { return state + 1; });
+  if (slot.epoch != process_epoch()) {
+    unpin(slot);
+    fail(CUPOLA_ERROR_FORKED, "the ", name_of(kind),
+         " was inherited through fork(), and only the parent process can use it; create a new one");
+  }
+  return slot;
+}
+
+void release(uint64_t handle, HandleKind kind) {
+  bool pinned = false;
+  Slot& slot = update(handle, kind, [&](uint64_t state) {
+    pinned = (state & kIndexMask) != 0;
+    return state & ~kKindMask;
+  });
+  if (!pinned) recycle(slot);
+}
+
+void recycle(Slot& slot) noexcept {
+  // An inherited object's threads, locks and driver state are the parent's: leave all of it alone.
+  if (slot.epoch != process_epoch()) return;
+
+  std::shared_ptr<void> object;  // destroyed after the lock is dropped
+  auto& free = per_process<FreeList>();
+  const std::scoped_lock lock(free.mutex);
+  if (deferring) {
+    slot.link = free.first_deferred.exchange(slot.link);
+    return;
+  }
+  object = std::move(slot.object);
+  const bool worn_out = slot.state.load(std::memory_order_relaxed) >> kGenerationShift == kLastGeneration;
+  if (!worn_out) std::swap(free.first, slot.link);
+}
+
+constinit thread_local bool deferring = false;
+
+void run_deferred() noexcept {
+  auto& free = per_process<FreeList>();
+  if (free.first_deferred.load(std::memory_order_relaxed) == kNoSlot || deferring) return;
+  for (uint32_t index = free.first_deferred.exchange(kNoSlot); index != kNoSlot;) {
+    Slot& slot = *find_slot(index);
+    {
+      const std::scoped_lock lock(free.mutex);
+      std::swap(index, slot.link);
+    }
+    recycle(slot);
+  }
+}
+
+}  // namespace cupola::handle_table

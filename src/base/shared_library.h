@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/immovable.h"
+
+namespace cupola {
+
+class SharedLibrary : Immovable {
+ public:
+  // Fails with the loader's own message.
+  explicit SharedLibrary(const std::string& path);
+  ~SharedLibrary();
+
+  // Null if the library has no such symbol.
+  template <class Pointer>
+  Pointer find(const char* symbol) const {
+    return reinterpret_cast<Pointer>(find_address(symbol));
+  }
+
+  // What the loader added to the addresses in the file.
+  uintptr_t load_address() const;
+
+  // For a library that starts threads or registers exit handlers, and so is not safe to unload.
+  void keep_loaded() { keep_loaded_ = true; }
+
+ private:
+  void* find_address(const char* symbol) const;
+
+  void* handle_;
+  bool keep_loaded_ = false;
+};
+
+}  // namespace cupola
