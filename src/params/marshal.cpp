@@ -1,0 +1,184 @@
+#include "params/marshal.h"
+
+#include <cstring>
+
+#include "params/arg.h"
+#include "params/arg_cursor.h"
+#include "params/slice.h"
+#include "params/struct_writer.h"
+
+namespace cupola {
+namespace {
+
+// Room for a struct of single bytes as large as any parameter, with groups around them.
+constexpr size_t kMaxArgs = 4 * kMaxParamBytes;
+
+// Validates `arg` and its members. Returns the number of parameters that it fills.
+size_t count_params(const cupola_arg& arg, ArgCursor& cursor) {
+  cursor.blame([&] { validate_arg(arg); });
+  if (!has_members(arg)) return 1;
+  size_t count = 0;
+  cursor.for_each_member(arg, [&](const cupola_arg& member) { count += count_params(member, cursor); });
+  return arg.kind == CUPOLA_ARG_GROUP ? count : 1;
+}
+
+void check_count(std::string_view subject, size_t wanted, std::span<const cupola_arg> args) {
+  if (args.size() > kMaxArgs) {
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, subject, ": ", args.size(), " arguments are past the limit of ",
+         kMaxArgs);
+  }
+  size_t given = 0;
+  for (ArgCursor cursor(subject, args); !cursor.at_end();) given += count_params(cursor.take(), cursor);
+  if (given != wanted) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, subject, ": takes ", count_of(wanted, "argument"), ", but got ", given);
+  }
+}
+
+// With the sizes that parameters have spelled out, each copy is one move.
+void store(std::byte* destination, uint64_t bits, size_t size) {
+  switch (size) {
+    case 8: std::memcpy(destination, &bits, 8); break;
+    case 4: std::memcpy(destination, &bits, 4); break;
+    case 2: std::memcpy(destination, &bits, 2); break;
+    default: std::memcpy(destination, &bits, 1); break;
+  }
+}
+
+bool is_same_type(Type given, const Param& param) {
+  return given.id() == param.type || given.storage() == Type(param.type).storage();
+}
+
+class Marshaller {
+ public:
+  Marshaller(std::string_view subject, const Param* params, std::span<const cupola_arg> args,
+             SliceResolver& slices, std::byte* destination)
+      : cursor_(subject, args), slices_(slices), next_param_(params), destination_(destination) {}
+
+  void run() {
+    while (!cursor_.at_end()) write(cursor_.take());
+  }
+
+ private:
+  void write(const cupola_arg& arg) {
+    if (arg.kind == CUPOLA_ARG_GROUP) {
+      return cursor_.for_each_member(arg, [&](const cupola_arg& member) { write(member); });
+    }
+    const Param& param = *next_param_++;
+    std::byte* place = destination_ + param.offset;
+    switch (arg.kind) {
+      case CUPOLA_ARG_SCALAR: return store(place, scalar(arg, param), param.size);
+      case CUPOLA_ARG_INT:
+      case CUPOLA_ARG_UINT:
+      case CUPOLA_ARG_REAL: return store(place, constant(arg, param), param.size);
+      case CUPOLA_ARG_SLICE: return store(place, slice(arg, param), param.size);
+      case CUPOLA_ARG_ADDRESS: require_pointer(arg, param); return store(place, arg.value.u64, param.size);
+      default: return write_by_size(arg, param, place);
+    }
+  }
+
+  uint64_t scalar(const cupola_arg& arg, const Param& param) const {
+    const Type type(arg.type);
+    const bool matches = param.kind == CUPOLA_PARAM_SCALAR
+                             ? is_same_type(type, param) || (param.plain_char && arg.type == CUPOLA_U8)
+                             : param.kind == CUPOLA_PARAM_UNKNOWN && type.size() == param.size;
+    if (!matches) mismatch(arg, param);
+    return arg.value.u64;
+  }
+
+  uint64_t constant(const cupola_arg& arg, const Param& param) const {
+    if (param.kind == CUPOLA_PARAM_UNKNOWN) {
+      cursor_.refuse(
+          CUPOLA_ERROR_TYPE_MISMATCH, " is ", describe_arg(arg),
+          ", but only the parameter's size is known; pass a typed scalar, or declare the kernel's types");
+    }
+    if (param.kind != CUPOLA_PARAM_SCALAR) mismatch(arg, param);
+    const bool is_high_char = param.plain_char && arg.kind != CUPOLA_ARG_REAL && arg.value.i64 > INT8_MAX;
+    const Type type(is_high_char ? CUPOLA_U8 : param.type);
+    if (arg.kind == CUPOLA_ARG_REAL && type.kind() != CUPOLA_KIND_FLOAT) mismatch(arg, param);
+    return cursor_.blame([&] { return constant_bits(arg, type); });
+  }
+
+  uint64_t slice(const cupola_arg& arg, const Param& param) const {
+    const cupola_slice& slice = arg.value.slice;
+    const bool read_only = is_read_only(slice);
+    const cupola_access access =
+        read_only || param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE;
+    const uint64_t address = cursor_.blame([&] { return slices_.resolve(slice, access); });
+
+    require_pointer(arg, param);
+    if (param.type != CUPOLA_TYPE_NONE) {
+      const Type type(slice.type);
+      // A buffer of whole vectors, such as float4, is opaque.
+      const auto holds_vectors = [&] {
+        return type.is_opaque() && type.size() == param.pointee_size && type.size() > Type(param.type).size();
+      };
+      if (!is_same_type(type, param) && !holds_vectors()) mismatch(arg, param);
+    }
+    if (read_only && param.kind == CUPOLA_PARAM_POINTER && !param.points_to_const) {
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is a read-only slice, but the parameter is ", param.text);
+    }
+    if (!is_aligned(address, param.pointee_alignment) && slice.count > 0) {
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " starts at byte ", slice.byte_offset,
+                     " of its buffer, which is misaligned for ", param.text, ": it needs an alignment of ",
+                     param.pointee_alignment);
+    }
+    return address;
+  }
+
+  void write_by_size(const cupola_arg& arg, const Param& param, std::byte* place) {
+    const size_t size = StructWriter(cursor_, slices_, {place, param.size}).write(arg);
+    if (size == param.size) return;
+    const std::string given = arg.kind == CUPOLA_ARG_BYTES ? "" : describe_arg(arg) + " of ";
+    const std::string alignment =
+        arg.kind == CUPOLA_ARG_STRUCT && param.alignment != 0 ? concat(", aligned to ", param.alignment) : "";
+    const std::string wanted = param.text == count_of(param.size, "byte")
+                                   ? param.text
+                                   : concat(param.text, " (", count_of(param.size, "byte"), alignment, ')');
+    cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is ", given, count_of(size, "byte"),
+                   ", but the parameter is ", wanted);
+  }
+
+  void require_pointer(const cupola_arg& arg, const Param& param) const {
+    const bool may_be_pointer = param.kind == CUPOLA_PARAM_UNKNOWN && param.size == sizeof(uint64_t);
+    if (param.kind != CUPOLA_PARAM_POINTER && !may_be_pointer) mismatch(arg, param);
+  }
+
+  [[noreturn, gnu::cold]] void mismatch(const cupola_arg& arg, const Param& param) const {
+    cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is ", describe_arg(arg), ", but the parameter is ",
+                   param.text);
+  }
+
+  ArgCursor cursor_;
+  SliceResolver& slices_;
+  const Param* next_param_;
+  std::byte* destination_;
+};
+
+}  // namespace
+
+void marshal(const Signature& signature, std::span<const cupola_arg> args, SliceResolver& slices,
+             std::byte* destination) {
+  check_count(signature.text(), signature.params().size(), args);
+  if (signature.size() > 0) std::memset(destination, 0, signature.size());
+  Marshaller(signature.text(), signature.params().data(), args, slices, destination).run();
+}
+
+std::vector<std::byte> marshal_variable(std::string_view name, const Param& element, size_t count,
+                                        std::span<const cupola_arg> args, SliceResolver& slices) {
+  const std::string subject = concat(element.text, ' ', name, count == 1 ? "" : concat('[', count, ']'));
+  if (args.size() == 1 && args[0].kind == CUPOLA_ARG_BYTES) {
+    validate_arg(args[0]);
+    const auto bytes = raw_bytes(args[0]);
+    if (bytes.size() == count * element.size) return {bytes.begin(), bytes.end()};
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, subject, ": takes ", count_of(count * element.size, "byte"),
+         ", but got ", bytes.size());
+  }
+  check_count(subject, count, args);
+  std::vector<Param> elements(count, element);
+  lay_out(elements);
+  std::vector<std::byte> bytes(count * element.size);
+  Marshaller(subject, elements.data(), args, slices, bytes.data()).run();
+  return bytes;
+}
+
+}  // namespace cupola

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cupola/signature.h>
+
+#include <optional>
+#include <string>
+
+#include "types/type.h"
+
+namespace cupola {
+
+// What CUDA allows for all of a kernel's parameters together.
+constexpr size_t kMaxParamBytes = 32764;
+
+struct Param {
+  std::string text;
+  cupola_param_kind kind = CUPOLA_PARAM_UNKNOWN;
+  size_t offset = 0;
+  size_t size = 0;
+  size_t alignment = 0;  // zero if it is not known
+
+  // A scalar's type, or that of a pointer's elements. None for a pointer that takes any slice.
+  cupola_type type = CUPOLA_TYPE_NONE;
+  bool plain_char = false;  // takes i8 and u8 alike
+
+  bool points_to_const = false;
+  size_t pointee_size = 0;  // zero if it is not known
+  size_t pointee_alignment = 1;
+};
+
+}  // namespace cupola
