@@ -1,0 +1,144 @@
+#include "backend/cuda/compiler.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "backend/cuda/symbols.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "params/probe.h"
+
+namespace cupola::cuda {
+namespace {
+
+constexpr const char* kProbeName = "cupola/probe.cuh";
+
+class Compiler final : public backend::Compiler {
+ public:
+  explicit Compiler(CompileTarget target) : target_(target) {}
+
+  std::string identity() override { return installation().identity; }
+  std::vector<std::string> system_include_paths() override { return installation().include_paths; }
+
+  backend::Binary compile(const backend::CompileRequest& request) override {
+    const NvrtcJob job = make_job(request);
+    Nvrtc& library = nvrtc();
+    NvrtcOutput output = library.run(job);
+    if (!output.compiled) fail(CUPOLA_ERROR_COMPILE, request.source.name, " does not compile:\n", output.log);
+    if (output.cubin.empty()) {
+      fail(CUPOLA_ERROR_INVALID_VALUE, "these flags make NVRTC give no cubin: ", join(request.flags, " "));
+    }
+    backend::Binary binary{.image = std::move(output.cubin), .log = std::move(output.log)};
+    describe_symbols(library, job, output.lowered_names, binary);
+    return binary;
+  }
+
+ private:
+  struct Installation {
+    NvrtcSearch search;
+    std::vector<std::string> include_paths;
+    std::string identity;
+  };
+
+  bool suits_driver(const NvrtcFile& file) const { return file.major <= target_.driver_major; }
+
+  // A search that finds nothing is not remembered, so installing NVRTC needs no restart.
+  const Installation& installation() {
+    const std::scoped_lock lock(mutex_);
+    if (installation_) return *installation_;
+    Installation found{.search = search_nvrtc()};
+    const auto best =
+        std::ranges::find_if(found.search.found, [&](const auto& file) { return suits_driver(file); });
+    if (best == found.search.found.end()) refuse(found.search, {});
+    found.include_paths = toolkit_include_paths(*best);
+
+    // Which one knows the GPU shows only once it is loaded, but follows from this list.
+    found.identity =
+        concat("nvrtc sm_", target_.architecture, ' ', probe_files().digest, ' ', join(found.include_paths));
+    for (const NvrtcFile& file : found.search.found) {
+      const FileStamp stamp = stamp_of(file.path).value_or(FileStamp{});
+      if (suits_driver(file))
+        found.identity += concat('\n', file.path, ' ', stamp.size, ' ', stamp.modified_ns);
+    }
+    return installation_.emplace(std::move(found));
+  }
+
+  Nvrtc& nvrtc() {
+    const NvrtcSearch& search = installation().search;
+    std::unique_lock lock(mutex_);
+    if (nvrtc_ != nullptr) return *nvrtc_;
+    std::string rejected;
+    for (const NvrtcFile& file : search.found) {
+      if (!suits_driver(file)) continue;
+      try {
+        auto library = std::make_unique<Nvrtc>(file);
+        if (!library->knows(target_.architecture)) {
+          fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it does not know sm_", target_.architecture);
+        }
+        Nvrtc& chosen = *(nvrtc_ = std::move(library));
+        lock.unlock();
+        log(CUPOLA_LOG_INFO, "compiling with ", file.path);
+        return chosen;
+      } catch (const Error& error) {
+        rejected += concat("\n  ", file.path, ": ", error.what());
+      }
+    }
+    refuse(search, rejected);
+  }
+
+  [[noreturn]] void refuse(const NvrtcSearch& search, std::string rejected) const {
+    for (const NvrtcFile& file : search.found) {
+      if (!suits_driver(file)) rejected += concat("\n  ", file.path, ": it is newer than the driver");
+    }
+    const bool needs_12 = target_.driver_major < 13 || target_.architecture < 75;
+    fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
+         "compiling for a GPU needs NVRTC. Install the CUDA toolkit, or run ",
+         needs_12 ? "`pip install nvidia-cuda-nvrtc-cu12`" : "`pip install nvidia-cuda-nvrtc`",
+         ", or set CUPOLA_NVRTC to libnvrtc.so.\nLooked in: ", join(search.places),
+         rejected.empty() ? "" : "\nNot usable:", rejected);
+  }
+
+  NvrtcJob make_job(const backend::CompileRequest& request) {
+    NvrtcJob job{.name = request.source.name.c_str(),
+                 .source = request.source.text.c_str(),
+                 .name_expressions = request.instantiations};
+    const auto add_header = [&](const char* name, const char* text) {
+      job.header_names.push_back(name);
+      job.header_texts.push_back(text);
+    };
+    add_header(kProbeName, probe_files().files[0].text.data());
+    for (const auto& [name, text] : request.headers) add_header(name.c_str(), text.c_str());
+    for (const auto& [name, text] : request.supplied_headers) add_header(name.data(), text.data());
+
+    // A cubin, because an older driver cannot compile a newer NVRTC's PTX.
+    const auto sets_target = [](const std::string& flag) { return flag.starts_with("--gpu-architecture="); };
+    if (std::ranges::none_of(request.flags, sets_target)) {
+      job.flags.push_back(concat("--gpu-architecture=sm_", target_.architecture));
+    }
+    job.flags.push_back(concat("--std=c++", request.standard));
+    job.flags.emplace_back("--device-as-default-execution-space");
+    job.flags.emplace_back("--device-int128");
+    job.flags.push_back(concat("--pre-include=", kProbeName));
+    for (const std::string& name : request.pre_includes) job.flags.push_back("--pre-include=" + name);
+    for (const std::string& path : request.include_paths) job.flags.push_back("--include-path=" + path);
+    for (const std::string& path : system_include_paths()) job.flags.push_back("--include-path=" + path);
+    for (const std::string& flag : request.flags) {
+      if (std::ranges::find(job.flags, flag) == job.flags.end()) job.flags.push_back(flag);
+    }
+    return job;
+  }
+
+  const CompileTarget target_;
+  std::mutex mutex_;
+  std::optional<Installation> installation_;
+  std::unique_ptr<Nvrtc> nvrtc_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Compiler> create_compiler(CompileTarget target) {
+  return std::make_unique<Compiler>(target);
+}
+
+}  // namespace cupola::cuda

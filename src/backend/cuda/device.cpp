@@ -1,0 +1,220 @@
+#include "backend/cuda/device.h"
+
+#include "backend/cuda/compiler.h"
+#include "backend/cuda/graph.h"
+#include "backend/cuda/image.h"
+#include "backend/cuda/memory_pool.h"
+#include "backend/cuda/program.h"
+#include "backend/cuda/queue.h"
+#include "base/error.h"
+
+namespace cupola::cuda {
+namespace {
+
+using backend::Address;
+using backend::PlainMemory;
+using Relaxed = PrimaryContext::Relaxed;
+
+// What the driver says of a GPU without a context.
+class Gpu {
+ public:
+  explicit Gpu(size_t ordinal) : ordinal_(ordinal) {
+    const DriverSearch& search = find_driver();
+    if (search.driver == nullptr) {
+      fail(search.installed ? CUPOLA_ERROR_NO_DEVICE : CUPOLA_ERROR_MISSING_DEPENDENCY,
+           "cannot use cuda:", ordinal, ": ", search.why_no_gpu);
+    }
+    driver_ = search.driver;
+    if (const auto count = static_cast<size_t>(driver_->device_count); ordinal >= count) {
+      fail(CUPOLA_ERROR_NO_DEVICE, "there is no device cuda:", ordinal, "; this machine has ",
+           count_of(count, "GPU"));
+    }
+    call(driver_->device_get, &device_, static_cast<int>(ordinal));
+  }
+
+  const Driver& driver() const { return *driver_; }
+  int device() const { return device_; }
+
+  int attribute(int which) const {
+    int value = 0;
+    call(driver_->device_get_attribute, &value, which, device_);
+    return value;
+  }
+
+  cupola_device_info info() const {
+    const auto size = [&](int which) { return static_cast<size_t>(attribute(which)); };
+    cupola_device_info info{.backend = CUPOLA_BACKEND_CUDA,
+                            .compute_major = attribute(kDeviceComputeMajor),
+                            .compute_minor = attribute(kDeviceComputeMinor),
+                            .multiprocessor_count = attribute(kDeviceMultiprocessors),
+                            .warp_size = size(kDeviceWarpSize),
+                            .max_threads_per_block = size(kDeviceMaxThreads),
+                            .max_shared_bytes = size(kDeviceMaxSharedOptIn)};
+    copy_text(info.id, concat("cuda:", ordinal_));
+    call(driver_->device_get_name, info.name, static_cast<int>(sizeof info.name) - 1, device_);
+    call(driver_->device_get_uuid, info.uuid, device_);
+    call(driver_->device_total_memory, &info.total_memory, device_);
+    for (int axis = 0; axis < 3; ++axis) {
+      info.max_block[axis] = size(kDeviceMaxBlockX + axis);
+      info.max_grid[axis] = size(kDeviceMaxGridX + axis);
+    }
+    info.max_param_bytes = info.compute_major >= 7 ? kMaxParamBytes : 4096;
+    info.max_cluster_blocks =
+        attribute(kDeviceHasClusters) != 0 ? 8 : 0;  // the size that CUDA calls portable
+    return info;
+  }
+
+ private:
+  template <class Entry, class... Args>
+  void call(const Entry& entry, Args... args) const {
+    const Result result = entry.function(args...);
+    if (result != kSuccess) fail(CUPOLA_ERROR_DRIVER, entry.name, " failed: ", driver_->describe(result));
+  }
+
+  const Driver* driver_ = nullptr;
+  size_t ordinal_;
+  int device_ = 0;
+};
+
+class Device final : public backend::Device {
+ public:
+  explicit Device(const Gpu& gpu)
+      : backend::Device(gpu.info()),
+        gpu_(gpu),
+        context_(gpu.driver(), gpu.device(), faults()),
+        compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
+                                   .architecture = 10 * info().compute_major + info().compute_minor})) {}
+
+  const PrimaryContext& context() const { return context_; }
+
+  std::unique_ptr<backend::Queue> create_queue(int priority) override {
+    return cuda::create_queue(context_, priority);
+  }
+  std::unique_ptr<backend::Queue> wrap_queue(void* native) override {
+    return cuda::wrap_queue(context_, static_cast<StreamHandle>(native));
+  }
+  std::unique_ptr<backend::Event> create_event(bool timed) override {
+    return cuda::create_event(context_, timed);
+  }
+  std::unique_ptr<backend::Graph> create_graph(std::span<const backend::GraphNode> nodes) override {
+    return cuda::create_graph(context_, nodes);
+  }
+
+  std::unique_ptr<backend::MemoryPool> create_pool() override {
+    if (gpu_.attribute(kDeviceHasPools) == 0) {
+      fail(CUPOLA_ERROR_UNSUPPORTED, info().name, " has no stream-ordered memory pools, which Cupola needs");
+    }
+    return cuda::create_pool(context_);
+  }
+
+  std::optional<Address> allocate(PlainMemory kind, size_t size) override {
+    const Relaxed relaxed(context_);
+    DevicePointer address = 0;
+    void* pointer = nullptr;
+    if (kind == PlainMemory::device) {
+      if (context_.call_unless(kOutOfMemory, &Driver::allocate, &address, size)) return address;
+    } else if (context_.call_unless(kOutOfMemory, &Driver::host_allocate, &pointer, size,
+                                    unsigned{kHostAllocPortable})) {
+      return backend::address_of(pointer);
+    }
+    return std::nullopt;
+  }
+
+  void free(PlainMemory kind, Address address) override {
+    if (kind == PlainMemory::device) return context_.dispose(&Driver::free, address);
+    context_.dispose(&Driver::host_free, backend::pointer_to(address));
+  }
+
+  void pin(Address address, size_t size) override {
+    if (gpu_.attribute(kDeviceUsesHostPointers) == 0) {
+      fail(CUPOLA_ERROR_UNSUPPORTED, info().name, " cannot use registered memory at its host address");
+    }
+    const Relaxed relaxed(context_);
+    if (!context_.call_unless(kAlreadyRegistered, &Driver::host_register, backend::pointer_to(address), size,
+                              unsigned{kHostRegisterPortable})) {
+      fail(CUPOLA_ERROR_INVALID_VALUE,
+           "some of that memory is already pinned; wrap it instead of registering it");
+    }
+  }
+
+  void unpin(Address address) override {
+    context_.dispose(&Driver::host_unregister, backend::pointer_to(address));
+  }
+
+  backend::MemoryInfo memory_info() override {
+    backend::MemoryInfo memory{};
+    context_.call(&Driver::memory_get_info, &memory.free, &memory.total);
+    return memory;
+  }
+
+  void check_foreign_memory(Address address, size_t size) override {
+    unsigned memory_type = 0;
+    unsigned managed = 0;
+    int ordinal = 0;
+    DevicePointer start = 0;
+    size_t length = 0;
+    std::array attributes = {kPointerMemoryType, kPointerIsManaged, kPointerDeviceOrdinal, kPointerRangeStart,
+                             kPointerRangeSize};
+    std::array<void*, attributes.size()> results = {&memory_type, &managed, &ordinal, &start, &length};
+    context_.call(&Driver::pointer_get_attributes, unsigned{attributes.size()}, attributes.data(),
+                  results.data(), address);
+    if (memory_type == 0) {
+      fail(CUPOLA_ERROR_INVALID_VALUE,
+           "the address is not memory that a GPU can reach; register host memory instead");
+    }
+    if (memory_type == kMemoryDevice && managed == 0 && ordinal != gpu_.device()) {
+      fail(CUPOLA_ERROR_INVALID_VALUE, "the address is on cuda:", ordinal, ", but the context is on ",
+           info().id);
+    }
+    if (length != 0 && !range_fits(address - start, size, length)) {
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, size,
+           " bytes at that address pass the end of its allocation, which has ", start + length - address,
+           " left");
+    }
+  }
+
+  bool wants_staging(const void* host_memory) override { return is_pageable(context_, host_memory); }
+
+  bool can_access(backend::Device& peer) override {
+    int possible = 0;
+    context_.call(&Driver::can_access_peer, &possible, gpu_.device(), context_of(peer).device());
+    return possible != 0;
+  }
+
+  void enable_access(backend::Device& peer) override {
+    context_.call_unless(kPeerAccessAlreadyEnabled, &Driver::enable_peer_access, context_of(peer).handle(),
+                         0U);
+  }
+
+  backend::Compiler& compiler() override { return *compiler_; }
+  std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
+    return load_program(context_, info(), binary);
+  }
+  std::unique_ptr<backend::Program> load_precompiled(std::string_view image) override {
+    return load({.image = checked_image(image)});
+  }
+
+  void* native() override { return context_.handle(); }
+
+ private:
+  Gpu gpu_;
+  PrimaryContext context_;
+  std::unique_ptr<backend::Compiler> compiler_;
+};
+
+}  // namespace
+
+size_t device_count() {
+  const Driver* driver = find_driver().driver;
+  return driver != nullptr ? static_cast<size_t>(driver->device_count) : 0;
+}
+
+cupola_device_info device_info(size_t ordinal) { return Gpu(ordinal).info(); }
+
+std::unique_ptr<backend::Device> open_device(size_t ordinal) {
+  return std::make_unique<Device>(Gpu(ordinal));
+}
+
+const PrimaryContext& context_of(backend::Device& device) { return dynamic_cast<Device&>(device).context(); }
+
+}  // namespace cupola::cuda

@@ -1,0 +1,103 @@
+#include "backend/cuda/graph.h"
+
+#include "backend/cuda/launch_params.h"
+
+namespace cupola::cuda {
+namespace {
+
+KernelNodeParams node_params(const backend::Launch& launch, PackedParams& params) {
+  const auto& [grid, block, cluster, shared_bytes, cooperative] = launch.shape;
+  return {.function = handle_of(*launch.function),
+          .grid = {grid[0], grid[1], grid[2]},
+          .block = {block[0], block[1], block[2]},
+          .shared_bytes = shared_bytes,
+          .extra = params.extra()};
+}
+
+class Graph final : public backend::Graph {
+ public:
+  explicit Graph(const PrimaryContext& context) : context_(context) {}
+  ~Graph() override {
+    if (exec_ != nullptr) context_.dispose(&Driver::exec_destroy, exec_);
+    if (graph_ != nullptr) context_.dispose(&Driver::graph_destroy, graph_);
+  }
+
+  void build(std::span<const backend::GraphNode> nodes) {
+    const PrimaryContext::Relaxed relaxed(context_);
+    context_.call(&Driver::graph_create, &graph_, 0U);
+    for (const backend::GraphNode& node : nodes) {
+      std::vector<NodeHandle> after;
+      for (const size_t index : node.after) after.push_back(nodes_.at(index));
+      nodes_.push_back(std::visit([&](const auto& command) { return add(command, after); }, node.command));
+    }
+    context_.call(&Driver::graph_instantiate, &exec_, graph_, 0ULL);
+  }
+
+  void update(size_t node, const backend::Launch& launch) override {
+    PackedParams packed(launch.params);
+    const KernelNodeParams params = node_params(launch, packed);
+    context_.call(&Driver::exec_set_kernel, exec_, nodes_.at(node), &params);
+  }
+
+  void* native() override { return exec_; }
+
+ private:
+  using After = std::span<const NodeHandle>;
+
+  template <class Entry, class... Args>
+  NodeHandle add_node(Entry entry, After after, Args... args) {
+    NodeHandle node = nullptr;
+    context_.call(entry, &node, graph_, after.data(), after.size(), args...);
+    return node;
+  }
+
+  NodeHandle add(const backend::Launch& launch, After after) {
+    PackedParams packed(launch.params);
+    const KernelNodeParams params = node_params(launch, packed);
+    NodeHandle node = add_node(&Driver::graph_add_kernel, after, &params);
+    const LaunchAttributes attributes(launch.shape);
+    for (const LaunchAttribute& attribute : std::span(attributes.items).first(attributes.count)) {
+      context_.call(&Driver::graph_set_kernel_attribute, node, attribute.id, &attribute.value);
+    }
+    return node;
+  }
+
+  NodeHandle add(const backend::Copy& copy, After after) {
+    const CopyNodeParams params{.source = {.memory_type = kMemoryUnified, .device = copy.source},
+                                .destination = {.memory_type = kMemoryUnified, .device = copy.destination},
+                                .width = copy.size,
+                                .height = 1,
+                                .depth = 1};
+    return add_node(&Driver::graph_add_copy, after, &params, context_.handle());
+  }
+
+  NodeHandle add(const backend::Fill& fill, After after) {
+    const FillNodeParams params{.destination = fill.destination,
+                                .value = fill.pattern,
+                                .element_size = fill.width,
+                                .width = fill.count,
+                                .height = 1};
+    return add_node(&Driver::graph_add_fill, after, &params, context_.handle());
+  }
+
+  NodeHandle add(const backend::HostCall& call, After after) {
+    const HostNodeParams params{call.function, call.argument};
+    return add_node(&Driver::graph_add_host, after, &params);
+  }
+
+  const PrimaryContext& context_;
+  GraphHandle graph_ = nullptr;  // kept, because an update names one of its nodes
+  ExecHandle exec_ = nullptr;
+  std::vector<NodeHandle> nodes_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context,
+                                             std::span<const backend::GraphNode> nodes) {
+  auto graph = std::make_unique<Graph>(context);
+  graph->build(nodes);
+  return graph;
+}
+
+}  // namespace cupola::cuda

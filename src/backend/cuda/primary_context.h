@@ -1,0 +1,90 @@
+#pragma once
+
+#include "backend/cuda/driver.h"
+#include "backend/fault_latch.h"
+#include "base/immovable.h"
+
+namespace cupola::cuda {
+
+// A device's primary context, through which every driver call on that device goes. It is retained for the
+// rest of the process: making it again takes a quarter of a second.
+class PrimaryContext : Immovable {
+ public:
+  PrimaryContext(const Driver& driver, int device, backend::FaultLatch& faults);
+
+  const Driver& driver() const { return driver_; }
+  ContextHandle handle() const { return handle_; }
+  int device() const { return device_; }
+
+  // Calls `entry` with this context current, and restores the caller's. Fails only if the entry is missing.
+  template <class Signature, class... Args>
+  Result attempt(EntryPoint<Signature> Driver::* entry, Args... args) const {
+    const EntryPoint<Signature>& point = driver_.*entry;
+    if (point.function == nullptr) [[unlikely]] {
+      refuse_missing(point.name);
+    }
+    ContextHandle current = nullptr;
+    if (const Result result = driver_.context_get_current.function(&current); result != kSuccess)
+      return result;
+    if (current == handle_) return point.function(args...);
+
+    if (const Result result = driver_.context_push.function(handle_); result != kSuccess) return result;
+    const Result result = point.function(args...);
+    driver_.context_pop.function(&current);
+    return result;
+  }
+
+  template <class Signature, class... Args>
+  void call(EntryPoint<Signature> Driver::* entry, Args... args) const {
+    check(attempt(entry, args...), (driver_.*entry).name);
+  }
+
+  // Whether the call succeeded; false if it gave `tolerated`.
+  template <class Signature, class... Args>
+  bool call_unless(Result tolerated, EntryPoint<Signature> Driver::* entry, Args... args) const {
+    const Result result = attempt(entry, args...);
+    if (result != tolerated) check(result, (driver_.*entry).name);
+    return result == kSuccess;
+  }
+
+  // For a destructor: the driver may have faulted, or shut down.
+  template <class Signature, class... Args>
+  void dispose(EntryPoint<Signature> Driver::* entry, Args... args) const noexcept {
+    const Relaxed relaxed(*this);
+    if ((driver_.*entry).function != nullptr) attempt(entry, args...);
+  }
+
+  void check(Result result, const char* call_name) const {
+    if (result != kSuccess) [[unlikely]] {
+      raise(result, call_name);
+    }
+  }
+
+  // While another library captures a stream in the driver's global mode, a call that allocates, frees or
+  // polls would invalidate that capture, even though it has nothing to do with it. This exempts the thread.
+  class Relaxed : Immovable {
+   public:
+    explicit Relaxed(const PrimaryContext& context)
+        : exchange_(context.driver_.exchange_capture_mode.function),
+          exchanged_(exchange_(&mode_) == kSuccess) {}
+    ~Relaxed() {
+      if (exchanged_) exchange_(&mode_);
+    }
+
+   private:
+    int mode_ = kCaptureModeRelaxed;
+    Result (*exchange_)(int*);
+    bool exchanged_;
+  };
+
+ private:
+  [[noreturn]] void raise(Result result, const char* call_name) const;
+  [[noreturn]] static void refuse_missing(const char* call_name);
+
+  const Driver& driver_;
+  backend::FaultLatch& faults_;
+  int device_;
+  ContextHandle handle_ = nullptr;
+};
+
+}  // namespace cupola::cuda

@@ -1,0 +1,98 @@
+#include "backend/cuda/symbols.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/elf.h"
+#include "base/text.h"
+#include "params/cpp_names.h"
+#include "params/type_text.h"
+
+namespace cupola::cuda {
+namespace {
+
+constexpr uint8_t kEntryPointFlag = 0x10;  // in a cubin symbol's st_other
+
+// A symbol that the source cannot name spoils its whole pass, and is then found by halving. This bounds that.
+constexpr size_t kMaxPasses = 32;
+
+struct Question {
+  backend::Symbol* symbol;
+  std::string facts;  // a C++ type
+};
+
+// Nothing if the mangled name already says it all.
+std::optional<std::string> kernel_facts(const backend::Symbol& kernel) {
+  const auto function = demangle_function(kernel.linkage_name);
+  if (function && std::ranges::all_of(function->params, is_fully_described)) return std::nullopt;
+  // Naming the parameters, not the kernel, also works for overloads.
+  if (function && kernel.instantiations.empty()) {
+    return concat("cupola_probing::describe<void (*)(", join(function->params), ")>::type");
+  }
+  const std::string& name = kernel.instantiations.empty() ? kernel.linkage_name : kernel.instantiations[0];
+  return concat("decltype(cupola_probing::of_kernel(&", name, "))");
+}
+
+// Nothing for a function's static, or for what the compiler and NVIDIA's headers define.
+std::optional<std::string> variable_name(const std::string& linkage_name) {
+  const std::string name = demangle(linkage_name).value_or(linkage_name);
+  const std::vector<std::string_view> parts = split(name, ':');
+  const auto is_users = [](std::string_view part) { return is_identifier(part) && !part.starts_with("__"); };
+  const bool is_nvidias =
+      name.starts_with("cuda::") || name.starts_with("cub::") || name.starts_with("thrust::");
+  if (parts.empty() || is_nvidias || linkage_name.starts_with("_ZZ") ||
+      !std::ranges::all_of(parts, is_users)) {
+    return std::nullopt;
+  }
+  return name;
+}
+
+void ask(Nvrtc& nvrtc, NvrtcJob job, std::span<const Question> questions) {
+  job.syntax_only = true;
+  std::deque<std::span<const Question>> batches;
+  if (!questions.empty()) batches.push_back(questions);
+  for (size_t pass = 0; pass < kMaxPasses && !batches.empty(); ++pass) {
+    const std::span<const Question> batch = batches.front();
+    batches.pop_front();
+    job.name_expressions.clear();
+    for (const Question& question : batch)
+      job.name_expressions.push_back("&cupola_probe<" + question.facts + '>');
+
+    const NvrtcOutput output = nvrtc.run(job);
+    if (output.compiled) {
+      for (size_t i = 0; i < batch.size(); ++i) batch[i].symbol->probe = output.lowered_names[i];
+    } else if (batch.size() > 1) {
+      batches.push_back(batch.first(batch.size() / 2));
+      batches.push_back(batch.subspan(batch.size() / 2));
+    }
+  }
+}
+
+}  // namespace
+
+void describe_symbols(Nvrtc& nvrtc, const NvrtcJob& job, std::span<const std::string> lowered_names,
+                      backend::Binary& binary) {
+  for (const ElfSymbol& found : elf_symbols(binary.image)) {
+    backend::Symbol symbol{.linkage_name = std::string(found.name)};
+    if (found.kind == ElfSymbol::Kind::object) {
+      if (variable_name(symbol.linkage_name)) binary.variables.push_back(std::move(symbol));
+    } else if ((found.other & kEntryPointFlag) != 0) {
+      for (size_t i = 0; i < lowered_names.size(); ++i) {
+        if (lowered_names[i] == found.name) symbol.instantiations.push_back(job.name_expressions[i]);
+      }
+      binary.kernels.push_back(std::move(symbol));
+    }
+  }
+
+  std::vector<Question> questions;
+  for (backend::Symbol& kernel : binary.kernels) {
+    if (auto facts = kernel_facts(kernel)) questions.push_back({&kernel, std::move(*facts)});
+  }
+  for (backend::Symbol& variable : binary.variables) {
+    const std::string name = variable_name(variable.linkage_name).value_or("");
+    questions.push_back({&variable, concat("decltype(cupola_probing::of_variable(&", name, "))")});
+  }
+  ask(nvrtc, job, questions);
+}
+
+}  // namespace cupola::cuda

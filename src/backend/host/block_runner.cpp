@@ -1,0 +1,233 @@
+#include "backend/host/block_runner.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstring>
+#include <utility>
+
+#include "base/error.h"
+
+namespace cupola::host {
+namespace {
+
+using cupola_host::Gathered;
+using cupola_host::Index;
+
+uint32_t lane_bit(unsigned thread) { return uint32_t{1} << (thread % kWarpSize); }
+
+template <class Visitor>
+void for_each_lane(uint32_t lanes, const Visitor& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
+// Splits `lanes` into the sets that have equal keys.
+template <class Visitor>
+void for_each_group(uint32_t lanes, const std::array<uint32_t, kWarpSize>& keys, const Visitor& visit) {
+  while (lanes != 0) {
+    const uint32_t key = keys[static_cast<size_t>(std::countr_zero(lanes))];
+    uint32_t group = 0;
+    for_each_lane(lanes, [&](unsigned lane) { group |= keys[lane] == key ? lane_bit(lane) : 0; });
+    lanes &= ~group;
+    visit(group, key);
+  }
+}
+
+Index unflatten(uint64_t linear, const Index& extent) {
+  if (linear < extent.x) return {static_cast<unsigned>(linear), 0, 0};
+  const uint64_t row = linear / extent.x;
+  return {static_cast<unsigned>(linear % extent.x), static_cast<unsigned>(row % extent.y),
+          static_cast<unsigned>(row / extent.y)};
+}
+
+std::string to_string(const Index& index) { return concat('(', index.x, ", ", index.y, ", ", index.z, ')'); }
+
+std::string to_hex(uint32_t value) {
+  std::array<char, 8> digits{};
+  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 8, value, 16).ptr);
+}
+
+}  // namespace
+
+BlockRunner& BlockRunner::of_this_thread() {
+  // Only Cupola's own threads get here, and none of them runs a block while it exits.
+  thread_local const auto runner = std::make_unique<BlockRunner>();
+  return *runner;
+}
+
+BlockRunner::BlockRunner() : Block{} {
+  params = params_.data();
+  dynamic_shared = dynamic_shared_.data();
+
+  barrier = [](Block* block, unsigned thread, bool predicate) {
+    BlockRunner& self = owner_of(block);
+    ++self.arriving_.arrived;
+    self.arriving_.agreed += predicate ? 1 : 0;
+    self.wait(thread);
+    return self.passed_;
+  };
+  grid_barrier = [](Block* block, unsigned thread) {
+    if (!block->cooperative)
+      block->trap(block, thread, "it synchronized the grid, but the launch is not cooperative");
+    owner_of(block).grid_is_syncing_ = true;
+    block->barrier(block, thread, false);
+  };
+  exchange = [](Block* block, unsigned thread, unsigned mask, unsigned long long value) {
+    BlockRunner& self = owner_of(block);
+    Warp& warp = self.warp_of(thread);
+    warp.offered[thread % kWarpSize] = value;
+    // As on a GPU, nobody waits for a lane that is outside its own mask.
+    const Lanes lanes =
+        self.meet(thread, &Warp::exchanging, (mask & lane_bit(thread)) != 0 ? mask : lane_bit(thread));
+    return Gathered{warp.gathered.data(), lanes};
+  };
+  converge = [](Block* block, unsigned thread, unsigned site) {
+    return owner_of(block).meet(thread, &Warp::converging, site);
+  };
+  yield = [](Block* block, unsigned thread) { owner_of(block).meet(thread, &Warp::yielding, 0); };
+  trap = [](Block* block, unsigned thread, const char* message) {
+    owner_of(block).trap_message_ = message;
+    owner_of(block).wait(thread);
+  };
+}
+
+void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launch& launch,
+                          GridBarrier* grid_barrier_if_cooperative) {
+  const backend::LaunchShape& shape = launch.shape;
+  if (!launch.params.empty()) std::memcpy(params_.data(), launch.params.data(), launch.params.size());
+  dynamic_shared_bytes = shape.shared_bytes;
+  cooperative = shape.cooperative;
+  grid_dim = {shape.grid[0], shape.grid[1], shape.grid[2]};
+  block_dim = {shape.block[0], shape.block[1], shape.block[2]};
+  function = kernel.address;
+  run_threads_ = kernel.run;
+  grid_barrier_ = grid_barrier_if_cooperative;
+  thread_count_ = static_cast<unsigned>(backend::volume(shape.block));
+
+  // Only a block that failed leaves threads waiting.
+  if (fibers_ == nullptr || waiting_count_ > 0 || trap_message_ != nullptr) {
+    fibers_ = std::make_unique<Fibers>();
+    warps_.fill({});
+    waiting_count_ = 0;
+    arriving_ = {};
+    grid_is_syncing_ = false;
+    trap_message_ = nullptr;
+  }
+}
+
+void BlockRunner::run(uint64_t linear_block_index) {
+  block_index = unflatten(linear_block_index, grid_dim);
+  start_threads();
+  while (waiting_count_ > 0) {
+    if (wake_warps()) continue;
+    if (arriving_.arrived < waiting_count_) report_deadlock();
+    pass_barrier();
+  }
+}
+
+void BlockRunner::start_threads() {
+  for (first_thread = 0; first_thread < thread_count_; first_thread = waiter_ + 1) {
+    std::deque<Fiber>& fibers = fibers_->fibers;
+    if (waiting_count_ == fibers.size()) {
+      const auto body = [](void* self) {
+        auto& runner = *static_cast<BlockRunner*>(self);
+        runner.run_threads_(&runner);
+      };
+      fibers.emplace_back(fibers_->stacks.take(), body, this);
+    }
+    switch_to(fibers[waiting_count_]);
+    if (waiter_ == kNobody) return;
+    Warp& warp = warp_of(waiter_);
+    warp.waiting |= lane_bit(waiter_);
+    warp.fibers[waiter_ % kWarpSize] = running_;
+    ++waiting_count_;
+  }
+}
+
+bool BlockRunner::wake_warps() {
+  bool woke = false;
+  for (Warp& warp : std::span(warps_).first(divide_rounding_up(thread_count_, kWarpSize))) {
+    Lanes ready = finish_exchanges(warp);
+    // Lanes that are still moving may yet reach the site that others wait at.
+    if (ready == 0) ready = finish_convergence(warp);
+    ready |= std::exchange(warp.yielding, 0);
+    woke |= ready != 0;
+    wake(warp, ready);
+  }
+  return woke;
+}
+
+void BlockRunner::pass_barrier() {
+  if (std::exchange(grid_is_syncing_, false) && !grid_barrier_->arrive_and_wait()) {
+    abandon("a grid barrier can never complete, because another block has returned");
+  }
+  passed_ = std::exchange(arriving_, {});
+  for (Warp& warp : warps_) wake(warp, warp.waiting);
+}
+
+BlockRunner::Lanes BlockRunner::finish_exchanges(Warp& warp) {
+  Lanes ready = 0;
+  for_each_group(warp.exchanging, warp.keys, [&](Lanes group, Lanes mask) {
+    if (group != (mask & warp.waiting)) return;
+    ready |= group;
+    for_each_lane(group, [&](unsigned lane) {
+      warp.gathered[lane] = warp.offered[lane];
+      warp.keys[lane] = group;
+    });
+  });
+  warp.exchanging &= ~ready;
+  return ready;
+}
+
+BlockRunner::Lanes BlockRunner::finish_convergence(Warp& warp) {
+  for_each_group(warp.converging, warp.keys, [&](Lanes group, uint32_t /*site*/) {
+    for_each_lane(group, [&](unsigned lane) { warp.keys[lane] = group; });
+  });
+  return std::exchange(warp.converging, 0);
+}
+
+void BlockRunner::wake(Warp& warp, Lanes lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    switch_to(*warp.fibers[lane]);
+    if (waiter_ != kNobody) return;
+    warp.waiting &= ~lane_bit(lane);
+    --waiting_count_;
+  });
+}
+
+void BlockRunner::switch_to(Fiber& fiber) {
+  running_ = &fiber;
+  waiter_ = kNobody;
+  fiber.resume();
+  if (trap_message_ != nullptr) [[unlikely]] {
+    abandon(concat("thread ", to_string(unflatten(waiter_, block_dim)), ": ", trap_message_));
+  }
+}
+
+void BlockRunner::report_deadlock() {
+  const auto* stuck = std::ranges::find_if(warps_, [](const Warp& warp) { return warp.exchanging != 0; });
+  const auto lane = static_cast<size_t>(std::countr_zero(stuck->exchanging));
+  abandon(concat("a barrier can never complete: lane ", lane, " of warp ", stuck - warps_.data(),
+                 " waits in a warp operation for mask ", to_hex(stuck->keys[lane]),
+                 ", but some of those lanes wait ",
+                 stuck->exchanging != stuck->waiting ? "at __syncthreads()" : "with another mask"));
+}
+
+void BlockRunner::abandon(const std::string& cause) {
+  fail(CUPOLA_ERROR_DEVICE_FAULT, "block ", to_string(block_index), ", ", cause);
+}
+
+void BlockRunner::wait(unsigned thread) {
+  waiter_ = thread;
+  running_->suspend();
+}
+
+BlockRunner::Lanes BlockRunner::meet(unsigned thread, Lanes Warp::* state, uint32_t key) {
+  Warp& warp = warp_of(thread);
+  warp.*state |= lane_bit(thread);
+  warp.keys[thread % kWarpSize] = key;
+  wait(thread);
+  return warp.keys[thread % kWarpSize];
+}
+
+}  // namespace cupola::host

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "backend/command.h"
+#include "backend/host/device/cupola/host/abi.cuh"
+#include "backend/host/fiber.h"
+#include "backend/host/grid_barrier.h"
+#include "backend/host/limits.h"
+#include "params/param.h"
+
+namespace cupola::host {
+
+// Runs blocks on one OS thread, one at a time.
+//
+// A block starts as a plain loop over its threads, on one fiber. When a thread has to wait it keeps that
+// fiber, and a new one carries the loop on. Once every thread waits or has returned, the runner wakes those
+// whose wait is over, in rounds and in order, so a block always runs the same way.
+class BlockRunner : private cupola_host::Block {
+ public:
+  static BlockRunner& of_this_thread();
+
+  BlockRunner();
+
+  // `grid_barrier` is null unless the launch is cooperative.
+  void prepare(const cupola_host::Entry& kernel, const backend::Launch& launch, GridBarrier* grid_barrier);
+
+  // Fails with a device fault if a thread traps, or if a wait can never end.
+  void run(uint64_t linear_block_index);
+
+ private:
+  using Lanes = uint32_t;
+  static constexpr unsigned kNobody = kMaxThreadsPerBlock;
+
+  struct Warp {
+    Lanes waiting = 0;  // all that have started and not returned
+    Lanes exchanging = 0;
+    Lanes converging = 0;
+    Lanes yielding = 0;
+    std::array<Fiber*, kWarpSize> fibers{};
+    // A waiting lane's mask or site, and then the lanes that it met.
+    std::array<uint32_t, kWarpSize> keys{};
+    std::array<unsigned long long, kWarpSize> offered{};
+    std::array<unsigned long long, kWarpSize> gathered{};
+  };
+
+  struct Fibers {
+    StackArena stacks;
+    std::deque<Fiber> fibers;
+  };
+
+  void start_threads();
+  bool wake_warps();
+  void pass_barrier();
+  static Lanes finish_exchanges(Warp& warp);
+  static Lanes finish_convergence(Warp& warp);
+  void wake(Warp& warp, Lanes lanes);
+  void switch_to(Fiber& fiber);
+  [[noreturn]] void report_deadlock();
+  [[noreturn]] void abandon(const std::string& cause);
+
+  // On a fiber.
+  static BlockRunner& owner_of(Block* block) { return *static_cast<BlockRunner*>(block); }
+  Warp& warp_of(unsigned thread) { return warps_[thread / kWarpSize]; }
+  void wait(unsigned thread);
+  Lanes meet(unsigned thread, Lanes Warp::* state, uint32_t key);
+
+  void (*run_threads_)(Block*) = nullptr;
+  GridBarrier* grid_barrier_ = nullptr;
+  unsigned thread_count_ = 0;
+
+  Fiber* running_ = nullptr;
+  unsigned waiter_ = kNobody;  // the thread that the running fiber stopped in
+  const char* trap_message_ = nullptr;
+  unsigned waiting_count_ = 0;
+  cupola_host::Tally arriving_{};
+  cupola_host::Tally passed_{};
+  bool grid_is_syncing_ = false;
+
+  std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
+  std::unique_ptr<Fibers> fibers_;
+  alignas(1024) std::array<unsigned char, kMaxSharedBytes> dynamic_shared_;
+  alignas(1024) std::array<unsigned char, kMaxParamBytes> params_;
+};
+
+}  // namespace cupola::host

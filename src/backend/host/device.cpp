@@ -1,0 +1,93 @@
+#include "backend/host/device.h"
+
+#include <fcntl.h>
+
+#include "backend/host/compiler.h"
+#include "backend/host/limits.h"
+#include "backend/host/memory.h"
+#include "backend/host/program.h"
+#include "backend/host/queue.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/thread_pool.h"
+
+namespace cupola::host {
+namespace {
+
+using backend::Address;
+using backend::PlainMemory;
+
+std::string processor_name() {
+  std::string text;
+  quietly([&] { text = FileDescriptor(open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC), "").read_all(1); });
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return "CPU";
+}
+
+class Device final : public backend::Device {
+ public:
+  Device() : backend::Device(device_info()) {}
+
+  // Each queue has a thread of its own, so priorities have nothing to decide.
+  std::unique_ptr<backend::Queue> create_queue(int /*priority*/) override {
+    return host::create_queue(shared_faults());
+  }
+  std::unique_ptr<backend::Queue> wrap_queue(void* /*native*/) override {
+    fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end cannot wrap a CUDA stream");
+  }
+  std::unique_ptr<backend::Event> create_event(bool timed) override { return host::create_event(timed); }
+  std::unique_ptr<backend::Graph> create_graph(std::span<const backend::GraphNode> nodes) override {
+    return host::create_graph(nodes);
+  }
+
+  // All of the host's memory is one kind, which its kernels can reach.
+  std::unique_ptr<backend::MemoryPool> create_pool() override { return host::create_pool(); }
+  std::optional<Address> allocate(PlainMemory /*kind*/, size_t size) override { return host::allocate(size); }
+  void free(PlainMemory /*kind*/, Address address) override { deallocate(address); }
+  void pin(Address /*address*/, size_t /*size*/) override {}
+  void unpin(Address /*address*/) override {}
+  backend::MemoryInfo memory_info() override { return system_memory(); }
+  void check_foreign_memory(Address /*address*/, size_t /*size*/) override {}
+  bool wants_staging(const void* /*host_memory*/) override { return false; }
+  bool can_access(backend::Device& /*peer*/) override { return false; }
+  void enable_access(backend::Device& /*peer*/) override {
+    fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
+  }
+
+  backend::Compiler& compiler() override { return *compiler_; }
+  std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
+    return load_program(binary.image, static_cast<size_t>(info().multiprocessor_count));
+  }
+  std::unique_ptr<backend::Program> load_precompiled(std::string_view /*image*/) override {
+    fail(CUPOLA_ERROR_UNSUPPORTED,
+         "the host back end cannot run PTX, a cubin or a fatbin; compile the source instead");
+  }
+
+  void* native() override { return nullptr; }
+
+ private:
+  const std::unique_ptr<backend::Compiler> compiler_ = create_compiler();
+};
+
+}  // namespace
+
+cupola_device_info device_info() {
+  cupola_device_info info{.id = "host",
+                          .backend = CUPOLA_BACKEND_HOST,
+                          .multiprocessor_count = static_cast<int32_t>(usable_threads()),
+                          .total_memory = system_memory().total,
+                          .warp_size = kWarpSize,
+                          .max_threads_per_block = kMaxThreadsPerBlock,
+                          .max_block = {kMaxThreadsPerBlock, kMaxThreadsPerBlock, 64},
+                          .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+                          .max_shared_bytes = kMaxSharedBytes,
+                          .max_param_bytes = kMaxParamBytes};
+  copy_text(info.name, processor_name());
+  return info;
+}
+
+std::unique_ptr<backend::Device> open_device() { return std::make_unique<Device>(); }
+
+}  // namespace cupola::host

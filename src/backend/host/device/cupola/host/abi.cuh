@@ -1,0 +1,54 @@
+// What a host module and the library agree on. Both compile this file.
+#pragma once
+
+namespace cupola_host {
+
+struct Index {
+  unsigned x, y, z;
+};
+
+struct Tally {
+  unsigned arrived;
+  unsigned agreed;  // those whose predicate held
+};
+
+struct Gathered {
+  const unsigned long long* values;  // by lane; good until this thread next waits
+  unsigned lanes;                    // those that took part
+};
+
+// One block of a launch. `thread` is a thread's linear index in it. Each function but `trap` lets the block's
+// other threads run before it returns. A thread that has returned is waited for by nobody.
+struct Block {
+  const unsigned char* params;
+  void* dynamic_shared;  // the same for each block that an OS thread runs
+  unsigned dynamic_shared_bytes;
+  bool cooperative;
+  Index grid_dim;
+  Index block_dim;
+  Index block_index;
+  unsigned first_thread;  // where Entry::run is to start
+  const void* function;   // Entry::address
+
+  Tally (*barrier)(Block*, unsigned thread, bool predicate);
+  void (*grid_barrier)(Block*, unsigned thread);
+  // Waits for the lanes of `mask` to call it with the same mask, and gives each the values of all.
+  Gathered (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
+  // The lanes of this warp that reach `site` together.
+  unsigned (*converge)(Block*, unsigned thread, unsigned site);
+  void (*yield)(Block*, unsigned thread);
+  // Ends the launch with a device fault, and does not return.
+  void (*trap)(Block*, unsigned thread, const char* message);
+};
+
+// A kernel or a variable. The names of the symbols at `address` and `probe` say the rest.
+struct Entry {
+  const Entry* next;
+  const void* address;
+  const void* probe;
+  // Null for a variable. Runs threads from `first_thread` on, and stops after one that had to wait.
+  void (*run)(Block*);
+  const char* instantiation;  // or null
+};
+
+}  // namespace cupola_host

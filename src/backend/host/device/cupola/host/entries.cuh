@@ -1,0 +1,135 @@
+// The list of a module's kernels and variables, and the loop that runs a block's threads. translate.cpp adds
+// an Enrollment after each definition.
+#pragma once
+
+#include <cupola/host/thread.cuh>
+
+extern "C" {
+__attribute__((visibility("default"))) const cupola_host::Entry* cupola_host_entries = nullptr;
+}
+
+namespace cupola_host {
+
+struct Enrollment : Entry {
+  Enrollment(const Entry& entry) : Entry(entry) {
+    next = cupola_host_entries;
+    cupola_host_entries = this;
+  }
+};
+
+// The first of __launch_bounds__'s arguments.
+constexpr unsigned long max_threads(unsigned long threads, unsigned long = 0, unsigned long = 0) {
+  return threads;
+}
+
+// A reference is passed as a pointer.
+template <class T>
+struct Stored {
+  using type = T;
+  static const T& load(const unsigned char* place) { return *reinterpret_cast<const T*>(place); }
+};
+template <class T>
+struct Stored<T&> {
+  using type = T*;
+  static T& load(const unsigned char* place) { return **reinterpret_cast<T* const*>(place); }
+};
+
+template <class... Params>
+struct Layout {
+  unsigned long offsets[sizeof...(Params) + 1] = {};  // the last is the end
+
+  constexpr Layout() {
+    const unsigned long sizes[] = {sizeof(typename Stored<Params>::type)..., 0};
+    const unsigned long alignments[] = {alignof(typename Stored<Params>::type)..., 1};
+    unsigned long end = 0;
+    for (unsigned long i = 0; i <= sizeof...(Params); ++i) {
+      offsets[i] = (end + alignments[i] - 1) / alignments[i] * alignments[i];
+      end = offsets[i] + sizes[i];
+    }
+  }
+};
+
+template <unsigned long... Positions>
+struct Sequence {};
+#ifdef __clang__
+template <class, unsigned long... Positions>
+struct MakeSequence : Sequence<Positions...> {};
+template <unsigned long Count>
+using SequenceOf = __make_integer_seq<MakeSequence, unsigned long, Count>;
+#else
+template <unsigned long Count>
+using SequenceOf = Sequence<__integer_pack(Count)...>;
+#endif
+
+template <class Function>
+struct Kernel;
+
+template <class... Params>
+struct Kernel<void (*)(Params...)> {
+  using Function = void (*)(Params...);
+  static constexpr Layout<Params...> layout() { return {}; }
+  static_assert(layout().offsets[sizeof...(Params)] <= 32764,
+                "a kernel's parameters may take at most 32764 bytes");
+
+  // `Known` is the kernel, to be inlined, or null for a call through Block::function.
+  template <Function Known>
+  __attribute__((always_inline)) static void run_threads(Block* current, Params... params) {
+    const Function unknown = reinterpret_cast<Function>(const_cast<void*>(current->function));
+    const Index size = current->block_dim;
+    unsigned x = 0, y = 0, z = 0;
+    if (const unsigned first = current->first_thread) {
+      x = first % size.x;
+      y = first / size.x % size.y;
+      z = first / size.x / size.y;
+    }
+    for (; z < size.z; ++z, y = 0) {
+      for (; y < size.y; ++y, x = 0) {
+        // A signed counter cannot wrap, which the vectorizer needs to know.
+        for (int column = x; column < static_cast<int>(size.x); ++column) {
+          threadIdx = {static_cast<unsigned>(column), y, z};
+          has_waited = false;
+          if constexpr (Known != nullptr) {
+            Known(params...);
+          } else {
+            unknown(params...);
+          }
+          if (has_waited) return;
+        }
+      }
+    }
+  }
+
+  template <Function Known, unsigned long... Positions>
+  __attribute__((always_inline)) static void unpack(Block* current, Sequence<Positions...>) {
+    constexpr Layout<Params...> kLayout = layout();
+    run_threads<Known>(current, Stored<Params>::load(current->params + kLayout.offsets[Positions])...);
+  }
+
+  template <Function Known>
+  static void run(Block* current) {
+    block = current;
+    gridDim = {current->grid_dim.x, current->grid_dim.y, current->grid_dim.z};
+    blockDim = {current->block_dim.x, current->block_dim.y, current->block_dim.z};
+    blockIdx = {current->block_index.x, current->block_index.y, current->block_index.z};
+    unpack<Known>(current, SequenceOf<sizeof...(Params)>{});
+  }
+
+  template <Function Address, bool Inlined>
+  static Entry entry(const char* instantiation = nullptr) {
+    return {nullptr, reinterpret_cast<const void*>(Address),
+            &cupola_probe<typename cupola_probing::describe<Function>::type>,
+            &run < Inlined ? Address : nullptr >, instantiation};
+  }
+};
+
+// Deduction drops noexcept from a kernel's type.
+template <class... Params>
+Kernel<void (*)(Params...)> kernel_like(void (*)(Params...));
+
+template <class Variable>
+Entry variable_entry(Variable* address) {
+  return {nullptr, const_cast<const void*>(static_cast<const volatile void*>(address)),
+          &cupola_probe<decltype(cupola_probing::of_variable(address))>, nullptr, nullptr};
+}
+
+}  // namespace cupola_host

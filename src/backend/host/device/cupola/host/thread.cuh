@@ -1,0 +1,91 @@
+// Which thread is running, and how it waits for the others.
+#pragma once
+
+#include <cupola/host/abi.cuh>
+
+struct uint3 {
+  unsigned x, y, z;
+};
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  constexpr operator uint3() const { return {x, y, z}; }
+};
+
+// With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
+// in registers, and the loop over a block's threads can be vectorized.
+static __thread uint3 threadIdx;
+static __thread uint3 blockIdx;
+static __thread dim3 blockDim;
+static __thread dim3 gridDim;
+static constexpr int warpSize = 32;
+
+namespace cupola_host {
+
+static __thread Block* block;
+// Set when a thread wakes: by then another fiber has taken over the threads after it.
+static __thread bool has_waited;
+
+inline unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+inline unsigned lane() { return thread_rank() % warpSize; }
+
+// Spans a call that lets other threads run.
+struct Waiting {
+  uint3 index = threadIdx;
+  ~Waiting() {
+    threadIdx = index;
+    has_waited = true;
+  }
+};
+
+inline Tally barrier(bool predicate) {
+  const Waiting waiting;
+  return block->barrier(block, thread_rank(), predicate);
+}
+
+inline void grid_barrier() {
+  const Waiting waiting;
+  block->grid_barrier(block, thread_rank());
+}
+
+inline Gathered exchange(unsigned mask, unsigned long long value) {
+  const Waiting waiting;
+  return block->exchange(block, thread_rank(), mask, value);
+}
+
+inline unsigned converge(unsigned site) {
+  const Waiting waiting;
+  return block->converge(block, thread_rank(), site);
+}
+
+inline void yield() {
+  const Waiting waiting;
+  block->yield(block, thread_rank());
+}
+
+[[noreturn]] inline void trap(const char* message) {
+  block->trap(block, thread_rank(), message);
+  __builtin_unreachable();
+}
+
+// What an `extern __shared__` declaration is bound to.
+struct DynamicShared {
+  template <class T>
+  operator T&() const {
+    return *static_cast<T*>(block->dynamic_shared);
+  }
+};
+
+// An error only where the call survives, so an unused inline function may hold PTX.
+void inline_ptx() __attribute__((error("inline PTX cannot run on the host; guard it with __CUDA_ARCH__")));
+
+}  // namespace cupola_host
+
+inline void __syncthreads() { cupola_host::barrier(false); }
+inline int __syncthreads_count(int predicate) { return cupola_host::barrier(predicate).agreed; }
+inline int __syncthreads_or(int predicate) { return cupola_host::barrier(predicate).agreed != 0; }
+inline int __syncthreads_and(int predicate) { return cupola_host::barrier(!predicate).agreed == 0; }
+
+[[noreturn]] inline void __trap() { cupola_host::trap("it called __trap()"); }

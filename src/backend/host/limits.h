@@ -1,0 +1,16 @@
+// The host enforces an H100's limits, so that a launch that passes here is no surprise there.
+#pragma once
+
+#include <cstddef>
+
+namespace cupola::host {
+
+constexpr unsigned kWarpSize = 32;
+constexpr unsigned kMaxThreadsPerBlock = 1024;
+constexpr size_t kMaxSharedBytes = size_t{227} << 10;
+constexpr size_t kMaxLocalBytes = size_t{512} << 10;
+
+// Each block of a cooperative launch takes an OS thread. A machine with fewer cores still runs this many.
+constexpr size_t kMinResidentBlocks = 32;
+
+}  // namespace cupola::host

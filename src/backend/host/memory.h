@@ -1,0 +1,15 @@
+#pragma once
+
+#include "backend/device.h"
+
+namespace cupola::host {
+
+backend::MemoryInfo system_memory();
+
+// Nothing for more than the machine has, which an overcommitting kernel might grant and then kill for.
+std::optional<backend::Address> allocate(size_t size);
+void deallocate(backend::Address address);
+
+std::unique_ptr<backend::MemoryPool> create_pool();
+
+}  // namespace cupola::host

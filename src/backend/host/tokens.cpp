@@ -1,0 +1,125 @@
+#include "backend/host/tokens.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace cupola::host {
+namespace {
+
+bool is_word_part(char c) { return is_word_character(c) || c == '$' || c == '\\' || (c & 0x80) != 0; }
+
+size_t length_through(std::string_view rest, std::string_view ending, size_t from) {
+  const size_t at = rest.find(ending, from);
+  return at == std::string_view::npos ? rest.size() : at + ending.size();
+}
+
+size_t quoted_length(std::string_view rest) {
+  for (size_t i = 1; i < rest.size(); ++i) {
+    if (rest[i] == rest[0] || rest[i] == '\n') return i + 1;
+    if (rest[i] == '\\') ++i;
+  }
+  return rest.size();
+}
+
+size_t token_length(std::string_view rest) {
+  if (rest[0] == '"' || rest[0] == '\'') return quoted_length(rest);
+  const bool is_number = is_digit(rest[0]);
+  size_t length = 0;
+  while (length < rest.size() &&
+         (is_word_part(rest[length]) || (is_number && (rest[length] == '.' || rest[length] == '\'')))) {
+    ++length;
+  }
+
+  const std::string_view word = rest.substr(0, length);
+  const bool is_raw_prefix = word == "R" || word == "u8R" || word == "uR" || word == "UR" || word == "LR";
+  if (is_raw_prefix && rest.substr(length).starts_with('"')) {
+    const size_t body = length_through(rest, "(", length);
+    const std::string_view delimiter = rest.substr(length + 1, body - length - 2);
+    return length_through(rest, concat(')', delimiter, '"'), body);
+  }
+  return std::max<size_t>(length, 1);
+}
+
+}  // namespace
+
+Tokens::Tokens(std::string_view text) : text_(text) {
+  bool at_line_start = true;
+  for (std::string_view rest = text; !rest.empty();) {
+    size_t length = 1;
+    if (is_space(rest[0])) {
+      at_line_start |= rest[0] == '\n';
+    } else if (rest[0] == '#' && at_line_start) {
+      length = length_through(rest, "\n", 0);
+    } else {
+      length = token_length(rest);
+      tokens_.push_back(rest.substr(0, length));
+      at_line_start = false;
+    }
+    rest.remove_prefix(length);
+  }
+
+  partners_.assign(size(), size());
+  std::vector<size_t> open;
+  for (size_t i = 0; i < size(); ++i) {
+    if (is_opening(i)) {
+      open.push_back(i);
+    } else if ((tokens_[i] == ")" || tokens_[i] == "]" || tokens_[i] == "}") && !open.empty()) {
+      partners_[open.back()] = i;
+      open.pop_back();
+    }
+  }
+}
+
+bool Tokens::is_word(size_t index) const {
+  return index < size() && is_word_part(tokens_[index][0]) && !is_digit(tokens_[index][0]);
+}
+
+bool Tokens::is_opening(size_t index) const {
+  const std::string_view token = (*this)[index];
+  return token == "(" || token == "[" || token == "{";
+}
+
+size_t Tokens::after(size_t index) const {
+  return std::min((is_opening(index) ? closing(index) : index) + 1, size());
+}
+
+std::string Tokens::text(size_t first, size_t end) const {
+  std::string joined;
+  for (size_t i = first; i < std::min(end, size()); ++i) {
+    if (i > first && tokens_[i - 1].data() + tokens_[i - 1].size() != tokens_[i].data()) joined += ' ';
+    joined += tokens_[i];
+  }
+  return joined;
+}
+
+Tokens::Edit& Tokens::edit(size_t index) {
+  return edits_.try_emplace(index, Edit{.text = std::string((*this)[index])}).first->second;
+}
+
+void Tokens::replace(size_t index, std::string text) { edit(index).text = std::move(text); }
+
+void Tokens::erase(size_t first, size_t end) {
+  // Spaces keep the columns in the compiler's messages right.
+  for (size_t i = first; i < std::min(end, size()); ++i) replace(i, std::string(tokens_[i].size(), ' '));
+}
+
+void Tokens::insert_before(size_t index, const std::string& text) { edit(index).before += text; }
+void Tokens::insert_after(size_t index, const std::string& text) { edit(index).after += text; }
+
+std::string Tokens::edited_text() const {
+  std::string result;
+  size_t copied = 0;
+  for (const auto& [index, change] : edits_) {
+    if (index >= size()) break;
+    const auto start = static_cast<size_t>(tokens_[index].data() - text_.data());
+    result.append(text_.substr(copied, start - copied))
+        .append(change.before)
+        .append(change.text)
+        .append(change.after);
+    copied = start + tokens_[index].size();
+  }
+  return result.append(text_.substr(copied));
+}
+
+}  // namespace cupola::host
