@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/compiler.h"
+
+namespace cupola {
+
+struct Compiled {
+  std::shared_ptr<const backend::Binary> binary;
+  bool from_cache = false;
+};
+
+// Supplies the standard headers, and compiles unless the kernel cache has the answer.
+Compiled compile(backend::Compiler& compiler, backend::CompileRequest request);
+
+}  // namespace cupola

@@ -1,0 +1,108 @@
+#include "compile/inputs.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "compile/include_scan.h"
+#include "compile/source_text.h"
+
+namespace cupola {
+namespace {
+
+constexpr size_t kMaxIncludedFiles = 16384;
+
+class Finder {
+ public:
+  Finder(const backend::CompileRequest& request, std::span<const std::string> system_include_paths)
+      : request_(request) {
+    for (const std::string& path : request.include_paths)
+      folders_.push_back({path, backend::is_toolkit_folder(path)});
+    for (const std::string& path : system_include_paths) folders_.push_back({path, true});
+  }
+
+  Inputs run() {
+    const std::string source_folder = real_path(folder_of(request_.source.name));
+    for (const std::string& name : request_.pre_includes) look_for({name, true}, source_folder);
+    scan(request_.source.text, source_folder);
+    for (const backend::SourceFile& header : request_.headers) scan(header.text, source_folder);
+    inputs_.uses_source_folder = found_beside_includer_;
+
+    for (; !unscanned_.empty(); unscanned_.pop_front())
+      scan(inputs_.files.at(unscanned_.front()), folder_of(unscanned_.front()));
+    return std::move(inputs_);
+  }
+
+ private:
+  struct Folder {
+    std::string path;
+    bool is_toolkit;
+  };
+
+  void scan(std::string_view text, const std::string& own_folder) {
+    const IncludeScan found = scan_includes(text);
+    inputs_.complete &= !found.has_computed_name;
+    for (const IncludeScan::Name& name : found.names) look_for(name, own_folder);
+  }
+
+  // Every file of that name counts, not just the first, which covers #include_next.
+  void look_for(const IncludeScan::Name& name, const std::string& own_folder) {
+    if (name.text.starts_with('/')) {
+      consider(name.text, false);
+      return;
+    }
+    if (name.quoted) found_beside_includer_ |= consider(concat(own_folder, '/', name.text), false);
+    if (!searched_.insert(name.text).second) return;
+    for (const Folder& folder : folders_) consider(concat(folder.path, '/', name.text), folder.is_toolkit);
+  }
+
+  bool consider(const std::string& spelled, bool is_toolkit) {
+    const auto stamp = stamp_of(spelled);
+    if (!stamp) return false;
+    const std::string path = concat(real_path(folder_of(spelled)), '/', file_name_of(spelled));
+    inputs_.fingerprint += concat('\n', path);
+    if (is_toolkit) {
+      // A toolkit is replaced as a whole, and reading what CUB includes would cost more than a cache saves.
+      inputs_.fingerprint += concat(' ', stamp->size, ' ', stamp->modified_ns);
+    } else if (!inputs_.files.contains(path)) {
+      read(path);
+    }
+    return true;
+  }
+
+  void read(const std::string& path) {
+    if (inputs_.files.size() == kMaxIncludedFiles) {
+      fail(CUPOLA_ERROR_LIMIT_EXCEEDED, request_.source.name, " includes more than ", kMaxIncludedFiles,
+           " files");
+    }
+    // It may be one that the compiler never opens, so trouble is left for the compiler to report.
+    std::string bytes;
+    if (!quietly([&] { bytes = read_file(path, kMaxSourceBytes); })) {
+      inputs_.complete = false;
+      return;
+    }
+    inputs_.fingerprint += concat(' ', to_hex(digest_of(bytes)));
+    inputs_.need_decoding |= needs_decoding(bytes);
+    quietly([&] { bytes = decode_source(bytes, path); });
+    inputs_.files.emplace(path, std::move(bytes));
+    unscanned_.push_back(path);
+  }
+
+  const backend::CompileRequest& request_;
+  std::vector<Folder> folders_;
+  Inputs inputs_;
+  std::set<std::string> searched_;
+  std::deque<std::string> unscanned_;
+  bool found_beside_includer_ = false;
+};
+
+}  // namespace
+
+Inputs find_inputs(const backend::CompileRequest& request,
+                   std::span<const std::string> system_include_paths) {
+  return Finder(request, system_include_paths).run();
+}
+
+}  // namespace cupola

@@ -1,0 +1,33 @@
+#include "compile/memory_cache.h"
+
+namespace cupola {
+namespace {
+
+size_t size_of(const backend::Binary& binary) { return binary.image.size() + binary.log.size(); }
+
+}  // namespace
+
+MemoryCache::Shared MemoryCache::find(const Digest& key) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = index_.find(key);
+  if (found == index_.end()) return nullptr;
+  newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
+  return found->second->second;
+}
+
+void MemoryCache::insert(const Digest& key, Shared binary) {
+  Entries added;
+  added.emplace_back(key, std::move(binary));
+
+  const std::scoped_lock lock(mutex_);
+  if (!index_.emplace(key, added.begin()).second) return;
+  size_ += size_of(*added.front().second);
+  newest_first_.splice(newest_first_.begin(), added);
+  while (size_ > capacity_) {
+    size_ -= size_of(*newest_first_.back().second);
+    index_.erase(newest_first_.back().first);
+    newest_first_.pop_back();
+  }
+}
+
+}  // namespace cupola

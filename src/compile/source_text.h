@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cupola {
+
+constexpr size_t kMaxSourceBytes = size_t{64} << 20;
+
+// Whether NVRTC would reject these bytes for their encoding.
+bool needs_decoding(std::string_view bytes);
+
+// Source as an editor saved it, as UTF-8 with no byte-order mark and with "\n" line ends. `name` is for
+// messages.
+std::string decode_source(std::string_view bytes, std::string_view name);
+
+}  // namespace cupola
