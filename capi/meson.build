@@ -1,0 +1,41 @@
+cupola_library = shared_library(
+  'cupola',
+  files(
+    'barrier.cpp',
+    'buffer.cpp',
+    'context.cpp',
+    'graph.cpp',
+    'interop.cpp',
+    'kernel.cpp',
+    'last_error.cpp',
+    'library.cpp',
+    'module.cpp',
+    'pack.cpp',
+    'slice.cpp',
+    'stream.cpp',
+    'type.cpp',
+  ),
+  dependencies: core,
+  implicit_include_directories: false,
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    # Its threads and fork handler cannot be taken back, so dlclose must leave it mapped.
+    '-Wl,-z,nodelete',
+    '-Wl,-Bsymbolic-functions',
+  ],
+  link_depends: 'exports.map',
+  version: '1.0.0',
+  soversion: '1',
+  install: true,
+)
+
+cupola_dep = declare_dependency(link_with: cupola_library, include_directories: public_includes)
+meson.override_dependency('cupola', cupola_dep)
+
+import('pkgconfig').generate(
+  name: 'Cupola',
+  filebase: 'cupola',
+  description: 'Checked CUDA kernel launches from any language, on a GPU or the CPU',
+  libraries: ['-L${libdir}', '-lcupola'],
+)

@@ -1,0 +1,1 @@
+install_subdir('cupola', install_dir: get_option('includedir'))

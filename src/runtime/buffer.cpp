@@ -1,0 +1,168 @@
+#include "runtime/buffer.h"
+
+namespace cupola {
+namespace {
+
+using backend::Address;
+using backend::PlainMemory;
+
+// Each owner is made before its memory is taken, so that nothing can fail in between.
+
+struct PlainOwner : Immovable {
+  PlainOwner(backend::Device& on, PlainMemory of_kind) : device(on), kind(of_kind) {}
+  ~PlainOwner() {
+    if (address != 0) device.free(kind, address);
+  }
+
+  backend::Device& device;
+  PlainMemory kind;
+  Address address = 0;
+};
+
+struct ForeignOwner : Immovable {
+  explicit ForeignOwner(backend::Device& on) : device(on) {}
+  ~ForeignOwner() {
+    if (pinned != 0) device.unpin(pinned);
+  }
+
+  backend::Device& device;
+  Address pinned = 0;
+  ReleaseNotice notice;
+};
+
+struct PooledOwner : Immovable {
+  PooledOwner(std::shared_ptr<backend::MemoryPool> from, Address at, size_t bytes)
+      : pool(std::move(from)), address(at), size(bytes) {}
+  ~PooledOwner() {
+    quietly([&] { pool->free_now(address, size); });
+  }
+
+  std::shared_ptr<backend::MemoryPool> pool;
+  Address address;
+  size_t size;
+};
+
+}  // namespace
+
+Buffer::Buffer(std::shared_ptr<Context> context, cupola_memory_kind kind, Type type, size_t count)
+    : context_(std::move(context)),
+      device_(context_->device()),
+      kind_(kind),
+      type_(type),
+      count_(count),
+      size_(type.bytes_for(count)) {}
+
+std::shared_ptr<Buffer> Buffer::create(Stream& stream, cupola_memory_kind kind, Type type, size_t count) {
+  if (kind < CUPOLA_MEMORY_POOL || kind > CUPOLA_MEMORY_PINNED) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, kind, " is not a kind of memory that can be allocated");
+  }
+  stream.device().require_usable();
+  auto buffer = std::make_shared<Buffer>(stream.context(), kind, type, count);
+  const size_t size = buffer->size_;
+  if (size == 0) return buffer;
+
+  Allocator& allocator = stream.context()->allocator();
+  if (kind == CUPOLA_MEMORY_POOL) {
+    const auto [address, serial] = allocator.allocate_pooled(*stream.timeline(), size);
+    buffer->address_ = address;
+    buffer->allocation_serial_ = serial;
+    buffer->home_ = stream.timeline();
+  } else {
+    const bool pinned = kind == CUPOLA_MEMORY_PINNED;
+    auto owner = std::make_shared<PlainOwner>(stream.device().backend(),
+                                              pinned ? PlainMemory::pinned : PlainMemory::device);
+    buffer->address_ = owner->address =
+        pinned ? allocator.allocate_pinned(size) : allocator.allocate_plain(size);
+    buffer->owner_ = std::move(owner);
+  }
+  return buffer;
+}
+
+std::shared_ptr<Buffer> Buffer::wrap(std::shared_ptr<Context> context, Address address, Type type,
+                                     size_t count, bool pin) {
+  context->device().require_usable();
+  backend::Device& device = context->device().backend();
+  auto buffer = std::make_shared<Buffer>(std::move(context),
+                                         pin ? CUPOLA_MEMORY_PINNED : CUPOLA_MEMORY_FOREIGN, type, count);
+  const size_t size = buffer->size_;
+  if (address == 0 && size > 0) fail(CUPOLA_ERROR_INVALID_VALUE, "the memory is at a null pointer");
+  if (!range_fits(address, size, UINT64_MAX))
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, "the end of the memory overflows");
+  if (!is_aligned(address, type.alignment())) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "the memory is misaligned for ", type.name(),
+         ", which needs an alignment of ", type.alignment());
+  }
+
+  auto owner = std::make_shared<ForeignOwner>(device);
+  if (size > 0 && pin) {
+    device.pin(address, size);
+    owner->pinned = address;
+  } else if (size > 0) {
+    device.check_foreign_memory(address, size);
+  }
+  buffer->address_ = address;
+  buffer->owner_ = std::move(owner);
+  return buffer;
+}
+
+std::shared_ptr<Buffer> Buffer::view(std::shared_ptr<Context> context, std::shared_ptr<void> owner,
+                                     Address address, Type type, size_t count, bool read_only) {
+  auto buffer = std::make_shared<Buffer>(std::move(context), CUPOLA_MEMORY_FOREIGN, type, count);
+  buffer->address_ = address;
+  buffer->read_only_ = read_only;
+  buffer->owner_ = std::move(owner);
+  return buffer;
+}
+
+Buffer::~Buffer() {
+  if (address_ != 0 && (kind_ == CUPOLA_MEMORY_POOL || kind_ == CUPOLA_MEMORY_PLAIN)) {
+    context_->allocator().note_released(size_, kind_ == CUPOLA_MEMORY_PLAIN);
+  }
+  auto& users = uses_.timelines();
+  if (home_ != nullptr) {
+    if (users.empty() && home_->free_in_order(address_, size_)) return;
+    // Without the memory to note that, the only safe course is to leak.
+    if (!quietly([&] {
+          users.push_back(home_);
+          owner_ = std::make_shared<PooledOwner>(context_->allocator().pool(), address_, size_);
+        })) {
+      return;
+    }
+  }
+  if (owner_ != nullptr) device_.reclaimer().retire(users, std::move(owner_));
+}
+
+ReleaseNotice& Buffer::release_notice() { return static_cast<ForeignOwner*>(owner_.get())->notice; }
+
+cupola_slice Buffer::whole(Handle self) const {
+  return {.buffer = self,
+          .count = count_,
+          .type = type_.id(),
+          .flags = read_only_ ? uint32_t{CUPOLA_SLICE_READ_ONLY} : 0};
+}
+
+void* Buffer::host_pointer(const cupola_slice& slice) const {
+  if (kind_ != CUPOLA_MEMORY_PINNED) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "only pinned memory has a host pointer; download this slice instead");
+  }
+  return backend::pointer_to(locate(slice));
+}
+
+void Buffer::refuse_slice(const cupola_slice& slice) const {
+  const Type type(slice.type);
+  const std::string what =
+      concat("a slice of ", slice.count, ' ', type.name(), " at byte ", slice.byte_offset);
+  if (range_fits(slice.byte_offset, size_in_bytes(slice), size_)) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, what, " is misaligned: it needs an alignment of ", type.alignment());
+  }
+  fail(CUPOLA_ERROR_OUT_OF_RANGE, what, " does not fit in its buffer of ", count_of(size_, "byte"));
+}
+
+void Buffer::check_unusual_use(const Device& device, cupola_access access, std::string_view user) const {
+  if (&device != &device_ && !context_->is_shared_with(device))
+    device.refuse_other(device_, "the buffer", user);
+  if (read_only_ && access == CUPOLA_ACCESS_WRITE)
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, "the buffer is a const variable, and cannot be written");
+}
+
+}  // namespace cupola

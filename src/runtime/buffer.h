@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cupola/slice.h>
+
+#include "params/slice.h"
+#include "runtime/stream.h"
+#include "runtime/stream_uses.h"
+
+namespace cupola {
+
+class Buffer : Immovable {
+ public:
+  using Handle = cupola_buffer;
+  static constexpr HandleKind kHandleKind = HandleKind::buffer;
+
+  static std::shared_ptr<Buffer> create(Stream& stream, cupola_memory_kind kind, Type type, size_t count);
+
+  // Over memory that is not Cupola's. With `pin`, it is host memory that the buffer pins.
+  static std::shared_ptr<Buffer> wrap(std::shared_ptr<Context> context, backend::Address address, Type type,
+                                      size_t count, bool pin);
+  // Over memory that `owner` keeps valid.
+  static std::shared_ptr<Buffer> view(std::shared_ptr<Context> context, std::shared_ptr<void> owner,
+                                      backend::Address address, Type type, size_t count, bool read_only);
+
+  Buffer(std::shared_ptr<Context> context, cupola_memory_kind kind, Type type, size_t count);
+  ~Buffer();
+
+  // For a buffer that `wrap` made.
+  ReleaseNotice& release_notice();
+
+  Device& device() const { return device_; }
+  cupola_buffer_info info() const {
+    return {.count = count_, .size = size_, .type = type_.id(), .memory = kind_};
+  }
+  cupola_slice whole(Handle self) const;
+
+  // Fails unless `slice` is well formed and lies within this buffer.
+  backend::Address locate(const cupola_slice& slice) const {
+    const uint64_t size = size_in_bytes(slice);
+    const backend::Address address = address_ + slice.byte_offset;
+    if (!range_fits(slice.byte_offset, size, size_) || !is_aligned(address, Type(slice.type).alignment()))
+        [[unlikely]] {
+      refuse_slice(slice);
+    }
+    return address;
+  }
+  void* host_pointer(const cupola_slice& slice) const;
+
+  // Fails unless work on `device` may use the buffer so. `user` is what that work belongs to.
+  void check_use(const Device& device, cupola_access access, std::string_view user = "the stream") const {
+    if (&device != &device_ || (read_only_ && access == CUPOLA_ACCESS_WRITE)) [[unlikely]] {
+      check_unusual_use(device, access, user);
+    }
+  }
+
+  // Every use of a buffer comes through here, after check_use and just before the work is queued. It makes a
+  // first use on another stream wait for the allocation, and notes the stream for the release.
+  void access(Stream& stream, cupola_access /*access*/) {
+    if (stream.timeline() == home_) return;
+    uses_.note(stream.timeline(), [&] {
+      if (home_ != nullptr) home_->order_after_allocation(allocation_serial_, stream.queue());
+    });
+  }
+
+ private:
+  [[noreturn]] void refuse_slice(const cupola_slice& slice) const;
+  void check_unusual_use(const Device& device, cupola_access access, std::string_view user) const;
+
+  const std::shared_ptr<Context> context_;
+  Device& device_;
+  const cupola_memory_kind kind_;
+  const Type type_;
+  const size_t count_;
+  const size_t size_;
+  backend::Address address_ = 0;
+  bool read_only_ = false;
+
+  // Pool memory is freed in its home stream's order if it can be; all other memory by destroying its owner.
+  std::shared_ptr<Timeline> home_;
+  uint64_t allocation_serial_ = 0;
+  std::shared_ptr<void> owner_;
+  StreamUses uses_;
+};
+
+}  // namespace cupola

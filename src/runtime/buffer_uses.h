@@ -1,0 +1,50 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include "params/marshal.h"
+#include "runtime/buffer.h"
+
+namespace cupola {
+
+// The buffers of one call. They are checked and pinned one by one, and touched only once the whole call is
+// known to be good.
+class BufferUses final : public SliceResolver, Immovable {
+ public:
+  // With no device, a buffer of any device passes.
+  explicit BufferUses(const Device* device, std::string_view user = "the stream")
+      : device_(device), user_(user) {}
+
+  uint64_t resolve(const cupola_slice& slice, cupola_access access) override {
+    Pinned<Buffer> buffer = lookup<Buffer>(slice.buffer);
+    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    const backend::Address address = buffer->locate(slice);
+    uses_.push_back({std::move(buffer), access});
+    return address;
+  }
+
+  // The device of the slice that was resolved last.
+  Device& latest_device() const { return uses_.back().buffer->device(); }
+
+  void access(Stream& stream) const {
+    for (const Use& use : uses_) use.buffer->access(stream, use.access);
+  }
+
+  std::vector<HeldBuffer> hold() const {
+    std::vector<HeldBuffer> held;
+    for (const Use& use : uses_) held.push_back({use.buffer.share(), use.access});
+    return held;
+  }
+
+ private:
+  struct Use {
+    Pinned<Buffer> buffer;
+    cupola_access access;
+  };
+
+  const Device* device_;
+  std::string_view user_;
+  boost::container::small_vector<Use, 32> uses_;
+};
+
+}  // namespace cupola

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cupola/context.h>
+
+#include <mutex>
+#include <vector>
+
+#include "runtime/allocator.h"
+
+namespace cupola {
+
+class Context : Immovable {
+ public:
+  using Handle = cupola_context;
+  static constexpr HandleKind kHandleKind = HandleKind::context;
+
+  static std::shared_ptr<Context> create(std::string_view device_name);
+  explicit Context(Device& device) : device_(device), allocator_(device) {}
+  ~Context() { device_.reclaimer().poll(); }
+
+  Device& device() const { return device_; }
+  Allocator& allocator() { return allocator_; }
+  void* native() const { return device_.native(device_.backend().native(), "a context"); }
+
+  void count_launches(uint64_t count) { launches_.fetch_add(count, std::memory_order_relaxed); }
+  void count_compile(bool from_cache) { ++(from_cache ? cache_hits_ : compiles_); }
+  cupola_context_stats stats() const;
+
+  bool can_access(const Context& peer) const;
+  void enable_access(Context& peer) const;
+  // Whether work on `other`, another device, may use this context's buffers.
+  bool is_shared_with(const Device& other) const;
+
+ private:
+  Device& device_;
+  Allocator allocator_;
+  std::atomic<uint64_t> launches_ = 0;
+  std::atomic<uint64_t> compiles_ = 0;
+  std::atomic<uint64_t> cache_hits_ = 0;
+
+  mutable std::mutex peers_mutex_;
+  std::vector<const Device*> shared_with_;
+};
+
+}  // namespace cupola

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "backend/device.h"
+#include "base/error.h"
+#include "base/handle_table.h"
+#include "base/weak_list.h"
+#include "runtime/reclaimer.h"
+#include "runtime/staging.h"
+
+namespace cupola {
+
+// Fails inside a stream's callback, where the driver allows no call and a wait could never end.
+inline void require_outside_callback() {
+  if (handle_table::deferring) [[unlikely]] {
+    fail(CUPOLA_ERROR_INVALID_STATE, "a call that needs a device cannot be made inside a stream's callback");
+  }
+}
+
+// What the contexts on one device share. It lives as long as the process.
+class Device : Immovable {
+ public:
+  explicit Device(std::unique_ptr<backend::Device> backend)
+      : backend_(std::move(backend)), staging_(*backend_) {}
+
+  backend::Device& backend() { return *backend_; }
+  const cupola_device_info& info() const { return backend_->info(); }
+  bool is_gpu() const { return info().backend == CUPOLA_BACKEND_CUDA; }
+  Reclaimer& reclaimer() { return reclaimer_; }
+  Staging& staging() { return staging_; }
+
+  // Each call that needs the device starts here.
+  void require_usable() {
+    require_outside_callback();
+    backend_->faults().check();
+  }
+
+  // Fails unless `what`, an object of `other`, may meet `user`, an object of this device, in one call.
+  void require_same(const Device& other, std::string_view what, std::string_view user = "the stream") const {
+    if (&other != this) [[unlikely]] {
+      refuse_other(other, what, user);
+    }
+  }
+  [[noreturn]] void refuse_other(const Device& other, std::string_view what, std::string_view user) const;
+
+  // Fails on the host, which has no driver handles.
+  void* native(void* handle, std::string_view what) const;
+
+  void add_pool(const std::shared_ptr<backend::MemoryPool>& pool) { pools_.add(pool); }
+  void add_stream(const std::shared_ptr<Timeline>& timeline);
+  void remove_stream() { --open_streams_; }
+  bool has_several_streams() const { return open_streams_.load(std::memory_order_relaxed) > 1; }
+
+  // Waits for every stream, so that all that was released is back in its pool.
+  void finish_frees();
+  void trim_pools();
+
+ private:
+  const std::unique_ptr<backend::Device> backend_;
+  Reclaimer reclaimer_;
+  Staging staging_;
+  WeakList<backend::MemoryPool> pools_;
+  WeakList<Timeline> timelines_;
+  std::atomic<size_t> open_streams_ = 0;
+};
+
+}  // namespace cupola

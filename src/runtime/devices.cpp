@@ -1,0 +1,76 @@
+#include "runtime/devices.h"
+
+#include <charconv>
+#include <deque>
+#include <map>
+
+#include "backend/cuda/device.h"
+#include "backend/host/device.h"
+#include "base/log.h"
+#include "base/process.h"
+
+namespace cupola {
+namespace {
+
+// A GPU's ordinal, or nothing for the host.
+using Choice = std::optional<size_t>;
+
+Choice parse_name(std::string_view name, std::string_view origin) {
+  constexpr std::string_view kPrefix = "cuda:";
+  if (name == "host") return std::nullopt;
+  if (name == "cuda") return 0;
+  if (name == "auto") return gpu_count() > 0 ? Choice(0) : std::nullopt;
+  if (name.starts_with(kPrefix)) {
+    size_t ordinal = 0;
+    const char* end = name.data() + name.size();
+    const auto parsed = std::from_chars(name.data() + kPrefix.size(), end, ordinal);
+    if (parsed.ec == std::errc() && parsed.ptr == end) return ordinal;
+  }
+  fail(CUPOLA_ERROR_NO_DEVICE, origin, quote(name),
+       R"( names no device; the names are "auto", "host" and "cuda:N")");
+}
+
+Choice choose(std::string_view name) {
+  require_outside_callback();
+  if (const auto setting = environment("CUPOLA_DEVICE"); setting && name == "auto") {
+    return parse_name(*setting, "CUPOLA_DEVICE=");
+  }
+  return parse_name(name, "");
+}
+
+struct Registry {
+  std::mutex mutex;
+  std::deque<Device> all;
+  std::map<Choice, Device*> current;
+};
+
+}  // namespace
+
+size_t gpu_count() {
+  require_outside_callback();
+  return cuda::device_count();
+}
+
+cupola_device_info describe_device(std::string_view name) {
+  const Choice gpu = choose(name);
+  return gpu ? cuda::device_info(*gpu) : host::device_info();
+}
+
+Device& open_device(std::string_view name) {
+  const Choice gpu = choose(name);
+  if (gpu) gpu_count();  // starts the driver, which logs, before the lock is taken
+
+  auto& registry = per_process<Registry>();
+  std::unique_lock lock(registry.mutex);
+  const auto known = registry.current.find(gpu);
+  if (known != registry.current.end() && (gpu || !known->second->backend().faults().tripped()))
+    return *known->second;
+
+  Device& device = registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device());
+  registry.current[gpu] = &device;
+  lock.unlock();
+  log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);
+  return device;
+}
+
+}  // namespace cupola

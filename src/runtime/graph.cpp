@@ -1,0 +1,109 @@
+#include "runtime/graph.h"
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/buffer_uses.h"
+
+namespace cupola {
+namespace {
+
+backend::Command with_params(backend::Command command, std::span<const std::byte> params) {
+  if (auto* launch = std::get_if<backend::Launch>(&command)) launch->params = params;
+  return command;
+}
+
+}  // namespace
+
+std::shared_ptr<Graph> Graph::end_capture(Stream& stream) {
+  std::vector<Step> steps = stream.end_capture();
+  stream.device().require_usable();
+  return std::make_shared<Graph>(stream.device(), std::move(steps));
+}
+
+Graph::Graph(Device& device, std::vector<Step> steps)
+    : device_(device),
+      callbacks_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
+      steps_(std::move(steps)) {
+  std::vector<backend::GraphNode> nodes;
+  // The nodes that stand for each step: its own, or for one with no command, those that it comes after.
+  std::vector<std::set<size_t>> stand_ins;
+  for (const Step& step : steps_) {
+    std::set<size_t> after;
+    for (const size_t earlier : step.after)
+      after.insert(stand_ins[earlier].begin(), stand_ins[earlier].end());
+    if (step.kernel != nullptr)
+      launches_.push_back({stand_ins.size(), step.command ? std::optional(nodes.size()) : std::nullopt});
+    if (step.callback != nullptr) callbacks_->push_back(step.callback);
+    if (step.command) {
+      nodes.push_back({with_params(*step.command, step.params), {after.begin(), after.end()}});
+      after = {nodes.size() - 1};
+    }
+    stand_ins.push_back(std::move(after));
+  }
+  graph_ = device.backend().create_graph(nodes);
+}
+
+Graph::~Graph() {
+  if (!callbacks_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(callbacks_));
+}
+
+void Graph::replay(Stream& stream) {
+  stream.require_running("a replay");
+  stream.device().require_same(device_, "the graph");
+
+  const std::scoped_lock lock(mutex_);
+  if (needs_ == nullptr) needs_ = gather_needs();
+  for (const HeldBuffer& held : needs_->buffers) held.buffer->access(stream, held.access);
+  for (Module* module : needs_->modules) module->note_use(stream);
+  uses_.note(stream.timeline());
+  for (const char* name : needs_->last_kernel_names) device_.backend().faults().note_launch(name);
+  stream.queue().submit(*graph_);
+  stream.context()->count_launches(needs_->launch_count);
+}
+
+void Graph::set_args(size_t launch_index, std::span<const cupola_arg> args) {
+  device_.require_usable();
+  if (launch_index >= launches_.size()) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, "the graph has no launch at index ", launch_index, "; it has ",
+         launches_.size());
+  }
+  const auto [step_index, node] = launches_[launch_index];
+  Step& step = steps_[step_index];
+  const Signature& signature = *step.kernel->signature();
+  std::vector<std::byte> params(signature.size());
+  BufferUses uses(&device_, "the graph");
+  marshal(signature, args, uses, params.data());
+
+  // What is replaced is released after the lock is dropped. Replays that are queued have noted their streams.
+  std::vector<HeldBuffer> buffers = uses.hold();
+  std::shared_ptr<const Needs> outdated;
+  const std::scoped_lock lock(mutex_);
+  if (node && step.command)
+    graph_->update(*node, std::get<backend::Launch>(with_params(*step.command, params)));
+  step.params.swap(params);
+  step.buffers.swap(buffers);
+  outdated.swap(needs_);
+}
+
+std::shared_ptr<const Graph::Needs> Graph::gather_needs() const {
+  constexpr size_t kNamesNoted = 8;
+  auto needs = std::make_shared<Needs>();
+  std::set<std::pair<const Buffer*, cupola_access>> buffers;
+  std::set<Module*> modules;
+  for (const Step& step : steps_) {
+    for (const HeldBuffer& held : step.buffers) {
+      if (buffers.emplace(held.buffer.get(), held.access).second) needs->buffers.push_back(held);
+    }
+    if (step.kernel == nullptr || !step.command) continue;
+    modules.insert(&step.kernel->module());
+    needs->last_kernel_names.push_back(step.kernel->name());
+    if (needs->last_kernel_names.size() > kNamesNoted)
+      needs->last_kernel_names.erase(needs->last_kernel_names.begin());
+    ++needs->launch_count;
+  }
+  needs->modules.assign(modules.begin(), modules.end());
+  return needs;
+}
+
+}  // namespace cupola

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cupola/graph.h>
+
+#include "runtime/kernel.h"
+
+namespace cupola {
+
+class Graph : Immovable {
+ public:
+  using Handle = cupola_graph;
+  static constexpr HandleKind kHandleKind = HandleKind::graph;
+
+  static std::shared_ptr<Graph> end_capture(Stream& stream);
+  Graph(Device& device, std::vector<Step> steps);
+  ~Graph();
+
+  cupola_graph_info info() const { return {.launch_count = launches_.size()}; }
+  void* native() const { return device_.native(graph_->native(), "a graph"); }
+
+  void replay(Stream& stream);
+  void set_args(size_t launch_index, std::span<const cupola_arg> args);
+
+ private:
+  struct LaunchPlace {
+    size_t step;
+    std::optional<size_t> node;  // none for an empty grid
+  };
+
+  // What a replay touches, each once.
+  struct Needs {
+    std::vector<HeldBuffer> buffers;
+    std::vector<Module*> modules;
+    std::vector<const char*> last_kernel_names;
+    size_t launch_count = 0;
+  };
+
+  std::shared_ptr<const Needs> gather_needs() const;
+
+  Device& device_;
+  std::vector<LaunchPlace> launches_;
+  std::shared_ptr<std::vector<std::shared_ptr<void>>> callbacks_;
+  StreamUses uses_;
+
+  std::mutex mutex_;
+  std::vector<Step> steps_;
+  std::unique_ptr<backend::Graph> graph_;
+  std::shared_ptr<const Needs> needs_;  // null when it is out of date
+};
+
+}  // namespace cupola

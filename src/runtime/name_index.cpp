@@ -1,0 +1,82 @@
+#include "runtime/name_index.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "params/cpp_names.h"
+#include "params/type_text.h"
+
+namespace cupola {
+namespace {
+
+std::string with_params(const FunctionName& function) {
+  std::vector<std::string> texts;
+  for (const std::string& param : function.params) texts.push_back(param_from_demangled(param).text);
+  return concat(function.name, '(', join(texts), ')');
+}
+
+NameIndex::Entry make_entry(const backend::Symbol& symbol) {
+  if (const auto function = demangle_function(symbol.linkage_name))
+    return {function->name, with_params(*function), &symbol};
+  const std::string name =
+      demangle(symbol.linkage_name)
+          .value_or(symbol.instantiations.empty() ? symbol.linkage_name : symbol.instantiations[0]);
+  return {name, name, &symbol};
+}
+
+std::string list_names(const std::vector<std::string_view>& names) {
+  constexpr size_t kMostListed = 32;
+  if (names.size() <= kMostListed) return join(names);
+  return concat(join(std::span(names).first(kMostListed)), ", and ", names.size() - kMostListed, " more");
+}
+
+}  // namespace
+
+NameIndex::NameIndex(std::span<const backend::Symbol> symbols, std::string_view noun) : noun_(noun) {
+  for (const backend::Symbol& symbol : symbols) entries_.push_back(make_entry(symbol));
+  std::ranges::sort(entries_, {}, [](const Entry& entry) { return std::tie(entry.name, entry.listed); });
+
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const auto add = [&](size_t tier, std::string_view spelling) {
+      std::vector<size_t>& matches = tiers_.at(tier)[without_spaces(spelling)];
+      if (matches.empty() || matches.back() != i) matches.push_back(i);
+    };
+    const Entry& entry = entries_[i];
+    add(0, entry.symbol->linkage_name);
+    add(0, entry.listed);
+    for (const std::string& instantiation : entry.symbol->instantiations) add(0, instantiation);
+    add(1, entry.name);
+    add(2, without_scope(entry.name));
+    add(2, without_template_arguments(entry.name));
+    add(2, without_scope(without_template_arguments(entry.name)));
+  }
+  for (Entry& entry : entries_) {
+    if (tiers_[1][without_spaces(entry.name)].size() == 1) entry.listed = entry.name;
+  }
+}
+
+const NameIndex::Entry* NameIndex::find(std::string_view name) const {
+  const std::string key = without_spaces(name);
+  for (const auto& tier : tiers_) {
+    const auto found = tier.find(key);
+    if (found == tier.end()) continue;
+    if (found->second.size() == 1) return &entries_[found->second[0]];
+    std::vector<std::string_view> names;
+    for (const size_t index : found->second) names.emplace_back(entries_[index].listed);
+    fail(CUPOLA_ERROR_NOT_FOUND, "module has more than one ", noun_, ' ', quote(name),
+         "; name one of: ", list_names(names));
+  }
+  return nullptr;
+}
+
+void NameIndex::refuse_unknown(std::string_view name) const {
+  std::vector<std::string_view> names;
+  for (const Entry& entry : entries_) names.emplace_back(entry.listed);
+  const bool may_be_template =
+      noun_ == "kernel" && (names.empty() || name.find('<') != std::string_view::npos);
+  fail(CUPOLA_ERROR_NOT_FOUND, "module has no ", noun_, ' ', quote(name), "; it has",
+       names.empty() ? " none" : ": ", list_names(names),
+       may_be_template ? " (a template must be listed in the options' instantiations)" : "");
+}
+
+}  // namespace cupola
