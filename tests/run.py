@@ -1,0 +1,200 @@
+"""Runs the test programs of one or more builds, and closes with one count of them all.
+
+It needs no build system, so it also runs a bundle that was built elsewhere. It finds:
+
+  tests/**/*-test              GoogleTest programs; those under conformance/ run once for each back end
+  tests/**/test_*.py           unittest modules, in the source tree; they build against a checkout
+  tests/bench/*-bench          benchmarks, with --gpu
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent
+SECONDS_ALLOWED = 1200
+SANITIZER_OPTIONS = {
+    # The driver maps memory where ASan keeps a gap. ASan misreads some of glibc's thread-local blocks.
+    "ASAN_OPTIONS": "protect_shadow_gap=0:intercept_tls_get_addr=0:allocator_may_return_null=1",
+    "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+    "TSAN_OPTIONS": "halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:allocator_may_return_null=1",
+}
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    failed: int = 0
+    skips: Counter[str] = field(default_factory=Counter)
+    output: str = ""
+
+    def add(self, other: "Tally") -> None:
+        self.passed += other.passed
+        self.failed += other.failed
+        self.skips += other.skips
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.skips.total()} skipped"
+
+
+@dataclass
+class Job:
+    build: Path
+    program: Path
+    device: str
+    # An example or a benchmark, whose exit code is its verdict.
+    plain: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.program.relative_to(self.build.parent)} on {self.device}"
+
+    def run(self) -> Tally:
+        with tempfile.TemporaryDirectory() as scratch:
+            report = Path(scratch, "report.json")
+            flags = [] if self.plain else [f"--gtest_output=json:{report}"]
+            environment = os.environ | SANITIZER_OPTIONS | test_environment(self.build)
+            environment |= {"CUPOLA_DEVICE": self.device, "CUPOLA_CACHE_DIR": scratch}
+            try:
+                result = subprocess.run(
+                    [self.program, *flags],
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    timeout=SECONDS_ALLOWED,
+                    check=False,
+                )
+            except subprocess.TimeoutExpired as timeout:
+                return Tally(
+                    failed=1, output=(timeout.stdout or b"").decode(errors="replace") + "\ntimed out"
+                )
+            output = result.stdout.decode(errors="replace")
+            if self.plain:
+                return Tally(
+                    passed=int(result.returncode == 0), failed=int(result.returncode != 0), output=output
+                )
+            tally = read_report(report, output)
+        if result.returncode != 0 or tally.passed + tally.skips.total() == 0:
+            tally.failed = max(tally.failed, 1)
+            tally.output = without_passes(output) + f"\nexit code {result.returncode}"
+        return tally
+
+
+def test_environment(build: Path) -> dict[str, str]:
+    return {"CUPOLA_TEST_SOURCES": str(SOURCES), "CUPOLA_TEST_BUILD": str(build / "tests")}
+
+
+def read_report(report: Path, output: str) -> Tally:
+    tally = Tally()
+    reasons = {name: why for why, name in re.findall(r": Skipped\n(.*)\n+\[  SKIPPED \] ([^\s,]+)", output)}
+    for suite in json.loads(report.read_text(errors="replace"))["testsuites"] if report.exists() else []:
+        for test in suite["testsuite"]:
+            if test.get("failures"):
+                tally.failed += 1
+            elif test["result"] == "COMPLETED":
+                tally.passed += 1
+            else:
+                tally.skips[reasons.get(f"{suite['name']}.{test['name']}", "no reason given")] += 1
+    return tally
+
+
+def without_passes(output: str) -> str:
+    quiet = r"\[ RUN +\].*\n(\[ +OK \]|.*: Skipped\n.*\n+\[  SKIPPED \]).*\n|\[(-+|  SKIPPED )\].*\n+"
+    return re.sub(quiet, "", output)
+
+
+def programs(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.rglob(pattern) if path.is_file() and os.access(path, os.X_OK))
+
+
+def find_jobs(build: Path, gpu: bool) -> Iterator[Job]:
+    for program in programs(build / "tests", "*-test"):
+        yield Job(build, program, "host")
+        if "conformance" in program.relative_to(build).parts:
+            yield Job(build, program, "cuda:0")
+    for program in programs(build / "docs/examples", "*"):
+        for device in ["host", "cuda:0"] if gpu else ["host"]:
+            yield Job(build, program, device, plain=True)
+
+
+def run_jobs(jobs: list[Job], workers: int) -> Tally:
+    def timed(job: Job) -> tuple[Tally, float]:
+        start = time.monotonic()
+        return job.run(), time.monotonic() - start
+
+    total = Tally()
+    with ThreadPoolExecutor(workers) as pool:
+        for job, (tally, seconds) in zip(jobs, pool.map(timed, jobs), strict=True):
+            verdict = "FAILED" if tally.failed else "ok"
+            print(f"{verdict:6} {job} ({tally}; {seconds:.0f} s)", flush=True)
+            if tally.output:
+                print(tally.output.rstrip(), flush=True)
+            total.add(tally)
+    return total
+
+
+def run_python_tests(build: Path, only: str) -> Tally:
+    os.environ.update(test_environment(build))
+    sys.path.insert(0, str(SOURCES))
+    paths = [path.relative_to(SOURCES) for path in sorted(SOURCES.rglob("test_*.py"))]
+    names = [".".join(path.with_suffix("").parts) for path in paths if re.search(only, str(path))]
+    if not names:
+        return Tally()
+    result = unittest.TextTestRunner(sys.stdout).run(unittest.defaultTestLoader.loadTestsFromNames(names))
+    failed = len(result.failures) + len(result.errors)
+    passed = max(result.testsRun - failed - len(result.skipped), 0)
+    return Tally(passed, failed, Counter(reason for _, reason in result.skipped))
+
+
+def require_gpu(build: Path) -> None:
+    example = build / "docs/examples/saxpy"
+    if not example.exists():
+        sys.exit(f"{build} has no programs: run ./dev bundle on the build machine, and copy that folder here")
+    tally = Job(build, example, "cuda:0", plain=True).run()
+    if tally.failed:
+        sys.exit(f"found no GPU that works: {tally.output}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--sanitized", type=Path, nargs="*", default=[], help="more builds to test")
+    parser.add_argument("--gpu", action="store_true", help="fail with no GPU, and run the benchmarks too")
+    parser.add_argument("--only", default="", help="a regular expression for the programs to run")
+    options = parser.parse_args()
+    build = options.build.resolve()
+    if options.gpu:
+        require_gpu(build)
+
+    def chosen(jobs: Iterator[Job]) -> list[Job]:
+        return [job for job in jobs if re.search(options.only, str(job))]
+
+    builds = [build, *(path.resolve() for path in options.sanitized)]
+    total = run_jobs(
+        chosen(job for each in builds for job in find_jobs(each, options.gpu)), os.cpu_count() or 1
+    )
+    if options.gpu:
+        benchmarks = (Job(build, path, "cuda:0", plain=True) for path in programs(build / "tests", "*-bench"))
+        total.add(run_jobs(chosen(benchmarks), workers=1))
+    else:
+        total.add(run_python_tests(build, options.only))
+
+    for reason, count in total.skips.most_common():
+        print(f"{count} skipped because {reason}")
+    print(total)
+    sys.exit(1 if total.failed or not total.passed else 0)
+
+
+if __name__ == "__main__":
+    main()
