@@ -16,4 +16,13 @@ support = declare_dependency(
   dependencies: [gmock, cupola_dep],
 )
 
+# Some tests compare with the toolkit, and are skipped where there is none.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+toolkit = declare_dependency()
+if nvcc.found()
+  toolkit_include = import('fs').parent(import('fs').parent(nvcc.full_path())) / 'include'
+  toolkit = declare_dependency(compile_args: ['-isystem', toolkit_include, '-DCUPOLA_TEST_HAS_TOOLKIT'])
+endif
+
 subdir('conformance')
+subdir('backend/cuda')

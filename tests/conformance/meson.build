@@ -9,3 +9,7 @@ executable(
   dependencies: on_device,
   override_options: test_options,
 )
+
+subdir('language')
+subdir('math')
+subdir('sources')

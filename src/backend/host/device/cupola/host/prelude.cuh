@@ -7,4 +7,6 @@
 #include <cupola/probe.cuh>
 #include <cupola/host/thread.cuh>
 #include <cupola/host/entries.cuh>
+#include <cupola/host/builtins.cuh>
+#include <cupola/host/math.cuh>
 // clang-format on
