@@ -1,0 +1,52 @@
+// Minimum, maximum and absolute value.
+#pragma once
+
+#include <cupola/host/math/conversions.cuh>
+
+// NaN loses to a number, and -0 is less than +0. The C library's would be calls, and leave the zeros open.
+#define CUPOLA_REAL_MIN_MAX(Real, suffix, to_bits, from_bits)                        \
+  inline Real fmin##suffix(Real x, Real y) {                                         \
+    return x == y ? from_bits(to_bits(x) | to_bits(y)) : (x < y) | (y != y) ? x : y; \
+  }                                                                                  \
+  inline Real fmax##suffix(Real x, Real y) {                                         \
+    return x == y ? from_bits(to_bits(x) & to_bits(y)) : (x > y) | (y != y) ? x : y; \
+  }
+CUPOLA_REAL_MIN_MAX(float, f, __float_as_int, __int_as_float)
+CUPOLA_REAL_MIN_MAX(double, , __double_as_longlong, __longlong_as_double)
+#undef CUPOLA_REAL_MIN_MAX
+
+inline float fmin(float x, float y) { return fminf(x, y); }
+inline float fmax(float x, float y) { return fmaxf(x, y); }
+
+#define CUPOLA_REAL_OVERLOADS(Result, Left, Right)                          \
+  inline Result min(Left x, Right y) { return fmin(Result{x}, Result{y}); } \
+  inline Result max(Left x, Right y) { return fmax(Result{x}, Result{y}); }
+CUPOLA_REAL_OVERLOADS(float, float, float)
+CUPOLA_REAL_OVERLOADS(double, double, double)
+CUPOLA_REAL_OVERLOADS(double, float, double)
+CUPOLA_REAL_OVERLOADS(double, double, float)
+#undef CUPOLA_REAL_OVERLOADS
+
+#define CUPOLA_MIN_MAX(prefix, Left, Right)                          \
+  inline auto prefix##min(Left x, Right y) { return x < y ? x : y; } \
+  inline auto prefix##max(Left x, Right y) { return x > y ? x : y; }
+// A signed and an unsigned operand are compared as unsigned. The lowest value is its own absolute value.
+#define CUPOLA_INTEGER_OVERLOADS(Integer)              \
+  CUPOLA_MIN_MAX(, Integer, Integer)                   \
+  CUPOLA_MIN_MAX(, unsigned Integer, unsigned Integer) \
+  CUPOLA_MIN_MAX(, Integer, unsigned Integer)          \
+  CUPOLA_MIN_MAX(, unsigned Integer, Integer)          \
+  inline Integer abs(Integer x) { return x < 0 ? 0 - static_cast<unsigned Integer>(x) : x; }
+CUPOLA_INTEGER_OVERLOADS(int)
+CUPOLA_INTEGER_OVERLOADS(long)
+CUPOLA_INTEGER_OVERLOADS(long long)
+CUPOLA_MIN_MAX(u, unsigned, unsigned)
+CUPOLA_MIN_MAX(ll, long long, long long)
+CUPOLA_MIN_MAX(ull, unsigned long long, unsigned long long)
+#undef CUPOLA_INTEGER_OVERLOADS
+#undef CUPOLA_MIN_MAX
+
+inline long labs(long x) { return abs(x); }
+inline long long llabs(long long x) { return abs(x); }
+inline float abs(float x) { return __builtin_fabsf(x); }
+inline double abs(double x) { return __builtin_fabs(x); }
