@@ -2,17 +2,8 @@
 #pragma once
 
 #include <cupola/host/abi.cuh>
-
-struct uint3 {
-  unsigned x, y, z;
-};
-
-struct dim3 {
-  unsigned x, y, z;
-  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
-  constexpr operator uint3() const { return {x, y, z}; }
-};
+#include <cupola/host/declare.cuh>
+#include <cupola/host/vectors.cuh>
 
 // With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
 // in registers, and the loop over a block's threads can be vectorized.
@@ -63,6 +54,18 @@ inline unsigned converge(unsigned site) {
 inline void yield() {
   const Waiting waiting;
   block->yield(block, thread_rank());
+}
+
+// For an operation that a loop may repeat until another thread acts. A thread that does many gives way.
+inline void may_be_spinning() {
+  constexpr unsigned kPatience = 128;
+  static __thread unsigned spinner, spins;
+  if (spinner != thread_rank()) {
+    spinner = thread_rank();
+    spins = 0;
+  } else if (++spins % kPatience == 0) {
+    yield();
+  }
 }
 
 [[noreturn]] inline void trap(const char* message) {
