@@ -1,0 +1,2 @@
+// In C++, bool, true and false are keywords.
+#pragma once

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <cupola/std/host_only.h>
