@@ -6,5 +6,9 @@
 #include <cupola/host/math/fast.cuh>
 #include <cupola/host/math/integer.cuh>
 #include <cupola/host/math/min_max.cuh>
+#include <cupola/host/math/quad.cuh>
+#include <cupola/host/math/round_mode.cuh>
 #include <cupola/host/math/rounded.cuh>
+#include <cupola/host/math/simd.cuh>
+#include <cupola/host/math/special.cuh>
 #include <cupola/host/math/standard.cuh>

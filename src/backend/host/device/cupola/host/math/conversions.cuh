@@ -3,16 +3,16 @@
 
 #include <cupola/host/math/rounding.cuh>
 
-inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
-inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
-inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
-inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
-inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
-inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+CUPOLA_BUILTIN int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+CUPOLA_BUILTIN unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+CUPOLA_BUILTIN float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
+CUPOLA_BUILTIN float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+CUPOLA_BUILTIN long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+CUPOLA_BUILTIN double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
-inline int __double2hiint(double x) { return static_cast<int>(__double_as_longlong(x) >> 32); }
-inline int __double2loint(double x) { return static_cast<int>(__double_as_longlong(x)); }
-inline double __hiloint2double(int high, int low) {
+CUPOLA_BUILTIN int __double2hiint(double x) { return static_cast<int>(__double_as_longlong(x) >> 32); }
+CUPOLA_BUILTIN int __double2loint(double x) { return static_cast<int>(__double_as_longlong(x)); }
+CUPOLA_BUILTIN double __hiloint2double(int high, int low) {
   return __longlong_as_double(static_cast<unsigned long long>(high) << 32 | static_cast<unsigned>(low));
 }
 
@@ -41,7 +41,7 @@ inline Integer to_integer(Rounding mode, double x, int source_bytes) {
 }  // namespace cupola_host
 
 #define CUPOLA_TO_INTEGER(mode, name, Real, Integer)                                   \
-  inline Integer name##_##mode(Real x) {                                               \
+  CUPOLA_BUILTIN Integer name##_##mode(Real x) {                                       \
     return cupola_host::to_integer<Integer>(cupola_host::Rounding::mode, x, sizeof x); \
   }
 CUPOLA_EACH_ROUNDING(CUPOLA_TO_INTEGER, __float2int, float, int)
@@ -54,11 +54,15 @@ CUPOLA_EACH_ROUNDING(CUPOLA_TO_INTEGER, __double2ll, double, long long)
 CUPOLA_EACH_ROUNDING(CUPOLA_TO_INTEGER, __double2ull, double, unsigned long long)
 #undef CUPOLA_TO_INTEGER
 
-#define CUPOLA_TO_REAL(name, From, Real)                                                              \
-  inline Real name##_rn(From x) { return static_cast<Real>(x); }                                      \
-  inline Real name##_rz(From x) { return cupola_host::narrowed<Real>(cupola_host::Rounding::rz, x); } \
-  inline Real name##_ru(From x) { return cupola_host::narrowed<Real>(cupola_host::Rounding::ru, x); } \
-  inline Real name##_rd(From x) { return cupola_host::narrowed<Real>(cupola_host::Rounding::rd, x); }
+#define CUPOLA_TO_REAL(name, From, Real)                                 \
+  CUPOLA_BUILTIN Real name##_rn(From x) { return static_cast<Real>(x); } \
+  CUPOLA_BUILTIN Real name##_rz(From x) {                                \
+    return cupola_host::narrowed<Real>(cupola_host::Rounding::rz, x);    \
+  }                                                                      \
+  CUPOLA_BUILTIN Real name##_ru(From x) {                                \
+    return cupola_host::narrowed<Real>(cupola_host::Rounding::ru, x);    \
+  }                                                                      \
+  CUPOLA_BUILTIN Real name##_rd(From x) { return cupola_host::narrowed<Real>(cupola_host::Rounding::rd, x); }
 CUPOLA_TO_REAL(__int2float, int, float)
 CUPOLA_TO_REAL(__uint2float, unsigned, float)
 CUPOLA_TO_REAL(__ll2float, long long, float)
@@ -68,5 +72,5 @@ CUPOLA_TO_REAL(__ll2double, long long, double)
 CUPOLA_TO_REAL(__ull2double, unsigned long long, double)
 #undef CUPOLA_TO_REAL
 
-inline double __int2double_rn(int x) { return x; }
-inline double __uint2double_rn(unsigned x) { return x; }
+CUPOLA_BUILTIN double __int2double_rn(int x) { return x; }
+CUPOLA_BUILTIN double __uint2double_rn(unsigned x) { return x; }

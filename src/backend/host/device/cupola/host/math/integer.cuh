@@ -1,15 +1,18 @@
 // The integer intrinsics. Sums and products wrap, as on a GPU.
 #pragma once
 
-inline int __popc(unsigned x) { return __builtin_popcount(x); }
-inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-inline int __clz(int x) { return x == 0 ? 32 : __builtin_clz(x); }
-inline int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
-inline int __ffs(int x) { return __builtin_ffs(x); }
-inline int __ffsll(long long x) { return __builtin_ffsll(x); }
+#include <cupola/host/declare.cuh>
+#include <cupola/host/vectors.cuh>
+
+CUPOLA_BUILTIN int __popc(unsigned x) { return __builtin_popcount(x); }
+CUPOLA_BUILTIN int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+CUPOLA_BUILTIN int __clz(int x) { return x == 0 ? 32 : __builtin_clz(x); }
+CUPOLA_BUILTIN int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
+CUPOLA_BUILTIN int __ffs(int x) { return __builtin_ffs(x); }
+CUPOLA_BUILTIN int __ffsll(long long x) { return __builtin_ffsll(x); }
 
 // The position of the set bit that is `offset` away, counting from the bit `base` itself, or all ones.
-inline unsigned __fns(unsigned mask, unsigned base, int offset) {
+CUPOLA_BUILTIN unsigned __fns(unsigned mask, unsigned base, int offset) {
   if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : ~0U;
   const int step = offset < 0 ? -1 : 1;
   for (unsigned bit = base; bit < 32; bit += step) {
@@ -18,17 +21,17 @@ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
   return ~0U;
 }
 
-inline unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
-inline unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
-inline unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
+CUPOLA_BUILTIN unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+CUPOLA_BUILTIN unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+CUPOLA_BUILTIN unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
 
-inline unsigned long long __brevll(unsigned long long x) {
+CUPOLA_BUILTIN unsigned long long __brevll(unsigned long long x) {
   x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
   x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
   x = (x & 0x0f0f0f0f0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0f);
   return __builtin_bswap64(x);
 }
-inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
+CUPOLA_BUILTIN unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
 
 namespace cupola_host {
 
@@ -48,47 +51,51 @@ inline unsigned dot_product(unsigned x, int bits, unsigned y, unsigned sum, bool
 
 }  // namespace cupola_host
 
-inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
+CUPOLA_BUILTIN unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
   unsigned result = 0;
   for (int i = 0; i < 4; ++i)
     result |= (cupola_host::joined(y, x) >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
   return result;
 }
 
-inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+CUPOLA_BUILTIN unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
   return cupola_host::joined(high, low) << (shift < 32 ? shift : 32) >> 32;
 }
-inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+CUPOLA_BUILTIN unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
   return cupola_host::joined(high, low) >> (shift < 32 ? shift : 32);
 }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+CUPOLA_BUILTIN unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return __funnelshift_lc(low, high, shift & 31);
 }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+CUPOLA_BUILTIN unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return __funnelshift_rc(low, high, shift & 31);
 }
 
-inline int __mulhi(int x, int y) { return static_cast<long long>(x) * y >> 32; }
-inline unsigned __umulhi(unsigned x, unsigned y) { return static_cast<unsigned long long>(x) * y >> 32; }
-inline long long __mul64hi(long long x, long long y) { return static_cast<__int128>(x) * y >> 64; }
-inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
+CUPOLA_BUILTIN int __mulhi(int x, int y) { return static_cast<long long>(x) * y >> 32; }
+CUPOLA_BUILTIN unsigned __umulhi(unsigned x, unsigned y) {
+  return static_cast<unsigned long long>(x) * y >> 32;
+}
+CUPOLA_BUILTIN long long __mul64hi(long long x, long long y) { return static_cast<__int128>(x) * y >> 64; }
+CUPOLA_BUILTIN unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
   return static_cast<unsigned __int128>(x) * y >> 64;
 }
-inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
-inline int __mul24(int x, int y) {
+CUPOLA_BUILTIN unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
+CUPOLA_BUILTIN int __mul24(int x, int y) {
   return static_cast<unsigned>(cupola_host::field(x, 24, 0, true)) * cupola_host::field(y, 24, 0, true);
 }
 
-inline int __hadd(int x, int y) { return (0LL + x + y) >> 1; }
-inline int __rhadd(int x, int y) { return (1LL + x + y) >> 1; }
-inline unsigned __uhadd(unsigned x, unsigned y) { return (0LL + x + y) >> 1; }
-inline unsigned __urhadd(unsigned x, unsigned y) { return (1LL + x + y) >> 1; }
+CUPOLA_BUILTIN int __hadd(int x, int y) { return (0LL + x + y) >> 1; }
+CUPOLA_BUILTIN int __rhadd(int x, int y) { return (1LL + x + y) >> 1; }
+CUPOLA_BUILTIN unsigned __uhadd(unsigned x, unsigned y) { return (0LL + x + y) >> 1; }
+CUPOLA_BUILTIN unsigned __urhadd(unsigned x, unsigned y) { return (1LL + x + y) >> 1; }
 
-inline unsigned __sad(int x, int y, unsigned sum) { return x > y ? sum + x - y : sum + y - x; }
-inline unsigned __usad(unsigned x, unsigned y, unsigned sum) { return x > y ? sum + x - y : sum + y - x; }
+CUPOLA_BUILTIN unsigned __sad(int x, int y, unsigned sum) { return x > y ? sum + x - y : sum + y - x; }
+CUPOLA_BUILTIN unsigned __usad(unsigned x, unsigned y, unsigned sum) {
+  return x > y ? sum + x - y : sum + y - x;
+}
 
 #define CUPOLA_DOT_PRODUCT(name, bits, shift, Integer, Left, Right)                                  \
-  inline Integer name(Left x, Right y, Integer sum) {                                                \
+  CUPOLA_BUILTIN Integer name(Left x, Right y, Integer sum) {                                        \
     return cupola_host::dot_product(__builtin_bit_cast(unsigned, x), bits,                           \
                                     __builtin_bit_cast(unsigned, y) >> shift, sum, Integer(-1) < 0); \
   }
@@ -98,5 +105,7 @@ inline unsigned __usad(unsigned x, unsigned y, unsigned sum) { return x > y ? su
   CUPOLA_DOT_PRODUCT(__dp2a_hi, 16, 16, Integer, Shorts, Bytes)
 CUPOLA_DOT_PRODUCTS(int, int, int)
 CUPOLA_DOT_PRODUCTS(unsigned, unsigned, unsigned)
+CUPOLA_DOT_PRODUCTS(int, short2, char4)
+CUPOLA_DOT_PRODUCTS(unsigned, ushort2, uchar4)
 #undef CUPOLA_DOT_PRODUCTS
 #undef CUPOLA_DOT_PRODUCT

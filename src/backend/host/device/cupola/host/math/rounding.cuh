@@ -1,6 +1,8 @@
 // The four rounding modes that the suffixes _rn, _rz, _ru and _rd name.
 #pragma once
 
+#include <cupola/host/declare.cuh>
+
 namespace cupola_host {
 
 // The values are <fenv.h>'s.
