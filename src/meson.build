@@ -1,4 +1,5 @@
 sources = files(
+  'base/copy.cpp',
   'base/elf.cpp',
   'base/error.cpp',
   'base/file.cpp',

@@ -120,7 +120,9 @@ CompileJob make_job(std::string_view source, std::string_view default_name,
   backend::CompileRequest& request = job.request;
   const std::string_view name = options.name != nullptr ? options.name : default_name;
   check_source_name(name);
-  request.source = {std::string(name), decode_source(source, name)};
+  // A compiler would take some names for options.
+  const bool is_plain = is_word_character(name[0]) || name[0] == '/' || name[0] == '.';
+  request.source = {concat(is_plain ? "" : "./", name), decode_source(source, name)};
 
   ParsedFlags flags = parse_flags(require_texts(options.flags, options.flag_count, "flags"));
   request.standard = flags.standard;

@@ -1,7 +1,5 @@
 #include "params/marshal.h"
 
-#include <cstring>
-
 #include "params/arg.h"
 #include "params/arg_cursor.h"
 #include "params/slice.h"
@@ -9,6 +7,8 @@
 
 namespace cupola {
 namespace {
+
+using marshalling::store;
 
 // Room for a struct of single bytes as large as any parameter, with groups around them.
 constexpr size_t kMaxArgs = 4 * kMaxParamBytes;
@@ -31,16 +31,6 @@ void check_count(std::string_view subject, size_t wanted, std::span<const cupola
   for (ArgCursor cursor(subject, args); !cursor.at_end();) given += count_params(cursor.take(), cursor);
   if (given != wanted) {
     fail(CUPOLA_ERROR_TYPE_MISMATCH, subject, ": takes ", count_of(wanted, "argument"), ", but got ", given);
-  }
-}
-
-// With the sizes that parameters have spelled out, each copy is one move.
-void store(std::byte* destination, uint64_t bits, size_t size) {
-  switch (size) {
-    case 8: std::memcpy(destination, &bits, 8); break;
-    case 4: std::memcpy(destination, &bits, 4); break;
-    case 2: std::memcpy(destination, &bits, 2); break;
-    default: std::memcpy(destination, &bits, 1); break;
   }
 }
 
@@ -156,10 +146,9 @@ class Marshaller {
 
 }  // namespace
 
-void marshal(const Signature& signature, std::span<const cupola_arg> args, SliceResolver& slices,
-             std::byte* destination) {
+void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,
+                            SliceResolver& slices, std::byte* destination) {
   check_count(signature.text(), signature.params().size(), args);
-  if (signature.size() > 0) std::memset(destination, 0, signature.size());
   Marshaller(signature.text(), signature.params().data(), args, slices, destination).run();
 }
 

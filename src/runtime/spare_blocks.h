@@ -17,7 +17,9 @@ class SpareBlocks {
     size_t size;
   };
 
+  // The newest block is kept whatever its size, but its owner should not leave it so for long.
   static constexpr size_t kMaxBytes = size_t{64} << 20;
+  bool is_overfull() const { return bytes_ > kMaxBytes; }
 
   std::optional<backend::Address> take(size_t size) {
     for (size_t i = count_; i-- > 0;) {
@@ -26,11 +28,10 @@ class SpareBlocks {
     return std::nullopt;
   }
 
-  // Hands `evict` whatever has to make room, which may be `block` itself.
+  // Hands `evict` whatever has to make room.
   template <class Evict>
   void keep(const Block& block, const Evict& evict) {
-    if (block.size > kMaxBytes) return evict(block);
-    while (count_ == blocks_.size() || bytes_ + block.size > kMaxBytes) evict(remove(0));
+    while (count_ == blocks_.size() || (count_ > 0 && bytes_ + block.size > kMaxBytes)) evict(remove(0));
     blocks_[count_++] = block;
     bytes_ += block.size;
   }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <exception>
 
+#include "base/copy.h"
 #include "base/error.h"
 #include "base/process.h"
 #include "base/thread_pool.h"
@@ -85,7 +86,7 @@ void Staging::upload(backend::Queue& queue, Address destination, std::span<const
   const auto move = [&](Lane& lane, Pieces& pieces) {
     while (const auto piece = pieces.take()) {
       Lane::Half& half = lane.next_half();
-      std::memcpy(backend::pointer_to(half.address), &source[piece->offset], piece->size);
+      copy_past_cache(backend::pointer_to(half.address), &source[piece->offset], piece->size);
       queue.submit(backend::Copy{destination + piece->offset, half.address, piece->size});
       queue.record(*half.copied);
     }

@@ -42,6 +42,7 @@ bool Stream::idle() {
 
 void Stream::synchronize() {
   require_running("a wait for the stream");
+  timeline_->give_back_large_block();
   queue_.synchronize();
   device_.reclaimer().poll();
 }

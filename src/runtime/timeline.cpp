@@ -47,8 +47,7 @@ void Timeline::close() noexcept {
   }
   // A stream that its owner is capturing takes no free. Its few spare blocks then last as long as the
   // process.
-  if (!queue_->captured_by_owner())
-    spare_blocks_.clear([&](const SpareBlocks::Block& block) { give_back(block); });
+  if (!queue_->captured_by_owner()) give_back_all();
   queue_ = nullptr;
   pool_ = nullptr;
 }
@@ -68,7 +67,10 @@ std::optional<Timeline::Allocation> Timeline::allocate(size_t size, bool shared)
          "the memory would belong to that graph");
   }
   auto address = spare_blocks_.take(size);
-  if (!address) address = pool_->allocate(size, *queue_);
+  if (!address) {
+    if (spare_blocks_.is_overfull()) give_back_all();
+    address = pool_->allocate(size, *queue_);
+  }
   if (!address) return std::nullopt;
   ++allocations_;
   if (shared) quietly([&] { mark_allocations(); });  // or else at the first use elsewhere
@@ -108,7 +110,15 @@ bool Timeline::free_in_order(backend::Address address, size_t size) noexcept {
 
 void Timeline::give_back_spare_blocks() noexcept {
   const std::scoped_lock lock(mutex_);
-  if (queue_ == nullptr || queue_->captured_by_owner()) return;
+  if (queue_ != nullptr && !queue_->captured_by_owner()) give_back_all();
+}
+
+void Timeline::give_back_large_block() noexcept {
+  const std::scoped_lock lock(mutex_);
+  if (spare_blocks_.is_overfull() && !queue_->captured_by_owner()) give_back_all();
+}
+
+void Timeline::give_back_all() noexcept {
   spare_blocks_.clear([&](const SpareBlocks::Block& block) { give_back(block); });
 }
 

@@ -42,12 +42,15 @@ class Timeline : Immovable {
   // False if the memory cannot be freed in order, so that the caller must wait for a mark.
   bool free_in_order(backend::Address address, size_t size) noexcept;
   void give_back_spare_blocks() noexcept;
+  // For a stream that is about to wait: other streams can then have the block.
+  void give_back_large_block() noexcept;
 
  private:
   // These run under the lock.
   std::shared_ptr<backend::Event> record();
   void mark_allocations();
   void give_back(const SpareBlocks::Block& block) noexcept;
+  void give_back_all() noexcept;
 
   const uint64_t id_;
   backend::Device& device_;

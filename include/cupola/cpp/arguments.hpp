@@ -44,11 +44,11 @@ Struct<Members...> as_struct(Members&&... members) {
   return {std::tuple<Members...>(std::forward<Members>(members)...), Alignment};
 }
 
-// How a type of your own is passed. Specialize it with a function that returns what stands for the value:
+// How a type of your own is passed. Specialize it with a function that returns what stands for the value,
+// such as a tuple or as_struct:
 //
 //   template <> struct cupola::PassAs<Image> {
-//     static auto convert(const Image& image) { return std::tuple(image.pixels, image.width); }  // or
-//     as_struct
+//     static auto convert(const Image& image) { return std::tuple(image.pixels, image.width); }
 //   };
 //
 // Without one: a number or an enumeration is a typed scalar, a Buffer, Slice or nullptr is a pointer, a
@@ -78,8 +78,13 @@ inline constexpr bool kIsStdArray = false;
 template <class T, size_t Size>
 inline constexpr bool kIsStdArray<std::array<T, Size>> = true;
 
-// An argument is first lowered to these three and to cupola_arg. They own what a PassAs made, and count their
-// entries, so that a launch needs no heap.
+// An argument is first lowered to these, to cupola_slice or to cupola_arg. They own what a PassAs made, and
+// count their entries, so that a launch needs no heap.
+
+template <class T>
+struct Scalar {
+  T value;
+};
 
 template <class T>
 struct Bytes {
@@ -123,18 +128,16 @@ auto lower(T&& value) {
   using Value = Plain<T>;
   if constexpr (kHasPassAs<T>) {
     return lower(PassAs<Value>::convert(value));
-  } else if constexpr (std::is_same_v<Value, cupola_arg>) {
-    return cupola_arg(value);
-  } else if constexpr (std::is_same_v<Value, cupola_slice>) {
-    return cupola_arg_slice(value);
+  } else if constexpr (std::is_same_v<Value, cupola_arg> || std::is_same_v<Value, cupola_slice>) {
+    return Value(value);
   } else if constexpr (std::is_null_pointer_v<Value>) {
     return cupola_arg_null();
   } else if constexpr (std::is_same_v<Value, Pack>) {
     return cupola_arg_pack(value.get());
   } else if constexpr (kIsA<Value, Slice>) {
-    return cupola_arg_slice(value.get());
+    return value.get();
   } else if constexpr (kIsA<Value, Buffer>) {
-    return cupola_arg_slice(value.slice().get());
+    return value.slice().get();
   } else if constexpr (kIsA<Value, Struct>) {
     return lower_members(cupola_arg_struct(std::tuple_size_v<decltype(value.members)>, value.alignment),
                          value.members);
@@ -145,9 +148,7 @@ auto lower(T&& value) {
   } else if constexpr (std::is_array_v<Value>) {
     return lower_elements(value, std::make_index_sequence<std::extent_v<Value>>());
   } else if constexpr (ElementType<Value>::value != CUPOLA_TYPE_NONE) {
-    cupola_arg scalar = cupola_arg_blank(CUPOLA_ARG_SCALAR, ElementType<Value>::value);
-    std::memcpy(&scalar.value, &value, sizeof value);
-    return scalar;
+    return Scalar<Value>{value};
   } else {
     static_assert(!std::is_pointer_v<Value>, "pass a Slice, or cupola_arg_address() for a device address");
     static_assert(std::is_trivially_copyable_v<Value>,
@@ -160,6 +161,12 @@ template <class Lowered>
 void flatten(const Lowered& lowered, cupola_arg*& next) {
   if constexpr (std::is_same_v<Lowered, cupola_arg>) {
     *next++ = lowered;
+  } else if constexpr (std::is_same_v<Lowered, cupola_slice>) {
+    *next = cupola_arg_blank(CUPOLA_ARG_SLICE, CUPOLA_TYPE_NONE);
+    next++->value.slice = lowered;
+  } else if constexpr (kIsA<Lowered, Scalar>) {
+    *next = cupola_arg_blank(CUPOLA_ARG_SCALAR, ElementType<decltype(lowered.value)>::value);
+    std::memcpy(&next++->value, &lowered.value, sizeof lowered.value);
   } else if constexpr (kIsA<Lowered, Bytes>) {
     *next = cupola_arg_bytes(&lowered.value, sizeof lowered.value);
     next++->value.bytes.alignment = alignof(Lowered);

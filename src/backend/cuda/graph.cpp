@@ -5,13 +5,22 @@
 namespace cupola::cuda {
 namespace {
 
-KernelNodeParams node_params(const backend::Launch& launch, PackedParams& params) {
+// A pointer to each parameter: the driver refuses a cooperative node that has a packed buffer.
+std::vector<void*> point_to_params(const backend::Launch& launch) {
+  std::vector<void*> pointers;
+  for (const ParamExtent& param : launch.function->info().params) {
+    pointers.push_back(const_cast<std::byte*>(&launch.params[param.offset]));
+  }
+  return pointers;
+}
+
+KernelNodeParams node_params(const backend::Launch& launch, std::vector<void*>& pointers) {
   const auto& [grid, block, cluster, shared_bytes, cooperative] = launch.shape;
   return {.function = handle_of(*launch.function),
           .grid = {grid[0], grid[1], grid[2]},
           .block = {block[0], block[1], block[2]},
           .shared_bytes = shared_bytes,
-          .extra = params.extra()};
+          .params = pointers.data()};
 }
 
 class Graph final : public backend::Graph {
@@ -34,8 +43,8 @@ class Graph final : public backend::Graph {
   }
 
   void update(size_t node, const backend::Launch& launch) override {
-    PackedParams packed(launch.params);
-    const KernelNodeParams params = node_params(launch, packed);
+    std::vector<void*> pointers = point_to_params(launch);
+    const KernelNodeParams params = node_params(launch, pointers);
     context_.call(&Driver::exec_set_kernel, exec_, nodes_.at(node), &params);
   }
 
@@ -52,8 +61,8 @@ class Graph final : public backend::Graph {
   }
 
   NodeHandle add(const backend::Launch& launch, After after) {
-    PackedParams packed(launch.params);
-    const KernelNodeParams params = node_params(launch, packed);
+    std::vector<void*> pointers = point_to_params(launch);
+    const KernelNodeParams params = node_params(launch, pointers);
     NodeHandle node = add_node(&Driver::graph_add_kernel, after, &params);
     const LaunchAttributes attributes(launch.shape);
     for (const LaunchAttribute& attribute : std::span(attributes.items).first(attributes.count)) {
