@@ -24,5 +24,6 @@ if nvcc.found()
   toolkit = declare_dependency(compile_args: ['-isystem', toolkit_include, '-DCUPOLA_TEST_HAS_TOOLKIT'])
 endif
 
+subdir('bench')
 subdir('conformance')
 subdir('backend/cuda')

@@ -3,12 +3,32 @@ on_device = declare_dependency(
   dependencies: support,
 )
 
-executable(
-  'conformance-test',
-  'launch_test.cpp',
-  dependencies: on_device,
-  override_options: test_options,
-)
+runtime_api = []
+if nvcc.found()
+  foreach format, target : {'ptx': 'sm_75', 'fatbin': 'sm_75', 'cubin': 'sm_90'}
+    custom_target(
+      input: 'precompiled.cu',
+      output: 'precompiled.' + format,
+      command: [nvcc, '-' + format, '-arch=' + target, '@INPUT@', '-o', '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endforeach
+  cudart = cpp.find_library('cudart_static', dirs: toolkit_include / '../lib64', required: false)
+  if cudart.found()
+    runtime_api = declare_dependency(
+      compile_args: '-DCUPOLA_TEST_HAS_CUDART',
+      dependencies: [toolkit, cudart, dependency('dl')],
+    )
+  endif
+endif
+
+foreach name, sources : {
+  'launch': ['arguments_test.cpp', 'kernel_test.cpp', 'launch_test.cpp', 'types_test.cpp'],
+  'module': ['files_test.cpp', 'module_test.cpp', 'variable_test.cpp'],
+  'runtime': ['graph_test.cpp', 'interop_test.cpp', 'lifetime_test.cpp', 'memory_test.cpp', 'order_test.cpp'],
+}
+  executable(name + '-test', sources, dependencies: [on_device, runtime_api], override_options: test_options)
+endforeach
 
 subdir('language')
 subdir('math')

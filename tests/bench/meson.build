@@ -1,0 +1,13 @@
+# A benchmark built with a sanitizer would measure the sanitizer.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+includes = [test_includes, private_includes]
+system = [dependency('threads'), dependency('dl')]
+
+executable('gpu-bench', 'gpu_bench.cpp', include_directories: includes, dependencies: [cupola_dep, system])
+executable('host-bench', 'host_bench.cpp', include_directories: includes, dependencies: [cupola_dep, system])
+executable('startup-bench', 'startup_bench.cpp', include_directories: includes, dependencies: core)
+executable('first-result', 'first_result.cpp', include_directories: includes, dependencies: cupola_dep)
+executable('first-result-bare', 'first_result_bare.cpp', include_directories: includes, dependencies: system)
