@@ -18,8 +18,8 @@ class Compiler final : public backend::Compiler {
  public:
   explicit Compiler(CompileTarget target) : target_(target) {}
 
-  std::string identity() override { return installation().identity; }
-  std::vector<std::string> system_include_paths() override { return installation().include_paths; }
+  std::string identity() override { return installation()->identity; }
+  std::vector<std::string> system_include_paths() override { return installation()->include_paths; }
 
   backend::Binary compile(const backend::CompileRequest& request) override {
     const NvrtcJob job = make_job(request);
@@ -43,10 +43,10 @@ class Compiler final : public backend::Compiler {
 
   bool suits_driver(const NvrtcFile& file) const { return file.major <= target_.driver_major; }
 
-  // A search that finds nothing is not remembered, so installing NVRTC needs no restart.
-  const Installation& installation() {
+  // A search that finds nothing usable is not remembered, so installing NVRTC needs no restart.
+  std::shared_ptr<const Installation> installation() {
     const std::scoped_lock lock(mutex_);
-    if (installation_) return *installation_;
+    if (installation_ != nullptr) return installation_;
     Installation found{.search = search_nvrtc()};
     const auto best =
         std::ranges::find_if(found.search.found, [&](const auto& file) { return suits_driver(file); });
@@ -61,11 +61,12 @@ class Compiler final : public backend::Compiler {
       if (suits_driver(file))
         found.identity += concat('\n', file.path, ' ', stamp.size, ' ', stamp.modified_ns);
     }
-    return installation_.emplace(std::move(found));
+    return installation_ = std::make_shared<const Installation>(std::move(found));
   }
 
   Nvrtc& nvrtc() {
-    const NvrtcSearch& search = installation().search;
+    const auto installed = installation();
+    const NvrtcSearch& search = installed->search;
     std::unique_lock lock(mutex_);
     if (nvrtc_ != nullptr) return *nvrtc_;
     std::string rejected;
@@ -84,6 +85,7 @@ class Compiler final : public backend::Compiler {
         rejected += concat("\n  ", file.path, ": ", error.what());
       }
     }
+    installation_ = nullptr;
     refuse(search, rejected);
   }
 
@@ -131,7 +133,7 @@ class Compiler final : public backend::Compiler {
 
   const CompileTarget target_;
   std::mutex mutex_;
-  std::optional<Installation> installation_;
+  std::shared_ptr<const Installation> installation_;
   std::unique_ptr<Nvrtc> nvrtc_;
 };
 

@@ -16,6 +16,10 @@ constexpr uint8_t kEntryPointFlag = 0x10;  // in a cubin symbol's st_other
 // A symbol that the source cannot name spoils its whole pass, and is then found by halving. This bounds that.
 constexpr size_t kMaxPasses = 32;
 
+// Even a constexpr variable of theirs ends up in the cubin.
+constexpr auto kLibraryNamespaces =
+    std::to_array<std::string_view>({"cuda", "cub", "thrust", "cupola", "cupola_probing"});
+
 struct Question {
   backend::Symbol* symbol;
   std::string facts;  // a C++ type
@@ -33,14 +37,14 @@ std::optional<std::string> kernel_facts(const backend::Symbol& kernel) {
   return concat("decltype(cupola_probing::of_kernel(&", name, "))");
 }
 
-// Nothing for a function's static, or for what the compiler and NVIDIA's headers define.
+// Nothing for a function's static, or for what the compiler and NVIDIA's or Cupola's headers define.
 std::optional<std::string> variable_name(const std::string& linkage_name) {
   const std::string name = demangle(linkage_name).value_or(linkage_name);
   const std::vector<std::string_view> parts = split(name, ':');
   const auto is_users = [](std::string_view part) { return is_identifier(part) && !part.starts_with("__"); };
-  const bool is_nvidias =
-      name.starts_with("cuda::") || name.starts_with("cub::") || name.starts_with("thrust::");
-  if (parts.empty() || is_nvidias || linkage_name.starts_with("_ZZ") ||
+  const bool is_a_librarys =
+      parts.size() > 1 && std::ranges::find(kLibraryNamespaces, parts[0]) != kLibraryNamespaces.end();
+  if (parts.empty() || is_a_librarys || linkage_name.starts_with("_ZZ") ||
       !std::ranges::all_of(parts, is_users)) {
     return std::nullopt;
   }
