@@ -1,0 +1,58 @@
+fake_driver = shared_library(
+  'fake-cuda',
+  'fake/devices.cpp',
+  'fake/entry_points.cpp',
+  'fake/graphs.cpp',
+  'fake/launches.cpp',
+  'fake/memory.cpp',
+  'fake/modules.cpp',
+  'fake/streams.cpp',
+  'fake/transfers.cpp',
+  include_directories: [test_includes, private_includes],
+  implicit_include_directories: false,
+  dependencies: system,
+  override_options: test_options,
+)
+
+shared_module(
+  'fake-nvrtc',
+  'fake/nvrtc.cpp',
+  include_directories: [public_includes, private_includes],
+  implicit_include_directories: false,
+  dependencies: system,
+  override_options: test_options,
+)
+
+if nvcc.found()
+  foreach format : ['cubin', 'fatbin']
+    custom_target(
+      input: 'sample.cu',
+      output: 'sample.' + format,
+      command: [nvcc, '--' + format, '-arch=sm_90', '@INPUT@', '-o', '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endforeach
+endif
+
+# Through the public interface. It takes only the driver's constants from the library's inside.
+executable(
+  'fake-driver-test',
+  'allocation_count.cpp',
+  'driver_test.cpp',
+  'fixture.cpp',
+  'kernels_test.cpp',
+  'memory_test.cpp',
+  include_directories: private_includes,
+  link_with: fake_driver,
+  dependencies: [support, system],
+  override_options: test_options,
+)
+
+executable(
+  'cuda-toolkit-test',
+  'compiler_test.cpp',
+  'declarations_test.cpp',
+  cpp_args: nvcc.found() ? '-DCUPOLA_TEST_TOOLKIT_INCLUDE="@0@"'.format(toolkit_include) : [],
+  dependencies: [support, core, toolkit],
+  override_options: test_options,
+)

@@ -1,0 +1,44 @@
+#include "backend/cuda/allocation_count.h"
+
+#include <cerrno>
+
+namespace {
+constinit thread_local size_t allocations = 0;
+}
+
+size_t cupola::test::allocation_count() { return allocations; }
+
+#if CUPOLA_TEST_COUNTS_ALLOCATIONS
+extern "C" {
+
+void* __libc_malloc(size_t size);
+void* __libc_calloc(size_t count, size_t size);
+void* __libc_realloc(void* memory, size_t size);
+void* __libc_memalign(size_t alignment, size_t size);
+
+void* malloc(size_t size) {
+  ++allocations;
+  return __libc_malloc(size);
+}
+
+void* calloc(size_t count, size_t size) {
+  ++allocations;
+  return __libc_calloc(count, size);
+}
+
+void* realloc(void* memory, size_t size) {
+  ++allocations;
+  return __libc_realloc(memory, size);
+}
+
+void* aligned_alloc(size_t alignment, size_t size) {
+  ++allocations;
+  return __libc_memalign(alignment, size);
+}
+
+int posix_memalign(void** memory, size_t alignment, size_t size) {
+  *memory = aligned_alloc(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
+}
+}
+#endif

@@ -1,0 +1,79 @@
+// A stand-in for NVRTC, which tests copy under many names. A copy named libnvrtc.so.12.90 knows sm_90 alone.
+// It compiles nothing: its log is its path and its flags. Below version 12 it lacks --no-cache.
+#include "backend/cuda/nvrtc.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+
+using namespace cupola::cuda;
+
+struct cupola::cuda::_nvrtcProgram {
+  std::string log;
+};
+
+namespace {
+
+std::string own_path() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&own_path), &self);
+  return self.dli_fname;
+}
+
+int number_after(std::string_view text) {
+  const std::string path = own_path();
+  return std::stoi(path.substr(path.rfind(text) + text.size()));
+}
+
+}  // namespace
+
+extern "C" {
+
+int nvrtcGetNumSupportedArchs(int* count) {
+  *count = 1;
+  return kNvrtcSuccess;
+}
+
+int nvrtcGetSupportedArchs(int* architectures) {
+  *architectures = number_after(".");
+  return kNvrtcSuccess;
+}
+
+int nvrtcCreateProgram(NvrtcProgram* program, const char*, const char*, int, const char* const*,
+                       const char* const*) {
+  *program = new _nvrtcProgram;
+  return kNvrtcSuccess;
+}
+
+int nvrtcDestroyProgram(NvrtcProgram* program) {
+  delete *program;
+  return kNvrtcSuccess;
+}
+
+int nvrtcCompileProgram(NvrtcProgram program, int count, const char* const* flags) {
+  program->log = "ran " + own_path();
+  for (const std::string flag : std::span(flags, count)) {
+    if (flag == "--no-cache" && number_after(".so.") < 12) {
+      program->log = "unrecognized option " + flag;
+      return kNvrtcInvalidOption;
+    }
+    program->log += ' ' + flag;
+  }
+  return kNvrtcCompileError;
+}
+
+int nvrtcGetProgramLogSize(NvrtcProgram program, size_t* size) {
+  *size = program->log.size() + 1;
+  return kNvrtcSuccess;
+}
+
+int nvrtcGetProgramLog(NvrtcProgram program, char* log) {
+  std::memcpy(log, program->log.c_str(), program->log.size() + 1);
+  return kNvrtcSuccess;
+}
+
+int nvrtcAddNameExpression(NvrtcProgram, const char*) { return kNvrtcSuccess; }
+int nvrtcGetLoweredName(NvrtcProgram, const char*, const char**) { return kNvrtcCompileError; }
+int nvrtcGetCUBINSize(NvrtcProgram, size_t*) { return kNvrtcCompileError; }
+int nvrtcGetCUBIN(NvrtcProgram, char*) { return kNvrtcCompileError; }
+}
