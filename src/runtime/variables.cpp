@@ -11,9 +11,9 @@ Type element_type(const Param& element) {
   if (element.kind == CUPOLA_PARAM_SCALAR) return Type(element.type);
   if (element.kind == CUPOLA_PARAM_POINTER) return Type(CUPOLA_U64);
   // A size that no opaque type can have is seen as bytes.
-  Type type(CUPOLA_U8);
-  quietly([&] { type = Type::opaque(element.size, std::min(element.alignment, Type::kMaxAlignment)); });
-  return type;
+  cupola_type id = CUPOLA_U8;
+  quietly([&] { id = Type::opaque(element.size, std::min(element.alignment, Type::kMaxAlignment)).id(); });
+  return Type(id);
 }
 
 }  // namespace

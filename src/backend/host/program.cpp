@@ -55,12 +55,13 @@ class Program final : public backend::Program {
   Program(const std::string& image, size_t multiprocessors)
       : library_(load_copy(image)), multiprocessors_(multiprocessors) {
     std::map<backend::Address, std::string_view> names;
-    std::map<std::string_view, size_t> sizes;
+    std::map<std::string, size_t> sizes;
     const uintptr_t base = library_.load_address();
     for (const ElfSymbol& symbol : elf_symbols(image)) {
-      if (symbol.name.find('.') == std::string_view::npos)
-        names[base + symbol.value] = symbol.name;  // no clones
-      sizes[symbol.name] = symbol.size;
+      // A name with a dot is an optimizer's alias, unless it is the only one: g++ spells unnamed types so.
+      std::string_view& name = names[base + symbol.value];
+      if (name.empty() || symbol.name.find('.') == std::string_view::npos) name = symbol.name;
+      sizes[std::string(symbol.name)] = symbol.size;
     }
 
     const auto* const* first = library_.find<const Entry* const*>("cupola_host_entries");
