@@ -17,7 +17,7 @@ using Arguments = std::vector<std::string>;
 constexpr size_t kMaxCompilerOutput = size_t{1} << 30;
 
 // Part of the cache key: raise it when translate.cpp or the flags here change what a source compiles to.
-constexpr int kTranslationVersion = 1;
+constexpr int kTranslationVersion = 2;
 
 std::string find_compiler() {
   if (const auto chosen = environment("CUPOLA_CXX")) {

@@ -1,5 +1,7 @@
 #include "backend/host/declarations.h"
 
+#include "base/text.h"
+
 namespace cupola::host {
 namespace {
 
@@ -22,15 +24,35 @@ size_t after_template_arguments(const Tokens& tokens, size_t opening) {
   return tokens.size();
 }
 
-// The end of the declarator whose name is before `from`. After a `<`, a comma may be a template's, so the
-// declarator is taken to be the last.
+// The comma or semicolon after `from`. In an initializer, a `<` after a name is taken to open a template's
+// arguments if a `>` closes them before any `=`.
 size_t declarator_end(const Tokens& tokens, size_t from) {
-  bool commas_count = true;
   size_t i = from;
-  for (; i < tokens.size() && tokens[i] != ";" && !(commas_count && tokens[i] == ","); i = tokens.after(i)) {
-    commas_count &= tokens[i] != "<";
+  while (i < tokens.size() && tokens[i] != ";" && tokens[i] != ",") {
+    const bool may_open = tokens[i] == "<" && tokens.is_word(i - 1);
+    const size_t closed = may_open ? after_template_arguments(tokens, i) : tokens.size();
+    i = closed < tokens.size() && !tokens.find("=", i, closed) ? closed : tokens.after(i);
   }
   return i;
+}
+
+size_t start_of_qualified(const Tokens& tokens, size_t name) {
+  while (tokens[name - 1] == ":" && tokens[name - 2] == ":" && tokens.is_word(name - 3)) name -= 3;
+  return name;
+}
+
+// In `float (*table[4])(float)`, the name in the bracket at `opening`.
+std::optional<size_t> bracketed_name(const Tokens& tokens, size_t opening) {
+  if (tokens[opening + 1] != "*") return std::nullopt;
+  size_t i = opening + 1;
+  while (tokens[i] == "*" || tokens.is_word(i)) ++i;
+  return tokens.is_word(i - 1) && tokens[i] != "(" ? std::optional(i - 1) : std::nullopt;
+}
+
+// No list of parameters starts as `Complex one(1, 0)` does.
+bool opens_initializer(const Tokens& tokens, size_t opening) {
+  const std::string_view first = tokens[opening + (tokens[opening + 1] == "-" ? 2 : 1)];
+  return !first.empty() && (is_digit(first[0]) || first == "true" || first == "false");
 }
 
 }  // namespace
@@ -52,16 +74,21 @@ std::vector<Declarator> variable_declarators(const Tokens& tokens, size_t start)
       may_define_class = false;
       name = tokens.size();
       i = tokens.after(i);
-    } else if (token == "(" || token == "}") {
+    } else if (token == "}" ||
+               (token == "(" && !bracketed_name(tokens, i) && !opens_initializer(tokens, i))) {
       return {};
-    } else if (token == "[" || token == "=" || token == "{" || token == "," || token == ";") {
+    } else if (tokens.is_opening(i) || token == "=" || token == "," || token == ";") {
+      if (token == "(") name = bracketed_name(tokens, i).value_or(name);
       const size_t end = declarator_end(tokens, i);
-      if (name < tokens.size() && tokens[name - 1] != ":") found.push_back({name, end});
+      if (name < tokens.size()) found.push_back({start_of_qualified(tokens, name), name, end});
       if (tokens[end] != ",") return end < tokens.size() ? found : std::vector<Declarator>{};
       name = tokens.size();
       i = end + 1;
     } else {
-      may_define_class |= is_class_key(token);
+      // Past a class's name, a brace starts a variable's initializer.
+      const bool is_after_class_name =
+          tokens.is_word(i) && is_class_key(tokens[i - 2]) && !is_class_key(tokens[i - 1]);
+      may_define_class = is_class_key(token) || (may_define_class && !is_after_class_name);
       if (tokens.is_word(i)) name = i;
       ++i;
     }

@@ -10,6 +10,7 @@
 namespace cupola::host {
 
 struct Declarator {
+  size_t start;  // of the name, which may be a namespace's
   size_t name;
   size_t end;  // its comma or semicolon
 };

@@ -84,6 +84,13 @@ size_t Tokens::after(size_t index) const {
   return std::min((is_opening(index) ? closing(index) : index) + 1, size());
 }
 
+std::optional<size_t> Tokens::find(std::string_view token, size_t first, size_t end) const {
+  for (size_t i = first; i < std::min(end, size()); i = after(i)) {
+    if (tokens_[i] == token) return i;
+  }
+  return std::nullopt;
+}
+
 std::string Tokens::text(size_t first, size_t end) const {
   std::string joined;
   for (size_t i = first; i < std::min(end, size()); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,9 @@ class Tokens {
   size_t closing(size_t opening) const { return partners_[opening]; }
   // The next token, or the one after the whole bracket that opens at `index`.
   size_t after(size_t index) const;
+
+  // The first `token` in [first, end) that is outside brackets.
+  std::optional<size_t> find(std::string_view token, size_t first, size_t end) const;
 
   // The original text of [first, end), on one line.
   std::string text(size_t first, size_t end) const;

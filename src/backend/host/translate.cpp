@@ -1,6 +1,7 @@
 #include "backend/host/translate.h"
 
 #include <set>
+#include <utility>
 
 #include "backend/host/declarations.h"
 #include "backend/host/tokens.h"
@@ -18,20 +19,24 @@ class Translator {
  public:
   explicit Translator(std::string_view text) : tokens_(text) {
     size_t kernels = 0;
-    for (size_t i = 0; i < tokens_.size(); ++i)
+    bool uses_alloca = false;  // whose memory an inlined kernel would keep until the block ends
+    for (size_t i = 0; i < tokens_.size(); ++i) {
       kernels += tokens_[i] == "__global__" || tokens_[i] == kInstantiate ? 1 : 0;
-    inline_kernels_ = kernels <= kMostKernelsInlined;
+      uses_alloca |= tokens_[i] == "__builtin_alloca";
+    }
+    inline_kernels_ = kernels <= kMostKernelsInlined && !uses_alloca;
   }
 
   std::string run() {
     for (size_t i = 0; i < tokens_.size(); ++i) visit(i);
-    return tokens_.edited_text();
+    // A GPU's unrolling is no use here, and Clang would read the count with its macros unexpanded.
+    return replace_all(tokens_.edited_text(), "\n#pragma unroll", "\n#pragma cupola_unroll");
   }
 
  private:
   struct Scope {
     bool is_namespace = true;
-    std::set<std::string_view> dynamic_shared_names;
+    std::string path;  // the same each time that a namespace is opened
   };
 
   void visit(size_t i) {
@@ -41,6 +46,9 @@ class Translator {
     if (token == "__shared__") return shared_variable(i);
     if (token == "__device__" || token == "__constant__" || token == "__managed__") return device_entity(i);
     if (token == "__launch_bounds__") return tokens_.erase(i, tokens_.after(i + 1));
+    if (token == "__noinline__") return no_inlining(i);
+    if (token == "inline" || token == "__inline__") return inlining(i);
+    if (token == "template" && i == statement_) return unmarked_instantiation(i);
     if (token == "asm" || token == "__asm__" || token == "__asm") return assembly(i);
     if (token == kInstantiate) return instantiation(i);
     if (token == "<" && tokens_[i - 1] != "operator" && tokens_.text(i, i + 3) == "<<<") nested_launch(i);
@@ -48,20 +56,23 @@ class Translator {
 
   void punctuate(size_t i) {
     if (tokens_[i] == "{") {
-      const bool is_linkage = tokens_[i - 2] == "extern" && tokens_[i - 1].starts_with('"');
-      scopes_.push_back({.is_namespace = is_linkage || find("namespace", i)});
+      scopes_.push_back(scope_opened_at(i));
     } else if (tokens_[i] == "}" && scopes_.size() > 1) {
       scopes_.pop_back();
     }
     statement_ = i + 1;
   }
 
+  Scope scope_opened_at(size_t brace) const {
+    if (tokens_[brace - 2] == "extern" && tokens_[brace - 1].starts_with('"')) return scopes_.back();
+    const auto keyword = find("namespace", brace);
+    if (!keyword) return {.is_namespace = false, .path = concat(brace)};
+    return {.path = concat(scopes_.back().path, "::", tokens_.text(*keyword + 1, brace))};
+  }
+
   // Where `word` is in this statement, before `end` and outside brackets.
   std::optional<size_t> find(std::string_view word, size_t end) const {
-    for (size_t i = statement_; i < end; i = tokens_.after(i)) {
-      if (tokens_[i] == word) return i;
-    }
-    return std::nullopt;
+    return tokens_.find(word, statement_, end);
   }
 
   bool at_namespace_scope() const { return scopes_.back().is_namespace; }
@@ -73,8 +84,8 @@ class Translator {
   // `shape` is a function of the kernel's type.
   std::string kernel_entry(std::string_view shape, std::string_view name,
                            std::string_view instantiation = "") const {
-    return concat("decltype(::cupola_host::kernel_like(&", shape, "))::entry<(&", name, "), ",
-                  inline_kernels_ ? "true" : "false", ">(", instantiation, ')');
+    return concat("decltype(::cupola_host::kernel_like(&", shape, "))::entry<&", name, ", ",
+                  inline_kernels_ ? concat('&', name) : "nullptr", " >(", instantiation, ')');
   }
 
   void kernel(size_t marker) {
@@ -82,28 +93,44 @@ class Translator {
     const auto head = function_head(tokens_, marker + 1);
     if (!head || !at_namespace_scope()) return;
     const bool has_body = tokens_[head->end] == "{";
-
-    if (const auto bounds = find("__launch_bounds__", head->end); bounds && has_body) {
-      tokens_.insert_after(
-          head->end,
-          concat(" static char ", kLaunchBoundsVariable, "[::cupola_host::max_threads",
-                 tokens_.text(*bounds + 1, tokens_.after(*bounds + 1)), "] __attribute__((used));"));
-    }
+    bound_threads(*head);
 
     const auto keyword = find("template", marker);
     const bool is_instantiation = keyword && tokens_[*keyword + 1] != "<" && !find("extern", marker);
     const bool is_template = keyword && tokens_[*keyword + 1] == "<" && tokens_[*keyword + 2] != ">";
-    if (is_template || !(has_body || is_instantiation)) return;
+    if (is_template) {
+      kernel_templates_.insert(tokens_[head->name]);
+    } else if (has_body || is_instantiation) {
+      enroll_kernel(*head);
+    }
+  }
 
+  void bound_threads(const FunctionHead& head) {
+    const auto bounds = find("__launch_bounds__", head.end);
+    if (!bounds || tokens_[head.end] != "{") return;
+    tokens_.insert_after(
+        head.end, concat(" static char ", kLaunchBoundsVariable, "[::cupola_host::max_threads",
+                         tokens_.text(*bounds + 1, tokens_.after(*bounds + 1)), "] __attribute__((used));"));
+  }
+
+  // An explicit instantiation may leave __global__ out.
+  void unmarked_instantiation(size_t keyword) {
+    if (tokens_[keyword + 1] != "void") return;
+    const auto head = function_head(tokens_, keyword + 1);
+    if (head && !find("__global__", head->end) && kernel_templates_.contains(tokens_[head->name]))
+      enroll_kernel(*head);
+  }
+
+  void enroll_kernel(const FunctionHead& head) {
     // A declaration with the same parameters picks this overload. Those of a qualified name may not be in
     // scope.
-    const std::string name = tokens_.text(head->name, head->params);
-    const size_t last = tokens_.after(head->end) - 1;
+    const std::string name = tokens_.text(head.name, head.params);
+    const size_t last = tokens_.after(head.end) - 1;
     std::string shape = name;
-    if (!head->qualified) {
+    if (!head.qualified) {
       shape = concat("cupola_shape_", serial_);
-      std::string params = tokens_.text(head->params, tokens_.after(head->params));
-      tokens_.insert_after(last, concat(" void ", shape, params, ';'));
+      tokens_.insert_after(
+          last, concat(" void ", shape, tokens_.text(head.params, tokens_.after(head.params)), ';'));
     }
     tokens_.insert_after(last, enrollment(kernel_entry(shape, name)));
   }
@@ -123,9 +150,13 @@ class Translator {
     if (variables.empty() || find("__shared__", variables[0].name)) return;
     if (find("extern", variables[0].name) && !find("=", variables[0].end)) return;
     enrolled_statement_ = statement_;
+    const size_t semicolon = variables.back().end;
     for (const Declarator& variable : variables) {
-      tokens_.insert_after(variables.back().end, enrollment(concat("::cupola_host::variable_entry(&",
-                                                                   tokens_[variable.name], ')')));
+      const std::string name = tokens_.text(variable.start, variable.name + 1);
+      tokens_.insert_after(semicolon, enrollment(concat("::cupola_host::variable_entry(&", name, ')')));
+      if (!find("__constant__", semicolon)) continue;
+      tokens_.insert_after(semicolon, concat(" static const ::cupola_host::ConstantRegion cupola_region_",
+                                             serial_++, "({&", name, ", sizeof ", name, "});"));
     }
   }
 
@@ -139,28 +170,57 @@ class Translator {
     }
     if (is_extern && tokens_[*is_extern + 1].starts_with('"')) tokens_.erase(*is_extern + 1, *is_extern + 2);
 
-    // In C++, alignas must come before the specifiers.
-    size_t place = marker + 1;
-    while (tokens_[place] == "alignas") place = tokens_.after(place + 1);
-    tokens_.insert_before(place, "static thread_local ");
-
-    if (!is_extern) return;
-    for (const Declarator& variable : variables) {
-      const std::string_view name = tokens_[variable.name];
-      const bool is_first = scopes_.back().dynamic_shared_names.insert(name).second;
-      tokens_.replace(variable.name,
-                      is_first ? concat("(&", name, ')') : concat("(&cupola_repeated_", serial_++, ')'));
-      tokens_.insert_before(variable.end, " = ::cupola_host::DynamicShared{}");
+    // CUDA's keyword and alignas may each stand where C++ allows no specifier.
+    tokens_.insert_before(tokens_[marker - 1] == "*" ? statement_ : marker, "static thread_local ");
+    std::string alignment;
+    if (const auto keyword = find("alignas", specifiers_end)) {
+      alignment = concat(' ', tokens_.text(*keyword, tokens_.after(*keyword + 1)));
+      tokens_.erase(*keyword, tokens_.after(*keyword + 1));
     }
+    for (const Declarator& variable : variables) {
+      is_extern ? bind_to_dynamic_shared(variable) : tokens_.insert_after(variable.name, alignment);
+    }
+  }
+
+  // A declaration may be repeated, but the definition that it becomes may not.
+  void bind_to_dynamic_shared(const Declarator& variable) {
+    const std::string_view name = tokens_[variable.name];
+    const bool is_first = dynamic_shared_names_.insert(concat(scopes_.back().path, "::", name)).second;
+    tokens_.replace(variable.name,
+                    is_first ? concat("(&", name, ')') : concat("(&cupola_repeated_", serial_++, ')'));
+    tokens_.insert_before(variable.end, " = ::cupola_host::DynamicShared{}");
+  }
+
+  // No macro can do this, since the same word is legal inside an attribute.
+  void no_inlining(size_t marker) {
+    const std::string_view before = tokens_[marker - 1];
+    const bool is_in_attribute = before == "(" || before == "," || tokens_[marker - 3] == "gnu";
+    if (!is_in_attribute) tokens_.replace(marker, "__attribute__((noinline))");
+  }
+
+  // `inline __forceinline__` says it twice.
+  void inlining(size_t keyword) {
+    if (std::exchange(inline_statement_, statement_) == statement_) tokens_.erase(keyword, keyword + 1);
   }
 
   void assembly(size_t keyword) {
     size_t opening = keyword + 1;
     while (tokens_.is_word(opening)) ++opening;
-    const bool is_compiler_fence = tokens_[opening + 1] == "\"\"" && !tokens_[opening + 2].starts_with('"');
-    if (at_namespace_scope() || tokens_[opening] != "(" || is_compiler_fence) return;
+    if (at_namespace_scope() || tokens_[opening] != "(") return;
+    // An empty statement only holds the optimizer back, and can stay unless it names a GPU's registers.
+    const bool is_empty = tokens_[opening + 1] == "\"\"" && !tokens_[opening + 2].starts_with('"');
+    if (is_empty && !names_ptx_register(opening)) return;
     tokens_.erase(keyword, tokens_.after(opening));
-    tokens_.replace(keyword, "::cupola_host::inline_ptx()");
+    tokens_.replace(keyword,
+                    is_empty ? R"(__asm__ volatile("" ::: "memory"))" : "::cupola_host::inline_ptx()");
+  }
+
+  bool names_ptx_register(size_t opening) const {
+    for (size_t i = opening + 1; i < tokens_.closing(opening); i = tokens_.after(i)) {
+      if (tokens_[i].starts_with('"') && tokens_[i].find_first_of("hlfd") != std::string_view::npos)
+        return true;
+    }
+    return false;
   }
 
   void nested_launch(size_t opening) {
@@ -177,6 +237,9 @@ class Translator {
   std::vector<Scope> scopes_{1};
   size_t statement_ = 0;  // its first token
   size_t enrolled_statement_ = SIZE_MAX;
+  size_t inline_statement_ = SIZE_MAX;
+  std::set<std::string_view> kernel_templates_;
+  std::set<std::string> dynamic_shared_names_;  // each after its scope's path
   size_t serial_ = 0;
 };
 

@@ -15,6 +15,7 @@ T noting_change(T old, bool changed) {
 // Replaces *address by change(*address), and returns what it held.
 template <class T, class Change>
 T atomic_update(T* address, Change change) {
+  static_assert(sizeof(T) <= 8, "a 16-byte __nv_atomic function cannot run on the host");
   T old;
   __atomic_load(address, &old, __ATOMIC_SEQ_CST);
   for (;;) {

@@ -1,8 +1,11 @@
 // All that NVRTC declares with no #include, but for the math.
 #pragma once
 
+#include <cupola/host/address_spaces.cuh>
 #include <cupola/host/atomics.cuh>
+#include <cupola/host/cache_hints.cuh>
 #include <cupola/host/library.cuh>
-#include <cupola/host/memory.cuh>
+#include <cupola/host/ordered_atomics.cuh>
+#include <cupola/host/refused.cuh>
 #include <cupola/host/vectors.cuh>
 #include <cupola/host/warp.cuh>

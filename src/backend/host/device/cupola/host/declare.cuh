@@ -8,8 +8,19 @@
   inline
 
 // An error only where a call survives, so an inline function that no kernel uses may hold one.
-#define CUPOLA_REFUSED(feature) __attribute__((error(feature " cannot run on the host")))
-#define CUPOLA_REFUSE(name, feature)             \
-  template <class _Result = int, class... _Args> \
-  CUPOLA_REFUSED(feature)                        \
-  _Result name(_Args...);
+#define CUPOLA_REFUSE_RETURNING(Usual, name, feature) \
+  template <class _Result = Usual, class... _Args>    \
+  __attribute__((error(feature " cannot run on the host"))) _Result name(_Args...);
+#define CUPOLA_REFUSE(name, feature) CUPOLA_REFUSE_RETURNING(int, name, feature)
+
+namespace cupola_host {
+
+template <class T>
+struct Identity {
+  using type = T;
+};
+// A parameter of this type takes whatever converts to T.
+template <class T>
+using Converted = typename Identity<T>::type;
+
+}  // namespace cupola_host

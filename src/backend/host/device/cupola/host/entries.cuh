@@ -61,6 +61,9 @@ template <unsigned long Count>
 using SequenceOf = Sequence<__integer_pack(Count)...>;
 #endif
 
+// Each thread of a block that starts here has a global index that fits an int.
+constexpr unsigned kLastInlinedOrigin = __INT_MAX__ - 1024;
+
 template <class Function>
 struct Kernel;
 
@@ -82,13 +85,18 @@ struct Kernel<void (*)(Params...)> {
       y = first / size.x % size.y;
       z = first / size.x / size.y;
     }
+    // g++ vectorizes only if it can prove that an index does not wrap. So the counter is the one that most
+    // kernels compute, blockIdx.x * blockDim.x + threadIdx.x, as a signed number with stated bounds.
+    const unsigned origin = Known != nullptr ? blockIdx.x * blockDim.x : 0;
+    if (origin > kLastInlinedOrigin || size.x > 1024 || x > 1024) __builtin_unreachable();
     for (; z < size.z; ++z, y = 0) {
       for (; y < size.y; ++y, x = 0) {
-        // A signed counter cannot wrap, which the vectorizer needs to know.
-        for (int column = x; column < static_cast<int>(size.x); ++column) {
+        for (int global = origin + x; global < static_cast<int>(origin + size.x); ++global) {
+          const int column = global - static_cast<int>(origin);
+          if (column < 0) __builtin_unreachable();
           threadIdx = {static_cast<unsigned>(column), y, z};
           has_waited = false;
-          if constexpr (Known != nullptr) {
+          if (Known != nullptr) {
             Known(params...);
           } else {
             unknown(params...);
@@ -106,19 +114,22 @@ struct Kernel<void (*)(Params...)> {
   }
 
   template <Function Known>
-  static void run(Block* current) {
+  __attribute__((noinline)) static void run(Block* current) {
+    if (Known != nullptr && current->block_index.x * current->block_dim.x > kLastInlinedOrigin) {
+      return run<nullptr>(current);
+    }
     block = current;
+    stack_top = __builtin_frame_address(0);
     gridDim = {current->grid_dim.x, current->grid_dim.y, current->grid_dim.z};
     blockDim = {current->block_dim.x, current->block_dim.y, current->block_dim.z};
     blockIdx = {current->block_index.x, current->block_index.y, current->block_index.z};
     unpack<Known>(current, SequenceOf<sizeof...(Params)>{});
   }
 
-  template <Function Address, bool Inlined>
+  template <Function Address, Function Known>
   static Entry entry(const char* instantiation = nullptr) {
     return {nullptr, reinterpret_cast<const void*>(Address),
-            &cupola_probe<typename cupola_probing::describe<Function>::type>,
-            &run < Inlined ? Address : nullptr >, instantiation};
+            &cupola_probe<typename cupola_probing::describe<Function>::type>, &run<Known>, instantiation};
   }
 };
 

@@ -150,5 +150,9 @@ CUPOLA_ALLOCATORS(new[], delete[])
 #undef CUPOLA_ALLOCATORS
 #undef CUPOLA_INLINED
 
-// An abstract class's table names this, and modules are linked with no C++ runtime.
+// Modules are linked with no C++ runtime. An abstract class's table names the first of these. The second
+// would queue a __shared__ variable's destructor, which CUDA requires to be empty.
 __asm__(".weak __cxa_pure_virtual");
+extern "C" __attribute__((used)) inline int __cxa_thread_atexit(void (*)(void*), void*, void*) noexcept {
+  return 0;
+}

@@ -1,18 +1,46 @@
-// CUDA's keywords. Those that are defined as themselves are left for translate.cpp.
+// CUDA's keywords and predefined macros. Those that are defined as themselves are left for translate.cpp.
 #pragma once
 
 #define __CUPOLA_HOST__ 1
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
 
+// The release whose built-ins these are. Sources test it to choose between __shfl and __shfl_sync.
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define CUDART_VERSION 13000
+
 #define __global__ __global__
 #define __device__ __device__
 #define __constant__ __constant__
 #define __managed__ __managed__
 #define __shared__ __shared__
+#define __noinline__ __noinline__
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 
 #define __host__
 #define __grid_constant__
 #define __forceinline__ inline
+#define __inline_hint__
+#define __nv_pure__
+#define __no_return__ __attribute__((noreturn))
+#define __maxnreg__(count)
+#define __local_maxnreg__(count)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __cluster_dims__(...) __attribute__((unavailable("thread block clusters cannot run on the host")))
+#define __block_size__(...) __attribute__((unavailable("__block_size__ cannot run on the host")))
+
+// What holds on a GPU, such as a pointer's address space, is no help here.
+#define __builtin_assume(...) static_cast<void>(sizeof(!(__VA_ARGS__)))
+
+// NVRTC accepts what these warn of.
+#pragma GCC diagnostic ignored "-Wnarrowing"
+#pragma GCC diagnostic ignored "-Wregister"
+
+#ifdef __clang__
+// Clang would keep what such a pointer points to in a register while other threads run.
+#define __restrict__
+#define __restrict
+#endif

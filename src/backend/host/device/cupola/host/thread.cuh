@@ -18,6 +18,8 @@ namespace cupola_host {
 static __thread Block* block;
 // Set when a thread wakes: by then another fiber has taken over the threads after it.
 static __thread bool has_waited;
+// The running thread's local variables are below this.
+static __thread const void* stack_top;
 
 inline unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 inline unsigned lane() { return thread_rank() % warpSize; }
@@ -25,8 +27,10 @@ inline unsigned lane() { return thread_rank() % warpSize; }
 // Spans a call that lets other threads run.
 struct Waiting {
   uint3 index = threadIdx;
+  const void* top = stack_top;
   ~Waiting() {
     threadIdx = index;
+    stack_top = top;
     has_waited = true;
   }
 };
@@ -90,5 +94,8 @@ inline void __syncthreads() { cupola_host::barrier(false); }
 inline int __syncthreads_count(int predicate) { return cupola_host::barrier(predicate).agreed; }
 inline int __syncthreads_or(int predicate) { return cupola_host::barrier(predicate).agreed != 0; }
 inline int __syncthreads_and(int predicate) { return cupola_host::barrier(!predicate).agreed == 0; }
+inline void __barrier_sync(unsigned /*barrier*/) { __syncthreads(); }
 
 [[noreturn]] inline void __trap() { cupola_host::trap("it called __trap()"); }
+[[noreturn]] inline void __brkpt() { cupola_host::trap("it called __brkpt()"); }
+inline void __prof_trigger(int /*counter*/) {}

@@ -7,14 +7,6 @@
 namespace cupola_host {
 
 template <class T>
-struct Identity {
-  using type = T;
-};
-// A parameter of this type takes whatever converts to T.
-template <class T>
-using Converted = typename Identity<T>::type;
-
-template <class T>
 T load_anew(const T* address) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   return *address;

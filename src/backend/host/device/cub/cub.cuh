@@ -1,0 +1,1 @@
+#error "CUB cannot run on the host; guard <cub/cub.cuh> with __CUDA_ARCH__"

@@ -1,0 +1,87 @@
+// Which of a GPU's memories a pointer would be in.
+#pragma once
+
+#include <cupola/host/thread.cuh>
+
+namespace cupola_host {
+
+struct Region {
+  const volatile void* start;
+  unsigned long size;
+
+  bool holds(const volatile void* address) const {
+    return reinterpret_cast<unsigned long>(address) - reinterpret_cast<unsigned long>(start) < size;
+  }
+};
+
+// translate.cpp adds one after each __constant__ variable.
+struct ConstantRegion : Region {
+  static const ConstantRegion*& newest() {
+    static const ConstantRegion* region;
+    return region;
+  }
+
+  ConstantRegion(const Region& region) : Region(region), older(newest()) { newest() = this; }
+
+  const ConstantRegion* older;
+};
+
+// The C library's dl_phdr_info and Elf64_Phdr.
+struct LoadedObject {
+  struct Segment {
+    unsigned type, flags;
+    unsigned long offset, address, physical_address, file_size, memory_size, alignment;
+  };
+
+  unsigned long address;
+  const char* name;
+  const Segment* segments;
+  unsigned short segment_count;
+  unsigned long loads, unloads, storage_id;
+  const void* thread_storage;
+};
+int for_each_loaded_object(int (*visit)(const LoadedObject*, unsigned long, void*),
+                           void*) __asm__("dl_iterate_phdr");
+
+// Static __shared__ variables are this module's thread-local storage, and so is the answer.
+inline Region static_shared_region() {
+  static __thread Region found;
+  const auto visit = [](const LoadedObject* object, unsigned long, void*) -> int {
+    constexpr unsigned kThreadStorage = 7;
+    for (unsigned i = 0; i < object->segment_count; ++i) {
+      const Region region{object->thread_storage, object->segments[i].memory_size};
+      if (object->segments[i].type == kThreadStorage && region.holds(&found)) found = region;
+    }
+    return found.size != 0;
+  };
+  if (found.size == 0) for_each_loaded_object(visit, nullptr);
+  return found;
+}
+
+}  // namespace cupola_host
+
+CUPOLA_BUILTIN unsigned __isShared(const void* address) {
+  using namespace cupola_host;
+  return Region{block->dynamic_shared, block->dynamic_shared_bytes}.holds(address) ||
+         static_shared_region().holds(address);
+}
+
+CUPOLA_BUILTIN unsigned __isConstant(const void* address) {
+  const auto* region = cupola_host::ConstantRegion::newest();
+  while (region != nullptr && !region->holds(address)) region = region->older;
+  return region != nullptr;
+}
+
+// Not inlined, so that its frame is below the caller's variables.
+CUPOLA_BUILTIN __attribute__((noinline)) unsigned __isLocal(const void* address) {
+  return __builtin_frame_address(0) < address && address < cupola_host::stack_top;
+}
+
+CUPOLA_BUILTIN unsigned __isGlobal(const void* address) {
+  return !__isShared(address) && !__isConstant(address) && !__isLocal(address);
+}
+
+inline unsigned long __cvta_generic_to_global(const void* address) {
+  return reinterpret_cast<unsigned long>(address);
+}
+inline void* __cvta_global_to_generic(unsigned long address) { return reinterpret_cast<void*>(address); }

@@ -1,0 +1,234 @@
+#include <sstream>
+
+#include "conformance/fixture.h"
+
+namespace cupola::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+
+std::string kernel_file(const std::string& name) {
+  return source_file("conformance/language/kernels/" + name);
+}
+
+class Language : public OnDevice {
+ protected:
+  // Runs each kernel of a file that uses check.cuh. Every CHECK must be reached, and none may fail.
+  void expect_checks_hold(const std::string& name, const CompileOptions& options = {}) {
+    const Module module = Module::compile_file(context, kernel_file(name), options);
+    // A grid barrier needs a cooperative launch, and tiles need whole warps.
+    const bool has_groups = name == "groups.cu";
+    for (const std::string& kernel : module.kernel_names()) {
+      for (const Dim3 block : {Dim3(64), has_groups ? Dim3(16, 6) : Dim3(9, 5)}) {
+        launch(
+            module.kernel(kernel),
+            {.stream = stream, .grid = 3, .block = block, .shared_bytes = 1024, .cooperative = has_groups});
+      }
+      ASSERT_NO_THROW(stream.synchronize()) << kernel;
+    }
+
+    const auto held = read(module.variable<uint8_t>("held"));
+    const auto failed = read(module.variable<uint8_t>("failed"));
+    std::istringstream lines(contents_of(kernel_file(name)));
+    size_t number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+      if (line.find("CHECK(") == std::string::npos) continue;
+      EXPECT_TRUE(held.at(number) && !failed.at(number))
+          << name << ':' << number << (failed[number] != 0 ? " failed:" : " was not reached:") << line;
+    }
+  }
+
+  // What a kernel writes to its first parameter.
+  template <class... Args>
+  int result_of(const Kernel& kernel, Args... args) {
+    auto out = zeros<int>(1);
+    launch(kernel, {stream, 1, 1}, out, args...);
+    return read(out).at(0);
+  }
+
+  Outcome outcome_of_running(const std::string& body, const CompileOptions& options = {}) {
+    const Kernel kernel =
+        kernel_of("#include <cooperative_groups.h>\n__global__ void doomed() {\n" + body + "}", options);
+    return outcome_of<Error>([&] {
+      launch(kernel, {stream, 2, 64});
+      stream.synchronize();
+    });
+  }
+
+  // A fault spoils a GPU for the whole process. Only the host can say more than the kernel's name.
+  void expect_fault(const std::string& body, const std::string& cause) {
+    const auto check = [&] {
+      const Outcome outcome = outcome_of_running(body, {.name = "doomed.cu"});
+      EXPECT_TRUE(is_outcome(outcome, CUPOLA_ERROR_DEVICE_FAULT, "doomed"));
+      EXPECT_THAT(outcome.message, HasSubstr(on_gpu() ? "" : cause));
+    };
+    if (on_gpu()) return in_new_process(check);
+    check();
+    SetUp();
+  }
+
+  void expect_refused(const std::string& source, int line, const std::string& reason) {
+    const Outcome outcome = outcome_of<Error>([&] { compile(source, {.name = "mine.cu"}); });
+    EXPECT_EQ(outcome.status, CUPOLA_ERROR_COMPILE) << source;
+    EXPECT_THAT(outcome.message, AllOf(HasSubstr("mine.cu:" + std::to_string(line)),
+                                       ContainsRegex(reason + "[^\n]* cannot run on the host")));
+  }
+};
+
+TEST_F(Language, AtomicsGiveExactResultsAndLetOtherThreadsRun) { expect_checks_hold("atomics.cu"); }
+TEST_F(Language, WarpOperationsAndBarriersWorkUnderAnyMaskAndInAShortWarp) { expect_checks_hold("warp.cu"); }
+TEST_F(Language, SharedMemoryIsSharedHoweverItIsDeclared) { expect_checks_hold("shared.cu"); }
+TEST_F(Language, VectorsHintsAndTheHeapNeedNoHeader) { expect_checks_hold("builtins.cu"); }
+
+TEST_F(Language, CooperativeGroupsWorkTogether) {
+  if (on_gpu() && outcome_of<Error>([&] { compile("#include <cooperative_groups.h>"); }).status != CUPOLA_OK)
+    GTEST_SKIP() << "NVIDIA's headers are not installed";
+  expect_checks_hold("groups.cu");
+}
+
+TEST_F(Language, BuiltInsWorkInOtherStandards) {
+  expect_checks_hold("builtins.cu", {.flags = {"-std=c++14"}});
+  expect_checks_hold("shared.cu", {.flags = {"-std=c++20"}});
+}
+
+TEST_F(Language, BuiltInsWorkWithClang) {
+  SKIP_UNLESS_HOST();
+  const ScopedVariable compiler("CUPOLA_CXX", "clang++");
+  SetUp();
+  if (outcome_of<Error>([&] { compile(""); }).status == CUPOLA_ERROR_MISSING_DEPENDENCY)
+    GTEST_SKIP() << "clang++ is not installed";
+  for (const char* name : {"builtins.cu", "shared.cu", "groups.cu"})
+    expect_checks_hold(name, {.flags = {"-std=c++14"}});
+}
+
+TEST_F(Language, AKernelIsFoundHoweverItIsDeclared) {
+  const Module module = Module::compile_file(context, kernel_file("declarations.cu"));
+  int number = 2;
+  for (const char* name :
+       {"static_first", "static_second", "void_first", "outer::inner::in_namespace", "in_anonymous",
+        "in_block", "declared_first", "outer::defined_outside", "trailing", "bounded", "not_inlined",
+        "generic<14, int>", "generic<15, int>", "generic<0, int>"}) {
+    EXPECT_EQ(result_of(module.kernel(name)), ++number) << name;
+  }
+  EXPECT_EQ(result_of(module.kernel("overloaded(int*)")), 1);
+  EXPECT_EQ(result_of(module.kernel("overloaded(int*, float)"), 0.0F), 2);
+  EXPECT_EQ(result_of(module.kernel("with_default"), 17), 17);
+  const std::array<int, 2> point = {6, 7};
+  EXPECT_EQ(result_of(module.kernel("by_reference"), cupola_arg_bytes(&point, sizeof point)), 42);
+  EXPECT_EQ(module.kernel("bounded").info().max_threads_per_block, 64);
+}
+
+TEST_F(Language, AVariableIsFoundHoweverItIsDeclared) {
+  const Module module = Module::compile_file(context, kernel_file("declarations.cu"));
+  int number = 0;
+  for (const char* name :
+       {"plain", "shifted", "compared", "summed", "braced", "parenthesized", "internal", "type_first", "both",
+        "managed", "aligned", "outer::inner::nested", "outer::qualified", "linked", "anonymous"}) {
+    ++number;
+    EXPECT_OK([&] { EXPECT_THAT(read(module.variable<int>(name)), ElementsAre(number)) << name; }());
+  }
+  EXPECT_THAT(read(module.variable<int>("table")), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(read(module.variable<const int>("fixed")), ElementsAre(5, 6));
+  EXPECT_THAT(read(module.variable<uint64_t>("operation")), ElementsAre(Not(0)));
+  struct Pair {
+    int first, second;
+  };
+  EXPECT_EQ(read(module.variable<Pair>("point")).at(0).second, 8);
+  EXPECT_EQ(read(module.variable<Pair>("unnamed")).at(0).second, 10);
+
+  module.set_variable(stream, "plain", 100);
+  EXPECT_EQ(result_of(module.kernel("use_variables"), 1), 7 + 15 + 6 + 4 + 2 * 100);
+}
+
+TEST_F(Language, AModuleMayHoldHundredsOfKernelsOfWhichSomeAreAlike) {
+  std::ostringstream source;
+  for (int i = 0; i < 200; ++i)
+    source << "__global__ void k" << i << "(int* out) { *out = " << i / 2 << "; }\n";
+  const Module module = compile(source.str());
+  EXPECT_EQ(module.kernel_names().size(), 200);
+  for (int i = 0; i < 200; ++i) EXPECT_EQ(result_of(module.kernel("k" + std::to_string(i))), i / 2);
+}
+
+TEST_F(Language, EachThreadGivesBackWhatAllocaGaveIt) {
+  SKIP_UNLESS_HOST();
+  const Kernel kernel = kernel_of(R"(
+    __global__ void scratch(int* out, int count) {
+      volatile int* numbers = (int*)alloca(count * sizeof(int));
+      for (int i = 0; i < count; ++i) numbers[i] = i;
+      out[threadIdx.x] = numbers[count - 1];
+    })");
+  auto out = zeros<int>(1024);
+  launch(kernel, {stream, 1, 1024}, out, 10'000);
+  EXPECT_THAT(read(out), Each(9'999));
+}
+
+TEST_F(Language, PrintfHasWrittenByTheTimeTheStreamIsSynchronizedAndCountsItsArguments) {
+  const Kernel kernel = kernel_of(R"(
+    __global__ void say(int* out) {
+      out[0] = printf("plain, ");
+      out[1] = printf("%d %s %.2f %llx%%\n", -1, "two", 3.0f, 1ULL << 40);
+    })");
+  auto out = buffer_of<int>({-5, -5});
+  testing::internal::CaptureStdout();
+  launch(kernel, {stream, 1, 1}, out);
+  stream.synchronize();
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "plain, -1 two 3.00 10000000000%\n");
+  EXPECT_THAT(read(out), ElementsAre(0, 4));
+}
+
+TEST_F(Language, ATrapIsAFaultThatNamesTheKernel) {
+  expect_fault("if (blockIdx.x == 1 && threadIdx.x == 7) __trap();",
+               "block (1, 0, 0), thread (7, 0, 0): it called __trap()");
+}
+
+TEST_F(Language, AFailedAssertIsAFaultThatQuotesIt) {
+  expect_fault("__syncthreads(); assert(threadIdx.x % 40 != 39);",
+               "doomed.cu:3: assertion `threadIdx.x % 40 != 39` failed");
+}
+
+TEST_F(Language, NdebugTurnsAssertOff) {
+  EXPECT_EQ(result_of(kernel_of("__global__ void k(int* out) { assert(*out); *out = 1; }",
+                                {.flags = {"-DNDEBUG"}})),
+            1);
+}
+
+TEST_F(Language, ABarrierThatCanNeverCompleteIsAFault) {
+  SKIP_UNLESS_HOST();
+  expect_fault("if (threadIdx.x % 2) __syncwarp(); else __syncthreads();", "can never complete");
+  expect_fault("cooperative_groups::this_grid().sync();", "the launch is not cooperative");
+}
+
+TEST_F(Language, TheHostRefusesWhatItCannotRunByNameAndLine) {
+  SKIP_UNLESS_HOST();
+  const auto in_kernel = [&](const std::string& header, const std::string& body, const std::string& reason) {
+    const std::string include = header.empty() ? "" : "#include <" + header + ">";
+    expect_refused(include + "\n__global__ void k(int* p) {\n" + body + "\n}", 3, reason);
+  };
+  in_kernel("", R"(asm volatile("mov.u32 %0, %%laneid;" : "=r"(*p));)", "inline PTX");
+  in_kernel("", "k<<<1, 1>>>(p);", "<<<...>>> launch");
+  in_kernel("", "cudaDeviceSynchronize();", "dynamic parallelism");
+  in_kernel("", "*p = tex2D<int4>(cudaTextureObject_t(*p), 0.5f, 0.5f).x;", "textures");
+  in_kernel("", "surf2Dwrite(1, cudaSurfaceObject_t(*p), 0, 0);", "surfaces");
+  in_kernel("", "*p = __clusterDim().x;", "clusters");
+  in_kernel("cooperative_groups.h", "cooperative_groups::this_cluster().sync();", "clusters");
+  in_kernel("cooperative_groups.h",
+            "cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());",
+            "more than 32 threads");
+  in_kernel("mma.h", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;",
+            "tensor cores");
+  expect_refused("\n__global__ void __cluster_dims__(2, 1, 1) k() {}", 2, "clusters");
+  expect_refused("\n#include <cub/cub.cuh>", 2, "CUB");
+  expect_refused("\n#include <cuda/pipeline>", 2, "pipelines");
+}
+
+TEST_F(Language, WhatTheHostCannotRunMayStandInAnInlineFunctionThatNoKernelCalls) {
+  EXPECT_EQ(result_of(kernel_of(R"(
+    inline __device__ float sample(cudaTextureObject_t texture) { return tex1Dfetch<float>(texture, 0); }
+    __device__ __forceinline__ void stop() { asm("exit;"); }
+    __global__ void k(int* out) { *out = 1; })")),
+            1);
+}
+
+}  // namespace
+}  // namespace cupola::test
