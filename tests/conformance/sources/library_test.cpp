@@ -1,0 +1,44 @@
+// The libraries that kernels include, at run time. tests/compile/headers has their constants and traits.
+#include "conformance/fixture.h"
+#include "conformance/sources/library_calls.h"
+
+namespace cupola::test {
+namespace {
+
+class Library : public OnDevice {
+ protected:
+  Module load(const std::string& file) const {
+    return Module::compile_file(context, source_file("conformance/sources/" + file));
+  }
+};
+
+TEST_F(Library, StandardFunctionsGiveWhatTheSystemsDo) {
+  const size_t size = size_t{2} * calls::Notes::kCapacity;
+  std::vector<double> expected(size);
+  calls::of_everything({expected.data()}, 1);
+  auto notes = zeros<double>(size);
+  launch(load("library_calls.cu").kernel("make_calls"), {stream, 1, 1}, notes, 1);
+
+  const std::vector<double> actual = read(notes);
+  for (size_t i = 0; i < size; i += 2) {
+    ASSERT_EQ(actual[i], expected[i]);
+    EXPECT_DOUBLE_EQ(actual[i + 1], expected[i + 1]) << "at line " << expected[i] << " of library_calls.h";
+  }
+}
+
+TEST_F(Library, CubReducesABlockOnAGpu) {
+  SKIP_UNLESS_GPU();
+  std::vector<int32_t> values(256);
+  std::iota(values.begin(), values.end(), 0);
+  auto sums = zeros<int32_t>(2);
+  launch(load("cub_sum.cu").kernel("block_sums"), {stream, 2, 128}, buffer_of(values), sums);
+  EXPECT_THAT(read(sums), ElementsAre(64 * 127, 64 * (128 + 255)));
+}
+
+TEST_F(Library, CubIsRefusedByNameOnTheHost) {
+  SKIP_UNLESS_HOST();
+  EXPECT_REFUSED(COMPILE, "CUB cannot run on the host", load("cub_sum.cu"));
+}
+
+}  // namespace
+}  // namespace cupola::test
