@@ -55,8 +55,10 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kCooperativeLaunchTooLarge, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720)                 \
   X(kTensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                    \
   X(kNotSupported, CUDA_ERROR_NOT_SUPPORTED, 801)                                             \
+  X(kMpsClientTerminated, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                              \
   X(kCaptureUnsupported, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)                          \
   X(kCaptureInvalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901)                          \
+  X(kExternalDevice, CUDA_ERROR_EXTERNAL_DEVICE, 911)                                         \
   X(kInvalidClusterSize, CUDA_ERROR_INVALID_CLUSTER_SIZE, 912)                                \
   X(kDeviceMaxThreads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                          \
   X(kDeviceMaxBlockX, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                 \

@@ -27,7 +27,9 @@ cupola_status status_for(Result result) {
     case kInvalidAddressSpace:
     case kInvalidPc:
     case kLaunchFailed:
-    case kTensorMemoryLeak: return CUPOLA_ERROR_DEVICE_FAULT;
+    case kTensorMemoryLeak:
+    case kMpsClientTerminated:
+    case kExternalDevice: return CUPOLA_ERROR_DEVICE_FAULT;
     default: return CUPOLA_ERROR_DRIVER;
   }
 }
