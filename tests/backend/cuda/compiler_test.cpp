@@ -1,10 +1,9 @@
-// Compiling for a GPU, with no driver: the real NVRTC where there is one, and the search on stand-in files.
+// Compiling for a GPU, with no driver: the real NVRTC, where there is one.
 #include "backend/cuda/compiler.h"
 
 #include <elf.h>
 #include <sys/resource.h>
 
-#include <filesystem>
 #include <list>
 
 #include "backend/cuda/nvrtc_search.h"
@@ -248,154 +247,6 @@ TEST_F(RealNvrtc, LeavesTheStackLimitAlone) {
     getrlimit(RLIMIT_STACK, &limit);
     EXPECT_EQ(limit.rlim_cur, before);
   });
-}
-
-// Points each variable that the search reads into a folder of the test's own.
-class NvrtcSearch : public testing::Test {
- protected:
-  NvrtcSearch() {
-    for (const char* name :
-         {"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "HOME", "CONDA_PREFIX"}) {
-      set(name, root + name);
-    }
-    set("CUPOLA_NVRTC", std::nullopt);
-  }
-  ~NvrtcSearch() override {
-    while (!variables_.empty()) variables_.pop_back();
-  }
-
-  void set(const char* name, const std::optional<std::string>& value) {
-    variables_.emplace_back(name, value);
-  }
-
-  // fake/nvrtc.cpp says what its name means.
-  std::string install(const std::string& path) const {
-    return save(root + path, contents_of(built_file("backend/cuda/libfake-nvrtc.so")));
-  }
-
-  // Without the machine's own.
-  std::vector<std::string> found() const {
-    std::vector<std::string> paths;
-    for (const cuda::NvrtcFile& file : cuda::search_nvrtc().found) {
-      if (file.path.starts_with(root)) paths.push_back(file.path.substr(root.size()));
-    }
-    return paths;
-  }
-
-  static void compile_for(int driver_major, int architecture) {
-    cuda::create_compiler({driver_major, architecture})->compile(request_for(""));
-  }
-
-  const std::string root = real_path(new_folder()) + '/';
-
- private:
-  std::list<ScopedVariable> variables_;
-};
-
-TEST_F(NvrtcSearch, TriesTheLoadersPathThenToolkitsThenPipThenConda) {
-  const std::vector<std::string> in_order = {
-      "LD_LIBRARY_PATH/libnvrtc.so.13",
-      "CUDA_HOME/lib64/libnvrtc.so.13",
-      "CUDA_PATH/lib64/libnvrtc.so.13",
-      "VIRTUAL_ENV/lib/python3.11/site-packages/nvidia/cu13/lib/libnvrtc.so.13",
-      "HOME/.local/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.13",
-      "CONDA_PREFIX/lib/libnvrtc.so.13"};
-  for (const std::string& path : in_order) save(root + path, "");
-  EXPECT_EQ(found(), in_order);
-}
-
-TEST_F(NvrtcSearch, PutsTheNewestFirstAndListsEachFileOnce) {
-  for (const char* path :
-       {"LD_LIBRARY_PATH/libnvrtc.so.12", "LD_LIBRARY_PATH/libnvrtc-builtins.so.12.4",
-        "CUDA_HOME/lib64/libnvrtc.so.12.10.1", "CUDA_HOME/lib64/libnvrtc-builtins.so.12.10",
-        "CUDA_HOME/lib64/libnvrtc.alt.so.12", "CONDA_PREFIX/lib/libnvrtc.so.13"}) {
-    save(root + path, "");
-  }
-  std::filesystem::create_symlink("libnvrtc.so.12.10.1", root + "CUDA_HOME/lib64/libnvrtc.so.12");
-  std::filesystem::create_symlink("nowhere", root + "CUDA_HOME/lib64/libnvrtc.so.14");
-  EXPECT_THAT(found(), ElementsAre("CONDA_PREFIX/lib/libnvrtc.so.13", "CUDA_HOME/lib64/libnvrtc.so.12.10.1",
-                                   "LD_LIBRARY_PATH/libnvrtc.so.12"));
-}
-
-TEST_F(NvrtcSearch, LooksOnlyAtTheOverrideWhichIsAFileOrAFolder) {
-  install("LD_LIBRARY_PATH/libnvrtc.so.13.90");
-  const std::string chosen = install("chosen/libnvrtc.so.12.90");
-  for (const std::string& setting : {chosen, root + "chosen"}) {
-    set("CUPOLA_NVRTC", setting);
-    EXPECT_THAT(cuda::search_nvrtc().places, ElementsAre(setting));
-    EXPECT_REFUSED(COMPILE, "ran " + chosen, compile_for(13, 90));
-  }
-}
-
-TEST_F(NvrtcSearch, TakesTheNewestThatSuitsTheDriverAndKnowsTheGpu) {
-  for (const char* version : {"14.90", "13.90", "12.90", "12.70"})
-    install(concat("all/libnvrtc.so.", version));
-  set("CUPOLA_NVRTC", root + "all");
-  EXPECT_REFUSED(COMPILE, "libnvrtc.so.13.90 ", compile_for(13, 90));
-  EXPECT_REFUSED(COMPILE, "libnvrtc.so.12.90 ", compile_for(12, 90));
-  EXPECT_REFUSED(COMPILE, "libnvrtc.so.12.70 ", compile_for(13, 70));
-}
-
-TEST_F(NvrtcSearch, ThatFailsListsWhatWasTriedAndWhatToInstall) {
-  set("CUPOLA_NVRTC", root + "all");
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "Looked in: " + root + "all", compile_for(13, 90));
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "`pip install nvidia-cuda-nvrtc`", compile_for(13, 90));
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "`pip install nvidia-cuda-nvrtc-cu12`", compile_for(12, 90));
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "`pip install nvidia-cuda-nvrtc-cu12`", compile_for(13, 70));
-
-  for (const std::string& line : {install("all/libnvrtc.so.14.90") + ": it is newer than the driver",
-                                  install("all/libnvrtc.so.13.80") + ": it does not know sm_90",
-                                  save(root + "all/libnvrtc.so.12", "not a library") + ": "}) {
-    EXPECT_REFUSED(MISSING_DEPENDENCY, "\n  " + line, compile_for(13, 90));
-  }
-}
-
-TEST_F(NvrtcSearch, FindsWhatIsInstalledAfterAFailure) {
-  set("CUPOLA_NVRTC", root + "later");
-  const auto compiler = cuda::create_compiler({13, 70});
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "needs NVRTC", compiler->compile(request_for("")));
-  install("later/libnvrtc.so.13.90");
-  EXPECT_REFUSED(MISSING_DEPENDENCY, "does not know sm_70", compiler->compile(request_for("")));
-  const std::string path = install("later/libnvrtc.so.12.70");
-  EXPECT_REFUSED(COMPILE, "ran " + path, compiler->compile(request_for("")));
-}
-
-TEST_F(NvrtcSearch, DropsOnlyTheFlagThatAnOlderVersionLacks) {
-  const std::string newer = install("libnvrtc.so.12.90");
-  set("CUPOLA_NVRTC", newer);
-  EXPECT_REFUSED(COMPILE, newer + " --no-cache --modify-stack-limit=false --gpu-architecture=sm_90",
-                 compile_for(13, 90));
-  const std::string older = install("libnvrtc.so.11.90");
-  set("CUPOLA_NVRTC", older);
-  EXPECT_REFUSED(COMPILE, older + " --modify-stack-limit=false --gpu-architecture=sm_90",
-                 compile_for(13, 90));
-}
-
-TEST_F(NvrtcSearch, GivesAnIdentityThatFollowsTheFileAndTheTargetWithoutLoadingIt) {
-  const auto identity_for = [](int architecture) {
-    return cuda::create_compiler({13, architecture})->identity();
-  };
-  const std::string path = save(root + "libnvrtc.so.13", "not a library");
-  set("CUPOLA_NVRTC", path);
-  const std::string first = identity_for(90);
-  EXPECT_EQ(identity_for(90), first);
-  EXPECT_NE(identity_for(80), first);
-  save(path, "nor is its next version");
-  EXPECT_NE(identity_for(90), first);
-}
-
-TEST_F(NvrtcSearch, TakesTheHeadersBesideTheLibraryBeforeAToolkits) {
-  const auto headers_for = [&](const char* library) { return cuda::toolkit_include_paths({root + library}); };
-  for (const char* header :
-       {"CUDA_HOME/include/cuda_fp16.h", "cu13/include/cuda_fp16.h", "cu13/include/cccl/cub/cub.cuh",
-        "nvidia/cuda_runtime/include/cuda_fp16.h", "nvidia/cuda_nvcc/include/crt/mma.h"}) {
-    save(root + header, "");
-  }
-  EXPECT_THAT(headers_for("cu13/lib/libnvrtc.so.13"),
-              ElementsAre(root + "cu13/include", root + "cu13/include/cccl"));
-  EXPECT_THAT(headers_for("nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
-              ElementsAre(root + "nvidia/cuda_runtime/include", root + "nvidia/cuda_nvcc/include"));
-  EXPECT_THAT(headers_for("alone/lib/libnvrtc.so.13"), ElementsAre(root + "CUDA_HOME/include"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cupola/cupola.hpp>
+#include <span>
 
 #include "backend/cuda/fake/control.h"
 #include "support/support.h"
@@ -11,8 +12,16 @@ namespace cupola::test {
 using testing::Contains;
 using testing::IsEmpty;
 
+constexpr size_t kMiB = size_t{1} << 20;
+using Bytes = Buffer<uint8_t>;
+
+inline size_t gpu_count() { return internal::get<size_t>(cupola_device_count); }
+inline uint64_t address_of(const Buffer<int>& buffer) { return buffer.slice().address(); }
+
 // PTX with only these entries, such as "touch(.param .u64 p)".
 std::string ptx_with(const std::vector<std::string>& entries);
+// Has one entry, whose parameters have the sizes of (float, const float*, float*, int).
+Module saxpy_module(const Context& context, const std::string& name);
 
 // What most tests start from.
 struct Gpu {
@@ -30,6 +39,22 @@ struct Gpu {
   Kernel touch;  // (int*)
 };
 
+// One object of each kind, all of them in use.
+struct Program {
+  Program();
+
+  // Each must succeed.
+  void release_all();
+
+  Gpu gpu;
+  Stream other{gpu.context};
+  Event event{gpu.context};
+  Buffer<int> pooled{gpu.stream, 4};
+  Buffer<int> plain{gpu.stream, 4, CUPOLA_MEMORY_PLAIN};
+  Buffer<int> pinned{gpu.stream, 4, CUPOLA_MEMORY_PINNED};
+  Graph graph = Graph::capture(gpu.stream, [&] { gpu.use(pooled); });
+};
+
 void* native(const Stream& stream);
 void* native(const Context& context);
 [[nodiscard]] inline fake::Hold hold(const Stream& stream) { return fake::hold(native(stream)); }
@@ -37,6 +62,7 @@ void* native(const Context& context);
 // `released`, if there is one, counts the runs of the release callback.
 Stream wrap_stream(const Context& context, void* handle, int* released = nullptr);
 Buffer<int> wrap_buffer(const Context& context, uint64_t address, size_t count, int* released = nullptr);
+Buffer<int> register_buffer(const Context& context, std::span<int> memory);
 // A callback that adds 1 to the int at `counter`, unless that is null.
 void count_call(void* counter);
 
@@ -45,8 +71,8 @@ std::vector<std::string> calls_of(const std::function<void()>& action);
 // Matches calls of which none blocks the host.
 testing::Matcher<std::vector<std::string>> never_wait();
 
-// Frees all that is released, and expects that nothing else is left.
-void expect_no_leaks();
+// Waits for all work, so that only what is still owned, or leaked, is left.
+void free_what_is_released();
 
 // Fails a test that misuses the driver, or leaks any of its objects.
 class OnFakeDriver : public testing::Test {

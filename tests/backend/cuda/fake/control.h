@@ -56,6 +56,7 @@ struct Launch {
   unsigned shared_bytes = 0;
   bool cooperative = false;
   std::vector<uint8_t> params;
+  bool packed = false;  // whether those came as one buffer
 };
 
 // Each returns what has happened since it was last called.
@@ -69,6 +70,8 @@ void set_recording(bool on);
 std::map<std::string, size_t> live_objects();
 bool is_allocated(uint64_t address);
 int priority_of(void* stream);
+// The last one that was loaded, up to its first zero.
+std::string latest_image();
 
 struct Node {
   std::string kind;  // "copy", "fill", "host" or a kernel's name

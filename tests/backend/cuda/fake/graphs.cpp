@@ -78,6 +78,9 @@ void api::graph_set_kernel_attribute(NodeHandle node, int id, const LaunchAttrib
 
 void api::graph_instantiate(ExecHandle* executable, GraphHandle graph, unsigned long long /*flags*/) {
   require_safe_during_capture();
+  for (const Node& node : state().graphs[graph]->nodes) {
+    require(!(node.launch.cooperative && node.launch.packed), "a cooperative node has packed parameters");
+  }
   *executable = state().executables.add(*state().graphs[graph]);
 }
 

@@ -60,6 +60,7 @@ Task launch_task(FunctionHandle handle, void** params, void** extra, Launch& lau
   const Function& function = *state().functions[handle];
   check_shape(function, launch);
   launch.kernel = function.name;
+  launch.packed = extra != nullptr;
   launch.params = read_params(function, params, extra);
   return using_memory(memory_of(function, launch.params), [handle] {
     if (!state().functions.all().contains(address_of(handle))) {

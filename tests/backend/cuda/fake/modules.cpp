@@ -63,7 +63,7 @@ const Module& current_module(ModuleHandle handle) {
 
 void api::module_load(ModuleHandle* handle, const void* image, unsigned count, int* options, void** values) {
   require_safe_during_capture();
-  const std::string text = static_cast<const char*>(image);
+  const std::string& text = state().latest_image = static_cast<const char*>(image);
   const bool is_binary = text.starts_with("\177ELF") || text.starts_with("\x50\xed\x55\xba");
   if (!is_binary && text.find(".target") == std::string::npos) {
     std::snprintf(static_cast<char*>(find_option(kJitErrorLog, count, options, values)),
@@ -147,6 +147,11 @@ void api::best_block_size(int* blocks, int* threads, FunctionHandle function, si
   api::function_get_attribute(threads, kFunctionMaxThreads, function);
   api::active_blocks(blocks, function, *threads, shared_bytes);
   *blocks *= kMultiprocessors;
+}
+
+std::string latest_image() {
+  const auto lock = lock_state();
+  return state().latest_image;
 }
 
 }  // namespace cupola::fake

@@ -164,6 +164,7 @@ struct State {
 
   bool recording = true;
   std::vector<Launch> launches;
+  std::string latest_image;
 
   Table<StreamHandle, Stream> streams;
   std::vector<std::shared_ptr<Stream>> busy_streams;  // a destroyed stream's work still runs
