@@ -40,11 +40,15 @@ struct FunctionInfo {
 // Valid while its program lives.
 class Function : Immovable {
  public:
+  explicit Function(void* native = nullptr) : native_(native) {}
   virtual ~Function() = default;
   virtual const FunctionInfo& info() const = 0;
   virtual size_t blocks_per_multiprocessor(size_t threads, size_t dynamic_shared_bytes) const = 0;
   virtual size_t suggested_threads(size_t dynamic_shared_bytes) const = 0;
-  virtual void* native() const = 0;
+  void* native() const { return native_; }
+
+ private:
+  void* const native_;
 };
 
 struct Variable {

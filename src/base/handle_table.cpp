@@ -11,15 +11,12 @@ namespace {
 
 constexpr int kGenerationShift = 32;
 constexpr uint64_t kLastGeneration = UINT32_MAX;
-constexpr size_t kSlotsPerPage = 4096;
-constexpr size_t kMaxSlots = kIndexMask + 1;
 constexpr uint32_t kNoSlot = UINT32_MAX;
 
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"", "context", "stream", "buffer", "module", "kernel", "signature", "pack", "event", "graph"});
 
-// Pages are never freed, so a stale handle always leads to readable memory.
-constinit std::array<std::atomic<Slot*>, kMaxSlots / kSlotsPerPage> pages{};
+constinit thread_local bool deferring = false;
 constinit size_t slots_made = 0;  // under FreeList::mutex
 
 struct FreeList {
@@ -27,12 +24,6 @@ struct FreeList {
   uint32_t first = kNoSlot;
   std::atomic<uint32_t> first_deferred = kNoSlot;
 };
-
-Slot* find_slot(uint64_t handle) {
-  const size_t index = handle & kIndexMask;
-  Slot* page = pages[index / kSlotsPerPage].load(std::memory_order_acquire);
-  return page != nullptr ? page + index % kSlotsPerPage : nullptr;
-}
 
 Slot& take_slot() {
   auto& free = per_process<FreeList>();
@@ -50,11 +41,11 @@ Slot& take_slot() {
   return slot;
 }
 
-uint64_t kind_bits(HandleKind kind) { return uint64_t{static_cast<uint8_t>(kind)} << kIndexBits; }
 std::string_view name_of(HandleKind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
-bool is_live(uint64_t handle, uint64_t state) { return (handle ^ state) <= kIndexMask; }
 
-[[noreturn, gnu::cold]] void refuse(uint64_t handle, HandleKind expected) {
+}  // namespace
+
+void refuse(uint64_t handle, HandleKind expected) {
   const std::string_view name = name_of(expected);
   if (handle == 0) fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " handle is null");
 
@@ -70,20 +61,6 @@ bool is_live(uint64_t handle, uint64_t state) { return (handle ^ state) <= kInde
   fail(CUPOLA_ERROR_INVALID_HANDLE, "the ", name, " was released");
 }
 
-// Applies `change` to the state of a live handle's slot.
-template <class Change>
-Slot& update(uint64_t handle, HandleKind kind, const Change& change) {
-  Slot* slot = find_slot(handle);
-  if (slot == nullptr || (handle & kKindMask) != kind_bits(kind)) refuse(handle, kind);
-  uint64_t state = slot->state.load(std::memory_order_relaxed);
-  do {
-    if (!is_live(handle, state)) refuse(handle, kind);
-  } while (!slot->state.compare_exchange_weak(state, change(state), std::memory_order_acq_rel));
-  return *slot;
-}
-
-}  // namespace
-
 uint64_t insert(HandleKind kind, std::shared_ptr<void> object) {
   Slot& slot = take_slot();
   slot.object = std::move(object);
@@ -95,14 +72,9 @@ uint64_t insert(HandleKind kind, std::shared_ptr<void> object) {
   return handle;
 }
 
-Slot& pin(uint64_t handle, HandleKind kind) {
-  Slot& slot = update(handle, kind, [](uint64_t state) { return state + 1; });
-  if (slot.epoch != process_epoch()) {
-    unpin(slot);
-    fail(CUPOLA_ERROR_FORKED, "the ", name_of(kind),
-         " was inherited through fork(), and only the parent process can use it; create a new one");
-  }
-  return slot;
+void refuse_inherited(HandleKind kind) {
+  fail(CUPOLA_ERROR_FORKED, "the ", name_of(kind),
+       " was inherited through fork(), and only the parent process can use it; create a new one");
 }
 
 void release(uint64_t handle, HandleKind kind) {
@@ -130,7 +102,17 @@ void recycle(Slot& slot) noexcept {
   if (!worn_out) std::swap(free.first, slot.link);
 }
 
-constinit thread_local bool deferring = false;
+Deferral::Deferral() {
+  ++count_;
+  deferring = true;
+}
+
+Deferral::~Deferral() {
+  deferring = false;
+  --count_;
+}
+
+bool Deferral::is_on_this_thread() { return deferring; }
 
 void run_deferred() noexcept {
   auto& free = per_process<FreeList>();

@@ -2,10 +2,14 @@
 // one atomic operation; the object goes when its handle is released and the last pin is dropped.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <utility>
+
+#include "base/immovable.h"
+#include "base/process.h"
 
 namespace cupola {
 
@@ -35,18 +39,66 @@ struct Slot {
   uint32_t link = 0;  // its own index while in use, else the next free slot's
 };
 
+constexpr size_t kMaxSlots = kIndexMask + 1;
+constexpr size_t kSlotsPerPage = 4096;
+// Pages are never freed, so a stale handle always leads to readable memory.
+[[gnu::visibility(
+    "hidden")]] inline constinit std::array<std::atomic<Slot*>, kMaxSlots / kSlotsPerPage> pages{};
+
 uint64_t insert(HandleKind kind, std::shared_ptr<void> object);
-Slot& pin(uint64_t handle, HandleKind kind);
 void release(uint64_t handle, HandleKind kind);
 void recycle(Slot& slot) noexcept;
+[[noreturn, gnu::cold]] void refuse(uint64_t handle, HandleKind expected);
+[[noreturn, gnu::cold]] void refuse_inherited(HandleKind kind);
+
+constexpr uint64_t kind_bits(HandleKind kind) { return uint64_t{static_cast<uint8_t>(kind)} << kIndexBits; }
+
+inline Slot* find_slot(uint64_t handle) {
+  const size_t index = handle & kIndexMask;
+  Slot* page = pages[index / kSlotsPerPage].load(std::memory_order_acquire);
+  return page != nullptr ? page + index % kSlotsPerPage : nullptr;
+}
+
+// Applies `change` to the state of a live handle's slot.
+template <class Change>
+Slot& update(uint64_t handle, HandleKind kind, const Change& change) {
+  Slot* slot = find_slot(handle);
+  if (slot == nullptr || (handle & kKindMask) != kind_bits(kind)) refuse(handle, kind);
+  uint64_t state = slot->state.load(std::memory_order_relaxed);
+  do {
+    if ((handle ^ state) > kIndexMask) refuse(handle, kind);
+  } while (!slot->state.compare_exchange_weak(state, change(state), std::memory_order_acq_rel));
+  return *slot;
+}
 
 inline void unpin(Slot& slot) noexcept {
   const uint64_t before = slot.state.fetch_sub(1, std::memory_order_acq_rel);
-  if ((before & (kKindMask | kIndexMask)) == 1) recycle(slot);
+  if ((before & (kKindMask | kIndexMask)) == 1) [[unlikely]] {
+    recycle(slot);
+  }
 }
 
-// While this is set on a thread, the objects that it releases are destroyed by a later run_deferred.
-extern constinit thread_local bool deferring;
+inline Slot& pin(uint64_t handle, HandleKind kind) {
+  Slot& slot = update(handle, kind, [](uint64_t state) { return state + 1; });
+  if (slot.epoch != process_epoch()) {
+    unpin(slot);
+    refuse_inherited(kind);
+  }
+  return slot;
+}
+
+// While one lives on a thread, the objects that the thread releases are destroyed by a later run_deferred.
+class Deferral : Immovable {
+ public:
+  Deferral();
+  ~Deferral();
+  // The count spares nearly every call a look at thread-local storage, which is slow in a shared library.
+  static bool is_active() { return count_.load(std::memory_order_relaxed) != 0 && is_on_this_thread(); }
+
+ private:
+  [[gnu::cold]] static bool is_on_this_thread();
+  [[gnu::visibility("hidden")]] static inline constinit std::atomic<size_t> count_ = 0;
+};
 void run_deferred() noexcept;
 
 }  // namespace handle_table

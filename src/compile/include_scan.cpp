@@ -27,8 +27,9 @@ std::string_view skip_filler(std::string_view rest) {
 bool expects_header(std::string_view before) {
   if (before.ends_with("__has_")) return true;
   const std::string_view line = trim(before.substr(before.rfind('\n') + 1));
-  return line == "#" || (line.starts_with("#") && line.ends_with("*/")) || line.ends_with("*/ #") ||
-         line.ends_with("*/#");
+  if (line.ends_with("*/")) return before.find('#') != kNone;  // the comment may span lines
+  const std::string_view lead = trim(line.substr(0, line.size() - 1));
+  return line.ends_with('#') && (lead.empty() || lead.ends_with("*/"));
 }
 
 }  // namespace

@@ -63,12 +63,11 @@ void write_any(const Signature& signature, std::span<const cupola_arg> args, Sli
 
 }  // namespace marshalling
 
-// Checks `args` against `signature`, and writes its `size()` bytes to `destination`. Allocates nothing unless
-// it fails. A slice may be resolved twice.
+// Checks `args` against `signature`, and writes its `size()` bytes to `destination`, all but the padding.
+// Allocates nothing unless it fails. A slice may be resolved twice.
 template <class Resolver>
 void marshal(const Signature& signature, std::span<const cupola_arg> args, Resolver& slices,
              std::byte* destination) {
-  if (signature.size() > 0) std::memset(destination, 0, signature.size());
   if (!marshalling::write_exact(signature.params(), args, slices, destination)) {
     marshalling::write_any(signature, args, slices, destination);
   }

@@ -36,9 +36,8 @@ struct StreamCallback {
   backend::HostCall command() {
     const auto call = [](void* self) {
       const StreamCallback closure = *static_cast<StreamCallback*>(self);
-      handle_table::deferring = true;
+      const handle_table::Deferral deferral;
       quietly([&] { closure.callback(closure.user); });
-      handle_table::deferring = false;
     };
     return {call, this};
   }

@@ -14,7 +14,7 @@ namespace cupola {
 
 // Fails inside a stream's callback, where the driver allows no call and a wait could never end.
 inline void require_outside_callback() {
-  if (handle_table::deferring) [[unlikely]] {
+  if (handle_table::Deferral::is_active()) [[unlikely]] {
     fail(CUPOLA_ERROR_INVALID_STATE, "a call that needs a device cannot be made inside a stream's callback");
   }
 }

@@ -15,11 +15,6 @@ bool exceeds(Extent extent, Extent limit) {
 bool has_zero(Extent extent) { return extent[0] == 0 || extent[1] == 0 || extent[2] == 0; }
 bool is_unset(const auto& extent) { return (extent[0] | extent[1] | extent[2]) == 0; }
 
-backend::Dim3 narrow(Extent extent) {
-  return {static_cast<uint32_t>(extent[0]), static_cast<uint32_t>(extent[1]),
-          static_cast<uint32_t>(extent[2])};
-}
-
 }  // namespace
 
 std::shared_ptr<Kernel> Kernel::find(std::shared_ptr<Module> module, std::string_view name) {
@@ -37,6 +32,7 @@ std::shared_ptr<Kernel> Kernel::declare(std::shared_ptr<Module> module, std::str
 Kernel::Kernel(std::shared_ptr<Module> module, Module::Function found)
     : module_(std::move(module)),
       device_(module_->device()),
+      device_info_(device_.info()),
       found_(std::move(found)),
       limits_(function().info()) {}
 
@@ -62,38 +58,35 @@ size_t Kernel::suggested_threads(size_t shared_bytes) const {
   return function().suggested_threads(shared_bytes);
 }
 
-backend::LaunchShape Kernel::checked_shape(const cupola_launch_config& config) const {
-  const cupola_device_info& device = device_.info();
+backend::LaunchShape Kernel::checked_unusual_shape(const cupola_launch_config& config) const {
   if (has_zero(config.block)) {
     refuse(CUPOLA_ERROR_INVALID_VALUE, "block ", to_string(config.block),
            " has no threads; an unused dimension is 1");
   }
-  if (exceeds(config.block, device.max_block)) {
+  if (exceeds(config.block, device_info_.max_block)) {
     refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, "block ", to_string(config.block), " is past the limit of ",
-           to_string(device.max_block));
+           to_string(device_info_.max_block));
   }
-  if (exceeds(config.grid, device.max_grid)) {
+  if (exceeds(config.grid, device_info_.max_grid)) {
     refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, "grid ", to_string(config.grid), " is past the limit of ",
-           to_string(device.max_grid));
+           to_string(device_info_.max_grid));
   }
   if ((config.flags & ~uint64_t{CUPOLA_LAUNCH_COOPERATIVE}) != 0) {
     refuse(CUPOLA_ERROR_INVALID_VALUE, config.flags, " is not a set of CUPOLA_LAUNCH_ flags");
   }
   check_resources(config.block[0] * config.block[1] * config.block[2], config.shared_bytes);
 
-  const bool has_cluster = !is_unset(config.cluster) || !is_unset(limits_.required_cluster);
-  const backend::LaunchShape shape{.grid = narrow(config.grid),
-                                   .block = narrow(config.block),
-                                   .cluster = has_cluster ? checked_cluster(config) : backend::Dim3{},
-                                   .shared_bytes = static_cast<uint32_t>(config.shared_bytes),
-                                   .cooperative = (config.flags & CUPOLA_LAUNCH_COOPERATIVE) != 0};
+  backend::LaunchShape shape = plain_shape(config);
+  if (!is_unset(config.cluster) || !is_unset(limits_.required_cluster))
+    shape.cluster = checked_cluster(config);
+  shape.cooperative = (config.flags & CUPOLA_LAUNCH_COOPERATIVE) != 0;
   if (shape.cooperative) check_resident(shape);
   return shape;
 }
 
 void Kernel::check_resources(size_t threads, size_t shared_bytes) const {
   if (threads > limits_.max_threads) {
-    const bool is_own_limit = limits_.max_threads < device_.info().max_threads_per_block;
+    const bool is_own_limit = limits_.max_threads < device_info_.max_threads_per_block;
     refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, "a block of ", threads, " threads is past the limit of ",
            limits_.max_threads, is_own_limit ? " that its launch bounds or its registers set" : "");
   }
@@ -104,8 +97,8 @@ void Kernel::check_resources(size_t threads, size_t shared_bytes) const {
 }
 
 backend::Dim3 Kernel::checked_cluster(const cupola_launch_config& config) const {
-  const size_t most = device_.info().max_cluster_blocks;
-  if (most == 0) refuse(CUPOLA_ERROR_UNSUPPORTED, "there are no cluster launches on ", device_.info().id);
+  const size_t most = device_info_.max_cluster_blocks;
+  if (most == 0) refuse(CUPOLA_ERROR_UNSUPPORTED, "there are no cluster launches on ", device_info_.id);
 
   backend::Dim3 cluster = limits_.required_cluster;
   if (!is_unset(config.cluster)) {
@@ -134,7 +127,7 @@ backend::Dim3 Kernel::checked_cluster(const cupola_launch_config& config) const 
 
 void Kernel::check_resident(const backend::LaunchShape& shape) const {
   const size_t each = function().blocks_per_multiprocessor(backend::volume(shape.block), shape.shared_bytes);
-  const auto multiprocessors = static_cast<size_t>(device_.info().multiprocessor_count);
+  const auto multiprocessors = static_cast<size_t>(device_info_.multiprocessor_count);
   if (backend::volume(shape.grid) > each * multiprocessors) {
     refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, "a cooperative grid of ", backend::volume(shape.grid),
            " blocks cannot be resident: at most ", each * multiprocessors, " of this size fit (", each,

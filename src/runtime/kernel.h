@@ -28,9 +28,33 @@ class Kernel : Immovable {
   size_t suggested_threads(size_t shared_bytes) const;
 
   // Fails unless this kernel can be launched so on its device.
-  backend::LaunchShape checked_shape(const cupola_launch_config& config) const;
+  backend::LaunchShape checked_shape(const cupola_launch_config& config) const {
+    return is_plain(config) ? plain_shape(config) : checked_unusual_shape(config);
+  }
 
  private:
+  // Within every limit, with no cluster and no flag. A block's zero wraps around, and so is past its limit.
+  bool is_plain(const cupola_launch_config& config) const {
+    size_t unusual =
+        config.flags | static_cast<size_t>(config.shared_bytes > limits_.max_dynamic_shared_bytes) |
+        static_cast<size_t>(config.block[0] * config.block[1] * config.block[2] > limits_.max_threads);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      unusual |= config.cluster[axis] | limits_.required_cluster[axis] |
+                 static_cast<size_t>(config.block[axis] - 1 >= device_info_.max_block[axis]) |
+                 static_cast<size_t>(config.grid[axis] > device_info_.max_grid[axis]);
+    }
+    return unusual == 0;
+  }
+  static backend::Dim3 narrow(const size_t (&extent)[3]) {
+    return {static_cast<uint32_t>(extent[0]), static_cast<uint32_t>(extent[1]),
+            static_cast<uint32_t>(extent[2])};
+  }
+  static backend::LaunchShape plain_shape(const cupola_launch_config& config) {
+    return {.grid = narrow(config.grid),
+            .block = narrow(config.block),
+            .shared_bytes = static_cast<uint32_t>(config.shared_bytes)};
+  }
+  backend::LaunchShape checked_unusual_shape(const cupola_launch_config& config) const;
   void check_resources(size_t threads, size_t shared_bytes) const;
   backend::Dim3 checked_cluster(const cupola_launch_config& config) const;
   void check_resident(const backend::LaunchShape& shape) const;
@@ -42,6 +66,7 @@ class Kernel : Immovable {
 
   const std::shared_ptr<Module> module_;
   Device& device_;
+  const cupola_device_info& device_info_;
   const Module::Function found_;
   const backend::FunctionInfo& limits_;
 };

@@ -36,7 +36,7 @@ bool Reclaimer::front_is_reached(Lane& lane) {
 }
 
 void Reclaimer::poll() noexcept {
-  if (handle_table::deferring) return;
+  if (handle_table::Deferral::is_active()) return;
   handle_table::run_deferred();
   if (!has_waiting_.load(std::memory_order_relaxed)) return;
 

@@ -15,9 +15,11 @@ namespace {
 using backend::Address;
 
 constexpr size_t kSmallestStaged = size_t{4} << 20;
-constexpr size_t kSmallestPiece = size_t{512} << 10;
-constexpr size_t kLargestPiece = size_t{4} << 20;
-constexpr size_t kMaxThreads = 8;  // enough to fill PCIe 5
+constexpr size_t kSmallestPiece = size_t{1} << 20;
+constexpr size_t kLargestPiece = size_t{2} << 20;
+constexpr size_t kMaxThreads = 12;  // enough to fill PCIe 5
+// A download of this size would not stay in the processor's caches anyway.
+constexpr size_t kSmallestUncached = size_t{64} << 20;
 
 }  // namespace
 
@@ -110,8 +112,13 @@ void Staging::download(backend::Queue& queue, std::span<std::byte> destination, 
       }
       if (arriving != nullptr) {
         arriving->copied->synchronize();
-        std::memcpy(&destination[arriving_piece.offset], backend::pointer_to(arriving->address),
-                    arriving_piece.size);
+        std::byte* to = &destination[arriving_piece.offset];
+        const std::byte* from = backend::pointer_to(arriving->address);
+        if (destination.size() < kSmallestUncached) {
+          std::memcpy(to, from, arriving_piece.size);
+        } else {
+          copy_past_cache(to, from, arriving_piece.size);
+        }
       }
       arriving = half;
       arriving_piece = piece.value_or(Pieces::Piece{});

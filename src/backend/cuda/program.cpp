@@ -11,7 +11,7 @@ namespace {
 class Function final : public backend::Function {
  public:
   Function(const PrimaryContext& context, const cupola_device_info& device, FunctionHandle function)
-      : context_(context), function_(function) {
+      : backend::Function(function), context_(context), function_(function) {
     ParamExtent extent{};
     while (context.call_unless(kInvalidValue, &Driver::function_get_param, function, info_.params.size(),
                                &extent.offset, &extent.size)) {
@@ -46,8 +46,6 @@ class Function final : public backend::Function {
     context_.call(&Driver::best_block_size, &blocks, &threads, function_, nullptr, dynamic_shared_bytes, 0);
     return static_cast<size_t>(threads);
   }
-
-  void* native() const override { return function_; }
 
  private:
   uint32_t attribute(int which) const {

@@ -14,7 +14,6 @@ class Function final : public backend::Function {
   const backend::FunctionInfo& info() const override { return info_; }
   size_t blocks_per_multiprocessor(size_t threads, size_t dynamic_shared_bytes) const override;
   size_t suggested_threads(size_t dynamic_shared_bytes) const override;
-  void* native() const override { return nullptr; }
 
   // Runs the whole grid before it returns. Any failure trips `faults`.
   void run(const backend::Launch& launch, backend::FaultLatch& faults) const noexcept;
