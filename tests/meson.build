@@ -24,6 +24,33 @@ if nvcc.found()
   toolkit = declare_dependency(compile_args: ['-isystem', toolkit_include, '-DCUPOLA_TEST_HAS_TOOLKIT'])
 endif
 
+# A program that lists this replaces malloc.
+allocation_count = files('support/allocation_count.cpp')
+
+# These need no device. The first sees the library as users do, and the second sees inside it.
+executable(
+  'interface-test',
+  'base/library_test.cpp',
+  'params/chunks_test.cpp',
+  'params/pack_test.cpp',
+  'params/signature_test.cpp',
+  'types/convert_test.cpp',
+  'types/toolkit_test.cpp',
+  'types/type_test.cpp',
+  allocation_count,
+  cpp_args: '-DCUPOLA_TEST_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [support, toolkit],
+  override_options: test_options,
+)
+executable(
+  'core-test',
+  'compile/cache_test.cpp',
+  'compile/include_scan_test.cpp',
+  'types/uses_test.cpp',
+  dependencies: [support, core],
+  override_options: test_options,
+)
+
 subdir('bench')
 subdir('conformance')
 subdir('backend/cuda')

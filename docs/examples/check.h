@@ -1,4 +1,4 @@
-/* What the C examples share. */
+/* What the examples share. */
 #ifndef CUPOLA_EXAMPLES_CHECK_H
 #define CUPOLA_EXAMPLES_CHECK_H
 

@@ -1,8 +1,8 @@
 // What reaches the driver from launches and graphs.
 #include <cstring>
 
-#include "backend/cuda/allocation_count.h"
 #include "backend/cuda/fixture.h"
+#include "support/allocation_count.h"
 
 namespace cupola::test {
 namespace {
@@ -81,7 +81,7 @@ TEST_F(DriverLaunch, CallsNothingWhenItIsRefusedOrEmpty) {
 }
 
 TEST_F(DriverLaunch, AllocatesNoHeapMemoryFromCOrCpp) {
-  if (!CUPOLA_TEST_COUNTS_ALLOCATIONS) GTEST_SKIP() << "a sanitizer has replaced malloc";
+  SKIP_UNLESS_ALLOCATIONS_ARE_COUNTED();
   const Gpu gpu;
   const Stream other(gpu.context);
   const Kernel saxpy = saxpy_module(gpu.context, "_Z5saxpyfPKfPfi").kernel("saxpy");

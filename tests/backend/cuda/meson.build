@@ -37,7 +37,7 @@ endif
 # Through the public interface. It takes only the driver's constants from the library's inside.
 executable(
   'fake-driver-test',
-  'allocation_count.cpp',
+  allocation_count,
   'devices_test.cpp',
   'driver_test.cpp',
   'failure_test.cpp',

@@ -1,4 +1,4 @@
-#include "backend/cuda/allocation_count.h"
+#include "support/allocation_count.h"
 
 #include <cerrno>
 

@@ -1,0 +1,33 @@
+"""The rules that docs/architecture.md gives for what may include what."""
+
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+LAYERS = ["base", "types", "params", "backend", "compile", "runtime"]
+
+
+def includes_under(folder):
+    for path in sorted((ROOT / folder).rglob("*")):
+        if path.suffix in {".h", ".cpp"} and not {"device", "headers"} & set(path.relative_to(ROOT).parts):
+            for name in re.findall(r'#include "(.*)"', path.read_text()):
+                yield str(path.relative_to(ROOT)), name
+
+
+class Layers(unittest.TestCase):
+    def test_a_folder_includes_only_those_below_it(self):
+        self.assertEqual({path.name for path in (ROOT / "src").iterdir() if path.is_dir()}, set(LAYERS))
+        for height, layer in enumerate(LAYERS):
+            for path, name in includes_under(f"src/{layer}"):
+                self.assertIn(name.split("/")[0], LAYERS[: height + 1], f"{path} includes {name}")
+
+    def test_only_the_list_of_devices_knows_a_back_end(self):
+        outsiders = {
+            path
+            for folder in ["src", "capi"]
+            for path, name in includes_under(folder)
+            for backend in ["backend/cuda/", "backend/host/"]
+            if name.startswith(backend) and backend not in path
+        }
+        self.assertEqual(outsiders, {"src/runtime/devices.cpp"})
