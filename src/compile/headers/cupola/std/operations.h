@@ -28,13 +28,13 @@ _CUPOLA_OPERATIONS(is, __is);
 _CUPOLA_OPERATIONS(is_trivially, __is_trivially);
 _CUPOLA_OPERATIONS(is_nothrow, __is_nothrow);
 
-template <class _Tp, class = void>
+// Naming the destructor of a reference or a function is a hard error, so only objects get that far.
+template <class _Tp, bool = is_object<_Tp>::value, class = void>
 struct _Destructor : is_reference<_Tp> {
   static constexpr bool __nothrow = is_reference<_Tp>::value;
 };
 template <class _Tp>
-struct _Destructor<_Tp, enable_if_t<!is_reference<_Tp>::value, decltype(declval<_Tp&>().~_Tp())>>
-    : true_type {
+struct _Destructor<_Tp, true, decltype(declval<_Tp&>().~_Tp())> : true_type {
   static constexpr bool __nothrow = noexcept(declval<_Tp&>().~_Tp());
 };
 _CUPOLA_TRAIT(is_destructible,
