@@ -52,5 +52,6 @@ executable(
 )
 
 subdir('bench')
+subdir('compile/headers')
 subdir('conformance')
 subdir('backend/cuda')
