@@ -35,12 +35,13 @@ CUPOLA_UNARY(erf)   CUPOLA_UNARY(erfc)  CUPOLA_UNARY(tgamma)
 CUPOLA_UNARY(j0)    CUPOLA_UNARY(j1)    CUPOLA_UNARY(y0)    CUPOLA_UNARY(y1)
 CUPOLA_UNARY(fabs)  CUPOLA_BINARY(fdim) CUPOLA_BINARY(fmod) CUPOLA_BINARY(remainder)
 CUPOLA_BINARY(copysign) CUPOLA_BINARY(nextafter)
-    // clang-format on
-    CUPOLA_FROM_LIBM(fma, CUPOLA_XYZ, (x, y, z)) CUPOLA_FROM_LIBM(ldexp, CUPOLA_XN, (x, n))
-        CUPOLA_FROM_LIBM(scalbn, CUPOLA_XN, (x, n)) CUPOLA_FROM_LIBM(scalbln, CUPOLA_X_LONG, (x, n))
-            CUPOLA_FROM_LIBM(frexp, CUPOLA_X_EXPONENT, (x, exponent))
-                CUPOLA_FROM_LIBM(modf, CUPOLA_X_WHOLE, (x, whole))
-                    CUPOLA_FROM_LIBM(remquo, CUPOLA_XY_QUOTIENT, (x, y, quotient))
+CUPOLA_FROM_LIBM(fma, CUPOLA_XYZ, (x, y, z))
+CUPOLA_FROM_LIBM(ldexp, CUPOLA_XN, (x, n))
+CUPOLA_FROM_LIBM(scalbn, CUPOLA_XN, (x, n))
+CUPOLA_FROM_LIBM(scalbln, CUPOLA_X_LONG, (x, n))
+CUPOLA_FROM_LIBM(frexp, CUPOLA_X_EXPONENT, (x, exponent))
+CUPOLA_FROM_LIBM(modf, CUPOLA_X_WHOLE, (x, whole))
+CUPOLA_FROM_LIBM(remquo, CUPOLA_XY_QUOTIENT, (x, y, quotient))
 #undef CUPOLA_BINARY
 #undef CUPOLA_UNARY
 #undef CUPOLA_XY_QUOTIENT
@@ -53,12 +54,11 @@ CUPOLA_BINARY(copysign) CUPOLA_BINARY(nextafter)
 #undef CUPOLA_X
 #undef CUPOLA_FROM_LIBM
 
-                        extern "C" {
-  double nan(const char* tag) noexcept;
-  float nanf(const char* tag) noexcept;
-  void sincos(double x, double* sine, double* cosine) noexcept;
-  void sincosf(float x, float* sine, float* cosine) noexcept;
-}
+extern "C" double nan(const char* tag) noexcept;
+// clang-format on
+extern "C" float nanf(const char* tag) noexcept;
+extern "C" void sincos(double x, double* sine, double* cosine) noexcept;
+extern "C" void sincosf(float x, float* sine, float* cosine) noexcept;
 
 inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 inline float pow(float x, int n) { return static_cast<float>(pow(double{x}, static_cast<double>(n))); }

@@ -40,7 +40,7 @@ inline unsigned encode_e8m0(double x, __nv_saturation_t saturation, cudaRoundMod
   const unsigned upward = cupola::minifloat::encode(kFormat, x);
   const double power = cupola::minifloat::decode(kFormat, upward);
   if (mode != cudaRoundPosInf && power > ::fabs(x) && upward > 0) return upward - 1;
-  const bool overflows = mode == cudaRoundPosInf ? ::fabs(x) > power : ::fabs(x) >= 2 * power;
+  const bool overflows = mode == cudaRoundPosInf ? ::fabs(x) > power : ::isinf(x);
   return upward + (saturation == __NV_NOSAT && overflows);
 }
 
