@@ -31,6 +31,7 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kStubLibrary, CUDA_ERROR_STUB_LIBRARY, 34)                                                \
   X(kNoDevice, CUDA_ERROR_NO_DEVICE, 100)                                                     \
   X(kInvalidImage, CUDA_ERROR_INVALID_IMAGE, 200)                                             \
+  X(kInvalidContext, CUDA_ERROR_INVALID_CONTEXT, 201)                                         \
   X(kNoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                       \
   X(kEccUncorrectable, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                     \
   X(kInvalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                                 \

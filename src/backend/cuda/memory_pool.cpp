@@ -29,16 +29,16 @@ class MemoryPool final : public backend::MemoryPool {
   std::optional<Address> allocate(size_t size, backend::Queue& queue) override {
     const Relaxed relaxed(context_);
     DevicePointer address = 0;
-    if (!context_.call_unless(kOutOfMemory, &Driver::pool_allocate, &address, size, pool_,
-                              handle_of(queue))) {
-      return std::nullopt;
-    }
+    StreamHandle stream = handle_of(queue);
+    const Result result = context_.attempt_on(stream, &Driver::pool_allocate, &address, size, pool_, stream);
+    if (result == kOutOfMemory) return std::nullopt;
+    context_.check(result, context_.driver().pool_allocate.name);
     return address;
   }
 
   void free(Address address, size_t /*size*/, backend::Queue& queue) override {
     const Relaxed relaxed(context_);
-    context_.call(&Driver::free_async, address, handle_of(queue));
+    context_.call_on(handle_of(queue), &Driver::free_async, address, handle_of(queue));
   }
 
   void free_now(Address address, size_t size) override { free(address, size, *idle_queue_); }

@@ -39,6 +39,26 @@ class PrimaryContext : Immovable {
     check(attempt(entry, args...), (driver_.*entry).name);
   }
 
+  // For a frequent call that takes `stream`. Drivers find the context from a stream, which spares a thread
+  // that has none pushing and popping this one. That is not promised, so one refusal turns it off.
+  template <class Signature, class... Args>
+  Result attempt_on(StreamHandle stream, EntryPoint<Signature> Driver::* entry, Args... args) const {
+    ContextHandle current = nullptr;
+    if (!is_default_stream(stream) && streams_name_context_.load(std::memory_order_relaxed) &&
+        driver_.context_get_current.function(&current) == kSuccess &&
+        (current == nullptr || current == handle_)) [[likely]] {
+      const Result result = (driver_.*entry).function(args...);
+      if (result != kInvalidContext) return result;
+      streams_name_context_ = false;
+    }
+    return attempt(entry, args...);
+  }
+
+  template <class Signature, class... Args>
+  void call_on(StreamHandle stream, EntryPoint<Signature> Driver::* entry, Args... args) const {
+    check(attempt_on(stream, entry, args...), (driver_.*entry).name);
+  }
+
   // Whether the call succeeded; false if it gave `tolerated`.
   template <class Signature, class... Args>
   bool call_unless(Result tolerated, EntryPoint<Signature> Driver::* entry, Args... args) const {
@@ -78,6 +98,9 @@ class PrimaryContext : Immovable {
   };
 
  private:
+  // Null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD stand for streams of the current context.
+  static bool is_default_stream(StreamHandle stream) { return reinterpret_cast<uintptr_t>(stream) <= 2; }
+
   [[noreturn]] void raise(Result result, const char* call_name) const;
   [[noreturn]] static void refuse_missing(const char* call_name);
 
@@ -85,6 +108,7 @@ class PrimaryContext : Immovable {
   backend::FaultLatch& faults_;
   int device_;
   ContextHandle handle_ = nullptr;
+  mutable std::atomic<bool> streams_name_context_ = true;
 };
 
 }  // namespace cupola::cuda

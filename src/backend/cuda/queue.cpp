@@ -56,8 +56,8 @@ class Queue final : public backend::Queue {
     FunctionHandle function = cuda::handle_of(*launch.function);
     PackedParams params(launch.params);
     if (!LaunchAttributes::needed(launch.shape)) [[likely]] {
-      return context_.call(&Driver::launch, function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                           shared_bytes, stream_, nullptr, params.extra());
+      return context_.call_on(stream_, &Driver::launch, function, grid[0], grid[1], grid[2], block[0],
+                              block[1], block[2], shared_bytes, stream_, nullptr, params.extra());
     }
     LaunchAttributes attributes(launch.shape);
     const LaunchConfig config{{grid[0], grid[1], grid[2]},
@@ -110,7 +110,7 @@ class Queue final : public backend::Queue {
   }
 
   void record(backend::Event& event) override {
-    context_.call(&Driver::event_record, handle_of(event), stream_);
+    context_.call_on(stream_, &Driver::event_record, handle_of(event), stream_);
   }
 
   void wait(backend::Event& event) override {

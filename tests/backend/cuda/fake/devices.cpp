@@ -57,6 +57,7 @@ int device_of(ContextHandle context) {
   return static_cast<int>(device);
 }
 
+bool has_context() { return current_context() != nullptr; }
 int current_device() { return device_of(current_context()); }
 
 void require_current(int device) {

@@ -37,6 +37,12 @@ bool needs_context(std::string_view call) {
          !call.ends_with("Current");
 }
 
+// A real driver finds the context of these from their stream. This one stands for a driver that does not.
+bool may_be_tried_with_no_context(std::string_view call) {
+  return call == "cuLaunchKernel" || call == "cuEventRecord" || call == "cuMemAllocFromPoolAsync" ||
+         call == "cuMemFreeAsync";
+}
+
 void fail_if_asked(std::string_view call) {
   std::optional<Failure>& failure = gate().failure;
   if (!failure || (!failure->call.empty() && failure->call != call)) return;
@@ -55,6 +61,7 @@ void admit(const char* call) {
     std::fprintf(stderr, "%s was called, when no call was allowed\n", call);
     std::abort();
   }
+  if (may_be_tried_with_no_context(call) && !has_context()) throw Refusal{kInvalidContext};
   gate().current_call = call;
   if (state().recording) gate().calls.emplace_back(call);
   fail_if_asked(call);

@@ -185,6 +185,7 @@ inline std::unique_lock<std::mutex> lock_state() { return std::unique_lock(state
 // devices.cpp
 ContextHandle primary_context(int device);
 int device_of(ContextHandle context);
+bool has_context();
 int current_device();
 void require_current(int device);
 // For a call that would invalidate another library's capture, unless the thread has asked to be exempt.
