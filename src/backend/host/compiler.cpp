@@ -17,7 +17,7 @@ using Arguments = std::vector<std::string>;
 constexpr size_t kMaxCompilerOutput = size_t{1} << 30;
 
 // Part of the cache key: raise it when translate.cpp or the flags here change what a source compiles to.
-constexpr int kTranslationVersion = 2;
+constexpr int kTranslationVersion = 3;
 
 std::string find_compiler() {
   if (const auto chosen = environment("CUPOLA_CXX")) {
@@ -39,7 +39,7 @@ Arguments code_flags() {
                      "-fdiagnostics-color=never",
                      // Kernels cast pointers freely, and NVRTC fuses multiplies and adds.
                      "-fno-strict-aliasing", "-ffp-contract=fast", "-U_FORTIFY_SOURCE", "-Wno-attributes",
-                     "-Wno-psabi", concat("-Werror=frame-larger-than=", kMaxLocalBytes)};
+                     "-Wno-psabi", concat("-Wframe-larger-than=", kMaxLocalBytes)};
 #ifdef __x86_64__
   // A named level, not "native", so that machines can share a cache.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {

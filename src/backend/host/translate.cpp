@@ -1,7 +1,6 @@
 #include "backend/host/translate.h"
 
 #include <set>
-#include <utility>
 
 #include "backend/host/declarations.h"
 #include "backend/host/tokens.h"
@@ -47,8 +46,6 @@ class Translator {
     if (token == "__device__" || token == "__constant__" || token == "__managed__") return device_entity(i);
     if (token == "__launch_bounds__") return tokens_.erase(i, tokens_.after(i + 1));
     if (token == "__noinline__") return no_inlining(i);
-    if (token == "inline" || token == "__inline__") return inlining(i);
-    if (token == "template" && i == statement_) return unmarked_instantiation(i);
     if (token == "asm" || token == "__asm__" || token == "__asm") return assembly(i);
     if (token == kInstantiate) return instantiation(i);
     if (token == "<" && tokens_[i - 1] != "operator" && tokens_.text(i, i + 3) == "<<<") nested_launch(i);
@@ -98,11 +95,7 @@ class Translator {
     const auto keyword = find("template", marker);
     const bool is_instantiation = keyword && tokens_[*keyword + 1] != "<" && !find("extern", marker);
     const bool is_template = keyword && tokens_[*keyword + 1] == "<" && tokens_[*keyword + 2] != ">";
-    if (is_template) {
-      kernel_templates_.insert(tokens_[head->name]);
-    } else if (has_body || is_instantiation) {
-      enroll_kernel(*head);
-    }
+    if (!is_template && (has_body || is_instantiation)) enroll_kernel(*head);
   }
 
   void bound_threads(const FunctionHead& head) {
@@ -111,14 +104,6 @@ class Translator {
     tokens_.insert_after(
         head.end, concat(" static char ", kLaunchBoundsVariable, "[::cupola_host::max_threads",
                          tokens_.text(*bounds + 1, tokens_.after(*bounds + 1)), "] __attribute__((used));"));
-  }
-
-  // An explicit instantiation may leave __global__ out.
-  void unmarked_instantiation(size_t keyword) {
-    if (tokens_[keyword + 1] != "void") return;
-    const auto head = function_head(tokens_, keyword + 1);
-    if (head && !find("__global__", head->end) && kernel_templates_.contains(tokens_[head->name]))
-      enroll_kernel(*head);
   }
 
   void enroll_kernel(const FunctionHead& head) {
@@ -198,11 +183,6 @@ class Translator {
     if (!is_in_attribute) tokens_.replace(marker, "__attribute__((noinline))");
   }
 
-  // `inline __forceinline__` says it twice.
-  void inlining(size_t keyword) {
-    if (std::exchange(inline_statement_, statement_) == statement_) tokens_.erase(keyword, keyword + 1);
-  }
-
   void assembly(size_t keyword) {
     size_t opening = keyword + 1;
     while (tokens_.is_word(opening)) ++opening;
@@ -237,8 +217,6 @@ class Translator {
   std::vector<Scope> scopes_{1};
   size_t statement_ = 0;  // its first token
   size_t enrolled_statement_ = SIZE_MAX;
-  size_t inline_statement_ = SIZE_MAX;
-  std::set<std::string_view> kernel_templates_;
   std::set<std::string> dynamic_shared_names_;  // each after its scope's path
   size_t serial_ = 0;
 };

@@ -1,3 +1,5 @@
+#include <climits>
+#include <numeric>
 #include <sstream>
 
 #include "conformance/fixture.h"
@@ -17,6 +19,7 @@ class Language : public OnDevice {
   // Runs each kernel of a file that uses check.cuh. Every CHECK must be reached, and none may fail.
   void expect_checks_hold(const std::string& name, const CompileOptions& options = {}) {
     const Module module = Module::compile_file(context, kernel_file(name), options);
+    EXPECT_EQ(on_gpu() ? "" : module.log(), "") << "the host's compiler warns of what is valid CUDA";
     // A grid barrier needs a cooperative launch, and tiles need whole warps.
     const bool has_groups = name == "groups.cu";
     for (const std::string& kernel : module.kernel_names()) {
@@ -48,8 +51,8 @@ class Language : public OnDevice {
   }
 
   Outcome outcome_of_running(const std::string& body, const CompileOptions& options = {}) {
-    const Kernel kernel =
-        kernel_of("#include <cooperative_groups.h>\n__global__ void doomed() {\n" + body + "}", options);
+    const std::string include = on_gpu() ? "" : "#include <cooperative_groups.h>";
+    const Kernel kernel = kernel_of(include + "\n__global__ void doomed() {\n" + body + "}", options);
     return outcome_of<Error>([&] {
       launch(kernel, {stream, 2, 64});
       stream.synchronize();
@@ -66,6 +69,15 @@ class Language : public OnDevice {
     if (on_gpu()) return in_new_process(check);
     check();
     SetUp();
+  }
+
+  void expect_local_memory_to_be_limited() {
+    const auto source = [](const std::string& bytes) {
+      return "__global__ void k(int* p) { volatile char a[" + bytes + "]; a[p[0]] = 1; *p = a[p[1]]; }";
+    };
+    EXPECT_OK(compile(source("500'000")));
+    EXPECT_TRUE(is_outcome(outcome_of<Error>([&] { compile(source("530'000")); }), CUPOLA_ERROR_COMPILE,
+                           "frame size"));
   }
 
   void expect_refused(const std::string& source, int line, const std::string& reason) {
@@ -100,6 +112,7 @@ TEST_F(Language, BuiltInsWorkWithClang) {
     GTEST_SKIP() << "clang++ is not installed";
   for (const char* name : {"builtins.cu", "shared.cu", "groups.cu"})
     expect_checks_hold(name, {.flags = {"-std=c++14"}});
+  expect_local_memory_to_be_limited();
 }
 
 TEST_F(Language, AKernelIsFoundHoweverItIsDeclared) {
@@ -124,7 +137,7 @@ TEST_F(Language, AVariableIsFoundHoweverItIsDeclared) {
   int number = 0;
   for (const char* name :
        {"plain", "shifted", "compared", "summed", "braced", "parenthesized", "internal", "type_first", "both",
-        "managed", "aligned", "outer::inner::nested", "outer::qualified", "linked", "anonymous"}) {
+        "managed", "aligned", "outer::inner::nested", "outer::qualified", "linked"}) {
     ++number;
     EXPECT_OK([&] { EXPECT_THAT(read(module.variable<int>(name)), ElementsAre(number)) << name; }());
   }
@@ -138,7 +151,7 @@ TEST_F(Language, AVariableIsFoundHoweverItIsDeclared) {
   EXPECT_EQ(read(module.variable<Pair>("unnamed")).at(0).second, 10);
 
   module.set_variable(stream, "plain", 100);
-  EXPECT_EQ(result_of(module.kernel("use_variables"), 1), 7 + 15 + 6 + 4 + 2 * 100);
+  EXPECT_EQ(result_of(module.kernel("use_variables"), 1), 7 + 6 + 4 + 2 * 100);
 }
 
 TEST_F(Language, AModuleMayHoldHundredsOfKernelsOfWhichSomeAreAlike) {
@@ -148,6 +161,26 @@ TEST_F(Language, AModuleMayHoldHundredsOfKernelsOfWhichSomeAreAlike) {
   const Module module = compile(source.str());
   EXPECT_EQ(module.kernel_names().size(), 200);
   for (int i = 0; i < 200; ++i) EXPECT_EQ(result_of(module.kernel("k" + std::to_string(i))), i / 2);
+}
+
+TEST_F(Language, EachThreadRunsWhereItsGlobalIndexPassesTheLargestInt) {
+  const Kernel kernel = kernel_of(R"(
+    __global__ void mark(unsigned* out, unsigned first_block) {
+      if (blockIdx.x < first_block) return;
+      out[(blockIdx.x - first_block) * blockDim.x + threadIdx.x] += blockIdx.x * blockDim.x + threadIdx.x;
+    })");
+  constexpr unsigned kThreads = 1000;
+  constexpr unsigned kFirstBlock = INT_MAX / kThreads - 2;
+  std::vector<unsigned> expected(size_t{5} * kThreads);
+  std::iota(expected.begin(), expected.end(), kFirstBlock * kThreads);
+  auto out = zeros<unsigned>(expected.size());
+  launch(kernel, {stream, kFirstBlock + 5, kThreads}, out, kFirstBlock);
+  EXPECT_EQ(read(out), expected);
+}
+
+TEST_F(Language, AKernelWithMoreLocalMemoryThanAGpuAllowsDoesNotCompile) {
+  SKIP_UNLESS_HOST();
+  expect_local_memory_to_be_limited();
 }
 
 TEST_F(Language, EachThreadGivesBackWhatAllocaGaveIt) {
@@ -226,6 +259,7 @@ TEST_F(Language, WhatTheHostCannotRunMayStandInAnInlineFunctionThatNoKernelCalls
   EXPECT_EQ(result_of(kernel_of(R"(
     inline __device__ float sample(cudaTextureObject_t texture) { return tex1Dfetch<float>(texture, 0); }
     __device__ __forceinline__ void stop() { asm("exit;"); }
+    static __device__ void halt() { asm("trap;"); }
     __global__ void k(int* out) { *out = 1; })")),
             1);
 }

@@ -1,4 +1,4 @@
-// These files come after the source's own macros, so their template parameters have reserved names.
+// These files may come after a source's own macros, so their template parameters have reserved names.
 #pragma once
 
 #include <cupola/host/groups/blocks.cuh>

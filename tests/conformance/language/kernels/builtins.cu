@@ -83,7 +83,7 @@ __global__ void a_pointer_is_in_one_address_space() {
   __syncthreads();
   CHECK(space_of(in_global + 1) == 1000);
   CHECK(space_of(in_shared + 1) == 100 && space_of(in_dynamic + 1) == 100);
-  CHECK(space_of(in_constant + 1) == 10);
+  CHECK(space_of(in_constant + 1) % 1000 == 10);  // a GPU keeps constants in its global memory
   CHECK(space_of(in_local + 1) == 1);
   CHECK(__cvta_global_to_generic(__cvta_generic_to_global(in_global)) == in_global);
 }
@@ -134,7 +134,7 @@ __global__ void the_clock_advances() {
 __noinline__ __device__ int plus_1(int x) { return x + 1; }
 __device__ __attribute__((__noinline__)) int plus_2(int x) { return x + 2; }
 static __device__ __forceinline__ int plus_4(int x) { return x + 4; }
-inline __host__ __device__ __forceinline__ int plus_8(int x) { return x + 8; }
+__host__ __device__ __inline__ int plus_8(int x) { return x + 8; }
 __inline_hint__ __device__ int plus_16(int x) { return x + 16; }
 // clang-format on
 

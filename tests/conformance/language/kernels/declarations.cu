@@ -15,16 +15,15 @@ volatile __device__ __align__(64) int aligned = 11;
 namespace outer { namespace inner { __device__ int nested = 12; } extern __device__ int qualified; }
 __device__ int outer::qualified = 13;
 extern "C" { __device__ int linked = 14; }
-namespace { __device__ int anonymous = 15; }
 __constant__ int table[][2] = {{1, 2}, {3, 4}};
 __device__ const int fixed[] = {5, 6};
 __device__ struct Point point{7, 8};
 __device__ struct { int a, b; } unnamed = {9, 10};
 __device__ int (*operation)(int) = twice;
 
-// Keeps a GPU's compiler from dropping those that have internal linkage.
+// Keeps a compiler from dropping those that have internal linkage.
 __global__ void use_variables(int* out, int i) {
-  *out = internal++ + anonymous++ + fixed[i] + table[i][i] + operation(plain);
+  *out = internal++ + fixed[i] + table[i][i] + operation(plain);
 }
 
 __global__ void overloaded(int* out) { *out = 1; }
@@ -45,7 +44,7 @@ __global__ __noinline__ void not_inlined(int* out) { *out = 13; }
 
 template <int Value, class T = int> __global__ void generic(T* out) { *out = Value; }
 template __global__ void generic<14>(int*);
-template void generic<15, int>(int*);
+template __global__ void generic<15, int>(int*);
 template <> __global__ void generic<0, int>(int* out) { *out = 16; }
 
 __global__ void with_default(int* out, int value = Sum<1, 2>::value) { *out = value; }

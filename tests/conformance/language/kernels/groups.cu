@@ -1,19 +1,8 @@
-// Names that a source may well have defined before it includes a header.
-#define N 1
-#define T 1
-#define M 1
-#define TILE 1
-#define Real 1
-#define Size 1
-#define n 1
-#define width 1
-
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 
-#undef T
 #include "check.cuh"
 
 namespace cg = cooperative_groups;

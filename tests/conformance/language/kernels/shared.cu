@@ -11,10 +11,12 @@ __device__ __noinline__ bool is_shared(T* slots) {
   return seen && __isShared(const_cast<const void*>(static_cast<volatile void*>(slots)));
 }
 
-__device__ bool is_aligned(const volatile void* address, size_t alignment) {
+// Hidden from the optimizer, which would answer from the declaration.
+__device__ size_t number_of(const volatile void* address) {
   volatile size_t number = reinterpret_cast<size_t>(address);
-  return number % alignment == 0;
+  return number;
 }
+__device__ bool is_aligned(const volatile void* address, size_t bytes) { return number_of(address) % bytes == 0; }
 
 constexpr int kSlots = 128;
 
@@ -115,13 +117,24 @@ __global__ void every_extern_declaration_names_the_same_memory() {
   extern __shared__ int one[], two[];
   extern __shared__ int one[];
   __shared__ extern volatile float swapped[];
-  extern __shared__ alignas(16) int rows[][4];
+  alignas(16) extern __shared__ int rows[][4];
   // clang-format on
   const volatile void* const all[] = {
       two, swapped, rows, linked, reopened::dynamic, dynamic, static_cast<double*>(SharedMemory<double>())};
-  for (const volatile void* start : all) CHECK(start == one);
+  for (const volatile void* start : all) CHECK(number_of(start) == number_of(one));
   CHECK(is_shared(one) && is_shared(swapped) && is_aligned(one, 16));
   CHECK(sizeof rows[0] == 16);
+}
+
+// An optimizer that sees every use of a variable is tempted to keep it in a register.
+__global__ void a_barrier_shows_writes_to_a_scalar_whose_address_is_never_taken() {
+  __shared__ unsigned writer;
+  for (unsigned turn : {0U, block_size() - 1, 7U}) {
+    if (own_rank() == turn) writer = own_rank();
+    __syncthreads();
+    CHECK(writer == turn);
+    __syncthreads();
+  }
 }
 
 __device__ __noinline__ int swap_through(int* __restrict__ slots) {

@@ -85,16 +85,13 @@ struct Kernel<void (*)(Params...)> {
       y = first / size.x % size.y;
       z = first / size.x / size.y;
     }
-    // g++ vectorizes only if it can prove that an index does not wrap. So the counter is the one that most
-    // kernels compute, blockIdx.x * blockDim.x + threadIdx.x, as a signed number with stated bounds.
+    // The counter is the int that most kernels compute, blockIdx.x * blockDim.x + threadIdx.x. It cannot
+    // wrap, so g++ splits the loop at `if (i < n)` and vectorizes it without masks, which are slow on AMD.
     const unsigned origin = Known != nullptr ? blockIdx.x * blockDim.x : 0;
-    if (origin > kLastInlinedOrigin || size.x > 1024 || x > 1024) __builtin_unreachable();
     for (; z < size.z; ++z, y = 0) {
       for (; y < size.y; ++y, x = 0) {
         for (int global = origin + x; global < static_cast<int>(origin + size.x); ++global) {
-          const int column = global - static_cast<int>(origin);
-          if (column < 0) __builtin_unreachable();
-          threadIdx = {static_cast<unsigned>(column), y, z};
+          threadIdx = {static_cast<unsigned>(global - static_cast<int>(origin)), y, z};
           has_waited = false;
           if (Known != nullptr) {
             Known(params...);

@@ -39,6 +39,13 @@
 #pragma GCC diagnostic ignored "-Wnarrowing"
 #pragma GCC diagnostic ignored "-Wregister"
 
+// More than kMaxLocalBytes could overflow a fiber's stack. No one flag makes that an error in both compilers.
+#ifdef __clang__
+#pragma GCC diagnostic error "-Wframe-larger-than"
+#else
+#pragma GCC diagnostic error "-Wframe-larger-than=524288"
+#endif
+
 #ifdef __clang__
 // Clang would keep what such a pointer points to in a register while other threads run.
 #define __restrict__
