@@ -39,7 +39,7 @@ std::optional<std::string> kernel_facts(const backend::Symbol& kernel) {
 
 // Nothing for a function's static, or for what the compiler and NVIDIA's or Cupola's headers define.
 std::optional<std::string> variable_name(const std::string& linkage_name) {
-  const std::string name = demangle(linkage_name).value_or(linkage_name);
+  std::string name = demangle(linkage_name).value_or(linkage_name);
   const std::vector<std::string_view> parts = split(name, ':');
   const auto is_users = [](std::string_view part) { return is_identifier(part) && !part.starts_with("__"); };
   const bool is_a_librarys =

@@ -44,6 +44,7 @@ constexpr bool same_layout() {
 template <class OurResult, class... Ours, class TheirResult, class... Theirs>
   requires(sizeof...(Ours) == sizeof...(Theirs))
 constexpr bool kSameCall<OurResult(Ours...), TheirResult(Theirs...)> =
+    // NOLINTNEXTLINE(misc-redundant-expression): two parameters may have one type
     same_layout<OurResult, TheirResult>() && (same_layout<Ours, Theirs>() && ...);
 
 static_assert(!kSameCall<int(int), int(int, int)> && !kSameCall<int(int), int(size_t)> &&

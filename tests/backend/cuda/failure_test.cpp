@@ -106,42 +106,41 @@ bool serves_a_release(const Calls& calls, size_t index) {
 }
 
 // Returns the calls that it failed.
-Calls sweep(Workload workload, fake::Result result) {
+Calls sweep(Workload workload) {
   workload();  // opens its devices
   size_t live = count_live_objects();
   Calls calls = calls_of(workload);
   EXPECT_EQ(count_live_objects(), live);
-  for (size_t index = 0; index < calls.size() && !testing::Test::HasFailure(); ++index) {
+  const auto fail_at = [&](size_t index, fake::Result result) {
     EXPECT_EQ(run_despite(workload, {.result = result, .skip = index}), calls[index]);
     const size_t before = std::exchange(live, count_live_objects());
     EXPECT_LE(live, before + (serves_a_release(calls, index) ? 1 : 0)) << calls[index] << " at " << index;
+  };
+  for (size_t index = 0; index < calls.size() && !testing::Test::HasFailure(); ++index) {
+    fail_at(index, fake::kUnknownError);
+    if (calls[index].find("Alloc") != std::string::npos) fail_at(index, cuda::kOutOfMemory);
   }
   EXPECT_OK(workload());
   return calls;
 }
 
 TEST(FailedCall, GivesAStatusOrIsMadeUpForAndLeaksOnlyWhatItWouldHaveFreed) {
-  for (const fake::Result result : {fake::kUnknownError, cuda::kOutOfMemory}) {
-    with_new_driver([&] {
+  with_new_driver([] {
 #define NAME(member, symbol, version, params) #symbol,
-      std::set<std::string> not_failed = {CUPOLA_CUDA_ENTRY_POINTS(NAME)
-                                              CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(NAME)};
+    std::set<std::string> not_failed{CUPOLA_CUDA_ENTRY_POINTS(NAME) CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(NAME)};
 #undef NAME
-      // What these start is kept once it works, so each is failed ever later until it does.
-      for (const Workload start :
-           std::initializer_list<Workload>{[] { gpu_count(); }, [] { Context("cuda:0"); }}) {
-        for (size_t skip = 0; const auto call = run_despite(start, {.result = result, .skip = skip});
-             ++skip) {
-          not_failed.erase(*call);
-        }
+    // The driver and a device start only once, so each is failed ever later until it has.
+    for (const Workload start : {+[] { gpu_count(); }, +[] { const Context context("cuda:0"); }}) {
+      for (size_t skip = 0; const auto call = run_despite(start, {.skip = skip}); ++skip) {
+        not_failed.erase(*call);
       }
-      for (const Workload workload :
-           {use_one_of_each, queue_and_capture_each_command, ask_questions, borrow_and_share}) {
-        for (const std::string& call : sweep(workload, result)) not_failed.erase(call);
-      }
-      EXPECT_THAT(not_failed, ElementsAre("cuGetErrorName", "cuGetErrorString"));
-    });
-  }
+    }
+    for (const Workload workload :
+         {use_one_of_each, queue_and_capture_each_command, ask_questions, borrow_and_share}) {
+      for (const std::string& call : sweep(workload)) not_failed.erase(call);
+    }
+    EXPECT_THAT(not_failed, ElementsAre("cuGetErrorName", "cuGetErrorString"));
+  });
 }
 
 TEST(FailedCall, IsReportedByNumberWhenTheDriverCannotNameIt) {

@@ -136,7 +136,7 @@ using Pool = OnFakeDriver;
 
 TEST_F(Pool, KeepsFreedMemoryAcrossSynchronizationUntilItIsTrimmed) {
   const Gpu gpu;
-  Bytes(Stream(gpu.context), 8 * kMiB);
+  EXPECT_OK(Bytes(Stream(gpu.context), 8 * kMiB));
   gpu.stream.synchronize();
   EXPECT_EQ(fake::live_objects()["allocation"], 0);
   EXPECT_EQ(gpu.context.memory().held, 8 * kMiB);
@@ -152,7 +152,7 @@ TEST_F(Pool, FinishesFreesAndTrimsEveryContextBeforeItGivesUp) {
   for (const cupola_memory_kind kind : {CUPOLA_MEMORY_POOL, CUPOLA_MEMORY_PLAIN}) {
     gpu.context.trim();
     const fake::Hold busy = hold(sibling.stream);
-    Bytes(sibling.stream, 60 * kMiB);
+    EXPECT_OK(Bytes(sibling.stream, 60 * kMiB));
     Buffer<int> pending(gpu.stream, 25 * kMiB);
     gpu.use(pending, sibling.stream);
     pending = {};

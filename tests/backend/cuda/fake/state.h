@@ -192,7 +192,7 @@ void require_current(int device);
 void require_safe_during_capture();
 
 // streams.cpp
-void enqueue(StreamHandle stream, Task task);
+void enqueue(StreamHandle handle, Task task);
 void finish(StreamHandle stream);
 Task host_task(void (*function)(void*), void* argument);
 bool is_in_host_function();
@@ -213,7 +213,7 @@ Task copy_task(uint64_t destination, uint64_t source, size_t size);
 Task fill_task(uint64_t destination, unsigned pattern, size_t width, size_t count);
 
 // launches.cpp. Fills in the kernel and the parameters of `launch`.
-Task launch_task(FunctionHandle function, void** params, void** extra, Launch& launch);
+Task launch_task(FunctionHandle handle, void** params, void** extra, Launch& launch);
 void apply_attribute(int id, const LaunchAttributeValue& value, Launch& launch);
 
 }  // namespace cupola::fake

@@ -164,13 +164,13 @@ void api::event_elapsed_time(float* milliseconds, EventHandle start, EventHandle
   *milliseconds = 0;
 }
 
-Hold hold(void* handle) {
+Hold hold(void* stream) {
   const auto lock = lock_state();
-  const std::shared_ptr<Stream> stream = state().streams[handle];
-  ++stream->holds;
-  return {handle, [stream](void*) {
+  const std::shared_ptr<Stream> held = state().streams[stream];
+  ++held->holds;
+  return {stream, [held](void*) {
             const auto later_lock = lock_state();
-            --stream->holds;
+            --held->holds;
             run_what_is_ready();
           }};
 }
