@@ -37,8 +37,14 @@ class Language : public OnDevice {
     size_t number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
       if (line.find("CHECK(") == std::string::npos) continue;
-      EXPECT_TRUE(held.at(number) && !failed.at(number))
-          << name << ':' << number << (failed[number] != 0 ? " failed:" : " was not reached:") << line;
+      // Compilers disagree on which line of a long statement is its __LINE__.
+      const size_t first = number;
+      for (std::string more; line.find(';') == std::string::npos && std::getline(lines, more); ++number) {
+        line += more;
+      }
+      const bool has_failed = failed.at(first) != 0 || failed.at(number) != 0;
+      EXPECT_TRUE((held.at(first) || held.at(number)) && !has_failed)
+          << name << ':' << first << (has_failed ? " failed:" : " was not reached:") << line;
     }
   }
 
