@@ -6,8 +6,8 @@
 #include <cupola/module.h>
 
 /* The variable as a slice of its own element type: opaque for a struct, u64 for a pointer, and u8 in a
-   precompiled module. It is read-only for a const variable, and valid while the module or a kernel of it
-   lives. There is nothing to release. */
+   precompiled module or, on a GPU, for a struct with no name. It is read-only for a const variable, and valid
+   while the module or a kernel of it lives. There is nothing to release. */
 CUPOLA_API cupola_status cupola_module_get_variable(cupola_module module, const char* name,
                                                     cupola_slice* out);
 

@@ -106,7 +106,7 @@ class Installed(unittest.TestCase):
 
     def test_the_c_headers_include_two_standard_ones_and_the_umbrella_has_all(self):
         def included(path):
-            return set(re.findall(r"#include <(.*)>", path.read_text()))
+            return set(re.findall(r"^#include <(.*)>", path.read_text(), re.MULTILINE))
 
         names = {f"cupola/{path.name}" for path in self.headers.glob("*.h")}
         self.assertEqual(

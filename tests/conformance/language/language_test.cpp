@@ -154,7 +154,12 @@ TEST_F(Language, AVariableIsFoundHoweverItIsDeclared) {
     int first, second;
   };
   EXPECT_EQ(read(module.variable<Pair>("point")).at(0).second, 8);
-  EXPECT_EQ(read(module.variable<Pair>("unnamed")).at(0).second, 10);
+  // NVRTC cannot describe a type with no name, so a GPU gives this one as bytes.
+  cupola_slice unnamed{};
+  Pair pair{};
+  check(cupola_module_get_variable(module.get(), "unnamed", &unnamed));
+  check(cupola_download(stream.get(), &pair, sizeof pair, &unnamed));
+  EXPECT_EQ(pair.second, 10);
 
   module.set_variable(stream, "plain", 100);
   EXPECT_EQ(result_of(module.kernel("use_variables"), 1), 7 + 6 + 4 + 2 * 100);

@@ -87,7 +87,13 @@ def from_libm(t, suffix):
     for name in "jn", "yn":
         reference = f"{real}(x < 0 ? NAN : {name}l(x, y))"
         yield function(
-            name + suffix, "n" + t, reference, ulps=f"2 + 2.5 * x + 9 + {HOST_ULPS}", absolute=error
+            name + suffix,
+            "n" + t,
+            reference,
+            ulps=f"2 + 2.5 * x + 9 + {HOST_ULPS}",
+            absolute=error,
+            # Near zero a GPU's recurrence overflows to NaN, and at -0 its yn has the other sign.
+            gpu_domain="!(std::fabs(y) < 1e-3)" if name == "jn" else "y != 0",
         )
 
     # Results that come back through pointers.

@@ -16,7 +16,9 @@ __device__ size_t number_of(const volatile void* address) {
   volatile size_t number = reinterpret_cast<size_t>(address);
   return number;
 }
-__device__ bool is_aligned(const volatile void* address, size_t bytes) { return number_of(address) % bytes == 0; }
+__device__ bool is_aligned(const volatile void* address, size_t bytes) {
+  return number_of(address) % bytes == 0;
+}
 
 constexpr int kSlots = 128;
 
