@@ -6,6 +6,7 @@
 #include <cupola/slice.h>
 
 typedef struct cupola_pack_s* cupola_pack;
+typedef struct cupola_array_s* cupola_array;
 
 typedef int32_t cupola_arg_kind;
 enum {
@@ -27,7 +28,9 @@ enum {
   /* The members that follow it, each as an argument of its own; inside a struct, an inline array. */
   CUPOLA_ARG_GROUP = 9,
   /* The present contents of `value.pack` (pack.h), as one parameter. */
-  CUPOLA_ARG_PACK = 10
+  CUPOLA_ARG_PACK = 10,
+  /* `value.array` (array.h), for a pointer. It must be contiguous, and is evaluated first. */
+  CUPOLA_ARG_ARRAY = 11
 };
 
 /* How deep structs and groups may nest. */
@@ -63,6 +66,7 @@ typedef struct cupola_arg {
     cupola_arg_bytes_value bytes;
     cupola_arg_members_value members;
     cupola_pack pack;
+    cupola_array array;
   } value;
   uint64_t reserved[2];
 } cupola_arg;
@@ -103,6 +107,7 @@ CUPOLA_DEFINE_ARG(cupola_arg_slice, cupola_slice, CUPOLA_ARG_SLICE, CUPOLA_TYPE_
 CUPOLA_DEFINE_ARG(cupola_arg_address, uint64_t, CUPOLA_ARG_ADDRESS, CUPOLA_TYPE_NONE, u64)
 CUPOLA_DEFINE_ARG(cupola_arg_group, size_t, CUPOLA_ARG_GROUP, CUPOLA_TYPE_NONE, members.count)
 CUPOLA_DEFINE_ARG(cupola_arg_pack, cupola_pack, CUPOLA_ARG_PACK, CUPOLA_TYPE_NONE, pack)
+CUPOLA_DEFINE_ARG(cupola_arg_array, cupola_array, CUPOLA_ARG_ARRAY, CUPOLA_TYPE_NONE, array)
 #undef CUPOLA_DEFINE_ARG
 
 static inline cupola_arg cupola_arg_bool(int value) {

@@ -4,10 +4,16 @@
 
 #include <cupola/api.h>
 #include <cupola/arg.h>
+#include <cupola/array.h>
+#include <cupola/array_create.h>
+#include <cupola/array_math.h>
+#include <cupola/array_move.h>
+#include <cupola/array_view.h>
 #include <cupola/buffer.h>
 #include <cupola/chunks.h>
 #include <cupola/context.h>
 #include <cupola/device.h>
+#include <cupola/dlpack.h>
 #include <cupola/event.h>
 #include <cupola/graph.h>
 #include <cupola/interop.h>

@@ -2,6 +2,7 @@
  * modules alive.
  *
  * While a stream captures, launches, copies, fills and callbacks are checked and recorded, and do not run.
+ * Array operations are recorded too, and each replay computes their results anew in the same memory.
  * Buffers are created and released as usual. Another stream joins the capture by waiting for an event that
  * was recorded in it. A call that cannot be recorded (upload, download, query, synchronize, a replay, a wait
  * for an event from outside) gives CUPOLA_ERROR_INVALID_STATE, and the capture goes on. */
@@ -14,7 +15,7 @@ typedef struct cupola_graph_s* cupola_graph;
 
 typedef struct cupola_graph_info {
   size_t struct_size;
-  size_t launch_count;
+  size_t launch_count; /* by cupola_launch */
 } cupola_graph_info;
 
 CUPOLA_API cupola_status cupola_stream_begin_capture(cupola_stream stream);
@@ -31,7 +32,7 @@ CUPOLA_API cupola_status cupola_graph_get_info(cupola_graph graph, cupola_graph_
 CUPOLA_API cupola_status cupola_graph_replay(cupola_stream stream, cupola_graph graph);
 
 /* Gives a launch new arguments for later replays, checked as cupola_launch checks them. Launches count from 0
-   in the order of their capture. */
+   in the order of their capture; those of array operations do not count. An array must be evaluated. */
 CUPOLA_API cupola_status cupola_graph_set_args(cupola_graph graph, size_t launch_index,
                                                const cupola_arg* args, size_t arg_count);
 

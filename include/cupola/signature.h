@@ -57,7 +57,7 @@ CUPOLA_API cupola_status cupola_signature_get_param(cupola_signature signature, 
 
 /* Checks `args` as a launch does, and writes the bytes that the kernel would get, with zeros for padding:
    the signature's `size` in all, each parameter at its `offset`. For launching by other means, in which
-   case cupola_buffer_access is yours to call. */
+   case cupola_buffer_access is yours to call. An array must be evaluated. */
 CUPOLA_API cupola_status cupola_signature_pack(cupola_signature signature, const cupola_arg* args,
                                                size_t arg_count, void* destination, size_t capacity);
 

@@ -1,6 +1,8 @@
 // The work that a queue runs and a graph records. It is checked before it gets here.
 #pragma once
 
+#include <cupola/type.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -55,6 +57,23 @@ struct HostCall {
   void* argument;
 };
 
-using Command = std::variant<Launch, Copy, Fill, HostCall>;
+// A batch of products of row-major matrices, by the device's own library. `out` is contiguous.
+struct Gemm {
+  struct Factor {
+    Address address;
+    int64_t leading;  // elements from one stored row to the next
+    int64_t batch_stride;
+    bool transposed;  // its transpose is what is stored
+  };
+
+  cupola_type type;
+  int64_t batches, rows, columns, depth;
+  Factor lhs, rhs;
+  Address out;
+  Address workspace;
+  size_t workspace_size;
+};
+
+using Command = std::variant<Launch, Copy, Fill, HostCall, Gemm>;
 
 }  // namespace cupola::backend

@@ -28,6 +28,8 @@ struct CompileRequest {
   int standard = 17;
   // NVRTC's, as "--name" or "--name=value".
   std::vector<std::string> flags;
+  // Cupola wrote the source, and knows its signature.
+  bool generated = false;
 };
 
 // Whether an include folder is a CUDA toolkit's, and so not the user's own work.

@@ -22,7 +22,9 @@ enum class HandleKind : uint8_t {
   signature,
   pack,
   event,
-  graph
+  graph,
+  array,
+  custom_op
 };
 
 namespace handle_table {

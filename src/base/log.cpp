@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "base/callback_pause.h"
 #include "base/error.h"
 #include "base/process.h"
 
@@ -98,16 +99,17 @@ bool log_enabled(cupola_log_level level) {
 
 void write_log(cupola_log_level level, std::string_view message) {
   auto& logging = per_process<Logging>();
-  const auto [callback, user] = logging.current_destination();
-  if (callback == nullptr) {
+  const Destination target = logging.current_destination();
+  if (target.callback == nullptr) {
     logging.logger.log(kLevels.at(static_cast<size_t>(level)).spdlog_level,
                        spdlog::string_view_t(message.data(), message.size()));
     return;
   }
-  const std::string terminated(message);
-  inside_callback = true;
-  quietly([&] { callback(level, terminated.c_str(), user); });
-  inside_callback = false;
+  CallbackPause::run_outside([target, level, terminated = std::string(message)] {
+    inside_callback = true;
+    quietly([&] { target.callback(level, terminated.c_str(), target.user); });
+    inside_callback = false;
+  });
 }
 
 }  // namespace cupola

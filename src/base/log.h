@@ -14,7 +14,7 @@ void set_log_callback(cupola_log_callback callback, void* user);
 bool log_enabled(cupola_log_level level);
 void write_log(cupola_log_level level, std::string_view message);
 
-// May run the user's callback, so never call it with a lock held.
+// May run the user's callback, so call it with a lock held only inside a CallbackPause.
 template <class... Parts>
 void log(cupola_log_level level, const Parts&... parts) noexcept {
   try {

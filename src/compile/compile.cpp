@@ -23,7 +23,7 @@ using backend::CompileRequest;
 Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, const Inputs& inputs) {
   FieldWriter fields;
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
-                    request.standard));
+                    request.standard, request.generated ? " generated" : ""));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);

@@ -14,13 +14,13 @@ void validate_alignment(uint64_t alignment) {
   }
 }
 
+}  // namespace
+
 Number constant_value(const cupola_arg& constant) {
   if (constant.kind == CUPOLA_ARG_INT) return constant.value.i64;
   if (constant.kind == CUPOLA_ARG_UINT) return constant.value.u64;
   return constant.value.f64;
 }
-
-}  // namespace
 
 void validate_arg(const cupola_arg& arg) {
   if ((arg.reserved[0] | arg.reserved[1]) != 0) {
@@ -44,7 +44,8 @@ void validate_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_SLICE:
     case CUPOLA_ARG_ADDRESS:
     case CUPOLA_ARG_GROUP:
-    case CUPOLA_ARG_PACK: return;
+    case CUPOLA_ARG_PACK:
+    case CUPOLA_ARG_ARRAY: return;
     default: fail(CUPOLA_ERROR_INVALID_VALUE, arg.kind, " is not a kind of argument");
   }
 }
@@ -60,6 +61,7 @@ std::string describe_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_BYTES: return count_of(arg.value.bytes.size, "byte");
     case CUPOLA_ARG_STRUCT: return "a struct";
     case CUPOLA_ARG_GROUP: return "a group";
+    case CUPOLA_ARG_ARRAY: return "an array";
     default: return "a scalar pack";
   }
 }

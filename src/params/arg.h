@@ -30,6 +30,8 @@ inline std::span<const std::byte> raw_bytes(const cupola_arg& bytes) {
   return {static_cast<const std::byte*>(bytes.value.bytes.data), bytes.value.bytes.size};
 }
 
+Number constant_value(const cupola_arg& constant);
+
 // The bits of an untyped constant as a `type`. A real never becomes an integer.
 uint64_t constant_bits(const cupola_arg& constant, Type type);
 

@@ -61,6 +61,7 @@ class Marshaller {
       case CUPOLA_ARG_UINT:
       case CUPOLA_ARG_REAL: return store(place, constant(arg, param), param.size);
       case CUPOLA_ARG_SLICE: return store(place, slice(arg, param), param.size);
+      case CUPOLA_ARG_ARRAY: return store(place, array(arg, param), param.size);
       case CUPOLA_ARG_ADDRESS: require_pointer(arg, param); return store(place, arg.value.u64, param.size);
       default: return write_by_size(arg, param, place);
     }
@@ -96,23 +97,39 @@ class Marshaller {
     const uint64_t address = cursor_.blame([&] { return slices_.resolve(slice, access); });
 
     require_pointer(arg, param);
-    if (param.type != CUPOLA_TYPE_NONE) {
-      const Type type(slice.type);
-      // A buffer of whole vectors, such as float4, is opaque.
-      const auto holds_vectors = [&] {
-        return type.is_opaque() && type.size() == param.pointee_size && type.size() > Type(param.type).size();
-      };
-      if (!is_same_type(type, param) && !holds_vectors()) mismatch(arg, param);
-    }
-    if (read_only && param.kind == CUPOLA_PARAM_POINTER && !param.points_to_const) {
-      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is a read-only slice, but the parameter is ", param.text);
-    }
+    check_elements("slice", Type(slice.type), read_only, param);
     if (!is_aligned(address, param.pointee_alignment) && slice.count > 0) {
       cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " starts at byte ", slice.byte_offset,
                      " of its buffer, which is misaligned for ", param.text, ": it needs an alignment of ",
                      param.pointee_alignment);
     }
     return address;
+  }
+
+  uint64_t array(const cupola_arg& arg, const Param& param) const {
+    require_pointer(arg, param);
+    const cupola_access access = param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE;
+    const ResolvedArray array = cursor_.blame([&] { return slices_.resolve(arg.value.array, access); });
+    check_elements("array", Type(array.type), array.read_only, param);
+    if (!is_aligned(array.address, param.pointee_alignment) && array.count > 0) {
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is an array that is misaligned for ", param.text,
+                     ": it needs an alignment of ", param.pointee_alignment);
+    }
+    return array.address;
+  }
+
+  void check_elements(std::string_view noun, Type type, bool read_only, const Param& param) const {
+    // A buffer of whole vectors, such as float4, is opaque.
+    const auto holds_vectors = [&] {
+      return type.is_opaque() && type.size() == param.pointee_size && type.size() > Type(param.type).size();
+    };
+    if (param.type != CUPOLA_TYPE_NONE && !is_same_type(type, param) && !holds_vectors()) {
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, noun == "array" ? " is an " : " is a ", noun, " of ", type.name(),
+                     ", but the parameter is ", param.text);
+    }
+    if (read_only && param.kind == CUPOLA_PARAM_POINTER && !param.points_to_const) {
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is a read-only ", noun, ", but the parameter is ", param.text);
+    }
   }
 
   void write_by_size(const cupola_arg& arg, const Param& param, std::byte* place) {
@@ -145,6 +162,12 @@ class Marshaller {
 };
 
 }  // namespace
+
+bool marshalling::resolve_exact_array(cupola_array array, const Param& param, SliceResolver& slices, uint64_t& address) {
+  const ResolvedArray found = slices.resolve(array, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
+  address = found.address;
+  return found.type == param.type && (!found.read_only || param.points_to_const) && is_aligned(address, param.pointee_alignment);
+}
 
 void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,
                             SliceResolver& slices, std::byte* destination) {

@@ -10,11 +10,20 @@
 
 namespace cupola {
 
-// The one thing that marshalling needs from outside: where a slice is.
+struct ResolvedArray {
+  uint64_t address;
+  uint64_t count;
+  cupola_type type;
+  bool read_only;
+};
+
+// The one thing that marshalling needs from outside: where a slice or an array is.
 class SliceResolver {
  public:
   // Fails if the slice cannot be used. `access` is the most that the kernel may do with it.
   virtual uint64_t resolve(const cupola_slice& slice, cupola_access access) = 0;
+  // Likewise. A read-only array is only read, whatever `access` is.
+  virtual ResolvedArray resolve(cupola_array array, cupola_access access) = 0;
 
  protected:
   ~SliceResolver() = default;
@@ -32,7 +41,9 @@ inline void store(std::byte* destination, uint64_t bits, size_t size) {
   }
 }
 
-// Most launches pass scalars and slices of exactly the parameters' types. This takes those in one inlined
+bool resolve_exact_array(cupola_array array, const Param& param, SliceResolver& slices, uint64_t& address);
+
+// Most launches pass scalars, slices and arrays of exactly the parameters' types. This takes those in one inlined
 // pass, and gives up on anything else, wrong or not.
 template <class Resolver>
 bool write_exact(std::span<const Param> params, std::span<const cupola_arg> args, Resolver& slices,
@@ -48,6 +59,8 @@ bool write_exact(std::span<const Param> params, std::span<const cupola_arg> args
       if (slice.type != param.type || (slice.flags != 0 && !param.points_to_const)) return false;
       bits = slices.resolve(slice, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
       if (!is_aligned(bits, param.pointee_alignment)) return false;
+    } else if (arg.kind == CUPOLA_ARG_ARRAY && param.kind == CUPOLA_PARAM_POINTER) {
+      if (!resolve_exact_array(arg.value.array, param, slices, bits)) return false;
     } else if (arg.kind != CUPOLA_ARG_SCALAR || param.kind != CUPOLA_PARAM_SCALAR || arg.type != param.type) {
       return false;
     }

@@ -24,7 +24,7 @@ size_t alignment_of(const cupola_arg& arg, ArgCursor& cursor) {
 size_t peek_alignment(const cupola_arg& arg, ArgCursor cursor) { return alignment_of(arg, cursor); }
 
 bool is_pointer(const cupola_arg& arg) {
-  return arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ADDRESS;
+  return arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ARRAY || arg.kind == CUPOLA_ARG_ADDRESS;
 }
 
 bool are_alike(const cupola_arg& a, const cupola_arg& b) {
@@ -48,6 +48,10 @@ size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
       const cupola_slice& slice = arg.value.slice;
       const cupola_access access = is_read_only(slice) ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE;
       const uint64_t address = cursor_.blame([&] { return slices_.resolve(slice, access); });
+      return put(std::as_bytes(std::span(&address, 1)), offset);
+    }
+    case CUPOLA_ARG_ARRAY: {
+      const uint64_t address = cursor_.blame([&] { return slices_.resolve(arg.value.array, CUPOLA_ACCESS_WRITE).address; });
       return put(std::as_bytes(std::span(&address, 1)), offset);
     }
     case CUPOLA_ARG_PACK: {

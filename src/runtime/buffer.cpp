@@ -115,6 +115,7 @@ std::shared_ptr<Buffer> Buffer::view(std::shared_ptr<Context> context, std::shar
 }
 
 Buffer::~Buffer() {
+  delete watcher();
   if (address_ != 0 && (kind_ == CUPOLA_MEMORY_POOL || kind_ == CUPOLA_MEMORY_PLAIN)) {
     context_->allocator().note_released(size_, kind_ == CUPOLA_MEMORY_PLAIN);
   }

@@ -3,6 +3,7 @@
 #include <cupola/slice.h>
 
 #include "params/slice.h"
+#include "runtime/array_hooks.h"
 #include "runtime/stream.h"
 #include "runtime/stream_uses.h"
 
@@ -32,6 +33,7 @@ class Buffer : Immovable {
   cupola_buffer_info info() const {
     return {.count = count_, .size = size_, .type = type_.id(), .memory = kind_};
   }
+  backend::Address address() const { return address_; }
   cupola_slice whole(Handle self) const;
 
   // Fails unless `slice` is well formed and lies within this buffer.
@@ -53,9 +55,20 @@ class Buffer : Immovable {
     }
   }
 
-  // Every use of a buffer comes through here, after check_use and just before the work is queued. It makes a
-  // first use on another stream wait for the allocation, and notes the stream for the release.
-  void access(Stream& stream, cupola_access /*access*/) {
+  // Every use of a buffer comes through here, after check_use and just before the work is queued. It lets
+  // arrays over the buffer catch up, and then notes the use.
+  void access(Stream& stream, cupola_access access) {
+    if (BufferWatcher* arrays = watcher()) arrays->before_use(stream, access);
+    note_use(stream);
+  }
+
+  // Null until an array is made over the buffer. It is set once, and destroyed with the buffer.
+  BufferWatcher* watcher() const { return watcher_.load(std::memory_order_acquire); }
+  void set_watcher(std::unique_ptr<BufferWatcher> watcher) { watcher_.store(watcher.release(), std::memory_order_release); }
+
+  // Makes a first use on another stream wait for the allocation, and notes the stream for the release. Only
+  // the watcher's own work skips `access`.
+  void note_use(Stream& stream) {
     if (stream.timeline() == home_) return;
     uses_.note(stream.timeline(), [&] {
       if (home_ != nullptr) home_->order_after_allocation(allocation_serial_, stream.queue());
@@ -74,6 +87,7 @@ class Buffer : Immovable {
   const size_t size_;
   backend::Address address_ = 0;
   bool read_only_ = false;
+  std::atomic<BufferWatcher*> watcher_ = nullptr;
 
   // Pool memory is freed in its home stream's order if it can be; all other memory by destroying its owner.
   std::shared_ptr<Timeline> home_;

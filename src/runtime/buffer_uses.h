@@ -14,6 +14,8 @@ class BufferUses final : public SliceResolver, Immovable {
   // With no device, a buffer of any device passes.
   explicit BufferUses(const Device* device, std::string_view user = "the stream")
       : device_(device), user_(user) {}
+  // Pending arrays are evaluated on `stream`.
+  explicit BufferUses(Stream& stream) : device_(&stream.device()), user_("the stream"), stream_(&stream) {}
 
   uint64_t resolve(const cupola_slice& slice, cupola_access access) override {
     Pinned<Buffer> buffer = lookup<Buffer>(slice.buffer);
@@ -23,15 +25,24 @@ class BufferUses final : public SliceResolver, Immovable {
     return address;
   }
 
+  ResolvedArray resolve(cupola_array handle, cupola_access access) override {
+    auto [buffer, array] = lookup<ArrayArgument>(handle)->place(stream_);
+    if (array.read_only) access = CUPOLA_ACCESS_READ;
+    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    array_uses_.push_back({std::move(buffer), access});
+    return array;
+  }
+
   // The device of the slice that was resolved last.
   Device& latest_device() const { return uses_.back().buffer->device(); }
 
   void access(Stream& stream) const {
     for (const Use& use : uses_) use.buffer->access(stream, use.access);
+    for (const HeldBuffer& use : array_uses_) use.buffer->access(stream, use.access);
   }
 
   std::vector<HeldBuffer> hold() const {
-    std::vector<HeldBuffer> held;
+    std::vector<HeldBuffer> held(array_uses_.begin(), array_uses_.end());
     for (const Use& use : uses_) held.push_back({use.buffer.share(), use.access});
     return held;
   }
@@ -44,6 +55,8 @@ class BufferUses final : public SliceResolver, Immovable {
 
   const Device* device_;
   std::string_view user_;
+  Stream* stream_ = nullptr;
+  boost::container::small_vector<HeldBuffer, 16> array_uses_;
   boost::container::small_vector<Use, 32> uses_;
 };
 

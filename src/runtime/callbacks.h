@@ -4,6 +4,7 @@
 #include <cupola/interop.h>
 
 #include "backend/command.h"
+#include "base/callback_pause.h"
 #include "base/error.h"
 #include "base/handle_table.h"
 #include "base/immovable.h"
@@ -15,7 +16,7 @@ class ReleaseNotice : Immovable {
  public:
   ReleaseNotice() = default;
   ~ReleaseNotice() {
-    if (callback_ != nullptr) quietly([&] { callback_(user_); });
+    if (callback_ != nullptr) CallbackPause::run_outside([callback = callback_, user = user_] { callback(user); });
   }
 
   void set(cupola_release_callback callback, void* user) {

@@ -1,21 +1,46 @@
 #include "runtime/capture.h"
 
 #include "base/error.h"
+#include "runtime/buffer.h"
 
 namespace cupola {
 
-size_t Capture::add(Step step) {
+size_t Capture::add(Step step, uint64_t stream_id) {
   constexpr size_t kMaxSteps = size_t{1} << 20;
   const std::scoped_lock lock(mutex_);
   if (finished_) fail(CUPOLA_ERROR_INVALID_STATE, "another thread ended the capture during this call");
   if (steps_.size() == kMaxSteps)
     fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "a graph holds at most ", kMaxSteps, " steps");
-  steps_.push_back(std::move(step));
-  return steps_.size() - 1;
+  const size_t index = steps_.size();
+  Step& added = steps_.emplace_back(std::move(step));
+  for (const auto& [buffer, access] : added.buffers) {
+    if (buffer->watcher() == nullptr) continue;
+    const bool writes = access == CUPOLA_ACCESS_WRITE;
+    auto& streams = array_uses_[buffer.get()];
+    for (const auto& [other, uses] : streams) {
+      const auto conflict = writes ? uses.any : uses.write;
+      if (other != stream_id && conflict) added.after.push_back(*conflict);
+    }
+    streams[stream_id].any = index;
+    if (writes) streams[stream_id].write = index;
+  }
+  return index;
+}
+
+std::shared_ptr<PendingSteps> Capture::pending() {
+  const std::scoped_lock lock(mutex_);
+  return pending_;
+}
+
+void Capture::set_pending(std::shared_ptr<PendingSteps> pending) {
+  const std::scoped_lock lock(mutex_);
+  if (!finished_) pending_.swap(pending);
 }
 
 std::vector<Step> Capture::finish() {
+  std::shared_ptr<PendingSteps> dropped;  // after the lock
   const std::scoped_lock lock(mutex_);
+  dropped.swap(pending_);
   finished_ = true;
   return std::move(steps_);
 }

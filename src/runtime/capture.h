@@ -3,6 +3,7 @@
 #include <cupola/buffer.h>
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +16,8 @@ namespace cupola {
 
 class Buffer;
 class Kernel;
+class LoadedProgram;
+class Stream;
 
 struct HeldBuffer {
   std::shared_ptr<Buffer> buffer;
@@ -28,21 +31,44 @@ struct Step {
   std::vector<std::byte> params;
   std::vector<HeldBuffer> buffers;
   std::shared_ptr<Kernel> kernel;
-  std::shared_ptr<void> callback;
+  // What a launch of a generated kernel has instead.
+  std::shared_ptr<LoadedProgram> program;
+  const char* generated_name = nullptr;
+  // Lives until the last replay is done.
+  std::shared_ptr<void> keepsake;
   std::vector<size_t> after;
+};
+
+// Work that was asked for during a capture, and is not recorded yet.
+class PendingSteps : Immovable {
+ public:
+  virtual ~PendingSteps() = default;
+  virtual void record_all(Stream& stream) = 0;
 };
 
 // The steps that one or more streams record.
 class Capture : Immovable {
  public:
-  // Returns the step's index.
-  size_t add(Step step);
+  // Returns the step's index. It also comes after other streams' conflicting uses of arrays.
+  size_t add(Step step, uint64_t stream_id);
+
+  // Null if there are none.
+  std::shared_ptr<PendingSteps> pending();
+  void set_pending(std::shared_ptr<PendingSteps> pending);
   std::vector<Step> finish();
   bool is_finished() const { return finished_; }
 
  private:
+  // One stream's latest steps on a buffer.
+  struct Uses {
+    std::optional<size_t> any;
+    std::optional<size_t> write;
+  };
+
   std::mutex mutex_;
   std::vector<Step> steps_;
+  std::shared_ptr<PendingSteps> pending_;
+  std::map<const Buffer*, std::map<uint64_t, Uses>> array_uses_;
   std::atomic<bool> finished_ = false;
 };
 

@@ -1,10 +1,36 @@
 #include "runtime/context.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "runtime/devices.h"
 
 namespace cupola {
+namespace {
+
+bool fusion_from_environment() {
+  const std::string text = environment("CUPOLA_FUSION").value_or("1");
+  if (text != "0" && text != "1") fail(CUPOLA_ERROR_INVALID_VALUE, "CUPOLA_FUSION is ", quote(text), ", but must be 0 or 1");
+  return text == "1";
+}
+
+int planned_multiprocessors_from_environment() {
+  constexpr std::string_view kPrefix = "gpu:";
+  constexpr int kMost = 1024;
+  const auto text = environment("CUPOLA_PLAN_FOR");
+  if (!text) return 0;
+  int count = 0;
+  const char* end = text->data() + text->size();
+  if (text->starts_with(kPrefix) && std::from_chars(text->data() + kPrefix.size(), end, count).ptr == end && count > 0 && count <= kMost) {
+    return count;
+  }
+  fail(CUPOLA_ERROR_INVALID_VALUE, "CUPOLA_PLAN_FOR is ", quote(*text), ", but must be gpu:N, for 1 to ", kMost, " multiprocessors");
+}
+
+}  // namespace
+
+Context::Context(Device& device)
+    : device_(device), allocator_(device), fuses_(fusion_from_environment()), planned_multiprocessors_(planned_multiprocessors_from_environment()) {}
 
 std::shared_ptr<Context> Context::create(std::string_view device_name) {
   Device& device = open_device(device_name);

@@ -15,12 +15,17 @@ class Context : Immovable {
   static constexpr HandleKind kHandleKind = HandleKind::context;
 
   static std::shared_ptr<Context> create(std::string_view device_name);
-  explicit Context(Device& device) : device_(device), allocator_(device) {}
+  explicit Context(Device& device);
   ~Context() { device_.reclaimer().poll(); }
 
   Device& device() const { return device_; }
   Allocator& allocator() { return allocator_; }
   void* native() const { return device_.native(device_.backend().native(), "a context"); }
+
+  bool fuses() const { return fuses_.load(std::memory_order_relaxed); }
+  void set_fusion(bool enabled) { fuses_ = enabled; }
+  // From CUPOLA_PLAN_FOR: arrays are planned for a GPU of this many multiprocessors. 0 for the device itself.
+  int planned_multiprocessors() const { return planned_multiprocessors_; }
 
   void count_launches(uint64_t count) { launches_.fetch_add(count, std::memory_order_relaxed); }
   void count_compile(bool from_cache) { ++(from_cache ? cache_hits_ : compiles_); }
@@ -34,6 +39,8 @@ class Context : Immovable {
  private:
   Device& device_;
   Allocator allocator_;
+  std::atomic<bool> fuses_;
+  const int planned_multiprocessors_;
   std::atomic<uint64_t> launches_ = 0;
   std::atomic<uint64_t> compiles_ = 0;
   std::atomic<uint64_t> cache_hits_ = 0;

@@ -31,6 +31,15 @@ class Device : Immovable {
   Reclaimer& reclaimer() { return reclaimer_; }
   Staging& staging() { return staging_; }
 
+  // The one object in which a higher layer keeps its state for this device.
+  template <class Guest>
+  Guest& guest() {
+    if (void* known = guest_.load(std::memory_order_acquire)) return *static_cast<Guest*>(known);
+    auto fresh = std::make_unique<Guest>(*this);
+    void* other = nullptr;
+    return guest_.compare_exchange_strong(other, fresh.get()) ? *fresh.release() : *static_cast<Guest*>(other);
+  }
+
   // Each call that needs the device starts here.
   void require_usable() {
     require_outside_callback();
@@ -64,6 +73,7 @@ class Device : Immovable {
   WeakList<backend::MemoryPool> pools_;
   WeakList<Timeline> timelines_;
   std::atomic<size_t> open_streams_ = 0;
+  std::atomic<void*> guest_ = nullptr;
 };
 
 }  // namespace cupola

@@ -1,7 +1,7 @@
 #include "runtime/graph.h"
 
 #include <algorithm>
-#include <set>
+
 
 #include "runtime/buffer_uses.h"
 
@@ -23,7 +23,7 @@ std::shared_ptr<Graph> Graph::end_capture(Stream& stream) {
 
 Graph::Graph(Device& device, std::vector<Step> steps)
     : device_(device),
-      callbacks_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
+      keepsakes_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
       steps_(std::move(steps)) {
   std::vector<backend::GraphNode> nodes;
   // The nodes that stand for each step: its own, or for one with no command, those that it comes after.
@@ -34,7 +34,7 @@ Graph::Graph(Device& device, std::vector<Step> steps)
       after.insert(stand_ins[earlier].begin(), stand_ins[earlier].end());
     if (step.kernel != nullptr)
       launches_.push_back({stand_ins.size(), step.command ? std::optional(nodes.size()) : std::nullopt});
-    if (step.callback != nullptr) callbacks_->push_back(step.callback);
+    if (step.keepsake != nullptr) keepsakes_->push_back(step.keepsake);
     if (step.command) {
       nodes.push_back({with_params(*step.command, step.params), {after.begin(), after.end()}});
       after = {nodes.size() - 1};
@@ -45,17 +45,19 @@ Graph::Graph(Device& device, std::vector<Step> steps)
 }
 
 Graph::~Graph() {
-  if (!callbacks_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(callbacks_));
+  if (!keepsakes_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(keepsakes_));
 }
 
 void Graph::replay(Stream& stream) {
   stream.require_running("a replay");
   stream.device().require_same(device_, "the graph");
 
+  const CallbackPause pause;
   const std::scoped_lock lock(mutex_);
   if (needs_ == nullptr) needs_ = gather_needs();
   for (const HeldBuffer& held : needs_->buffers) held.buffer->access(stream, held.access);
   for (Module* module : needs_->modules) module->note_use(stream);
+  for (LoadedProgram* program : needs_->programs) program->note_use(stream.timeline());
   uses_.note(stream.timeline());
   for (const char* name : needs_->last_kernel_names) device_.backend().faults().note_launch(name);
   stream.queue().submit(*graph_);
@@ -95,9 +97,10 @@ std::shared_ptr<const Graph::Needs> Graph::gather_needs() const {
     for (const HeldBuffer& held : step.buffers) {
       if (buffers.emplace(held.buffer.get(), held.access).second) needs->buffers.push_back(held);
     }
-    if (step.kernel == nullptr || !step.command) continue;
-    modules.insert(&step.kernel->module());
-    needs->last_kernel_names.push_back(step.kernel->name());
+    if (!step.command || (step.kernel == nullptr && step.generated_name == nullptr)) continue;
+    if (step.kernel != nullptr) modules.insert(&step.kernel->module());
+    if (step.program != nullptr) needs->programs.insert(step.program.get());
+    needs->last_kernel_names.push_back(step.kernel != nullptr ? step.kernel->name() : step.generated_name);
     if (needs->last_kernel_names.size() > kNamesNoted)
       needs->last_kernel_names.erase(needs->last_kernel_names.begin());
     ++needs->launch_count;

@@ -2,6 +2,8 @@
 
 #include <cupola/graph.h>
 
+#include <set>
+
 #include "runtime/kernel.h"
 
 namespace cupola {
@@ -31,6 +33,7 @@ class Graph : Immovable {
   struct Needs {
     std::vector<HeldBuffer> buffers;
     std::vector<Module*> modules;
+    std::set<LoadedProgram*> programs;
     std::vector<const char*> last_kernel_names;
     size_t launch_count = 0;
   };
@@ -39,7 +42,7 @@ class Graph : Immovable {
 
   Device& device_;
   std::vector<LaunchPlace> launches_;
-  std::shared_ptr<std::vector<std::shared_ptr<void>>> callbacks_;
+  std::shared_ptr<std::vector<std::shared_ptr<void>>> keepsakes_;
   StreamUses uses_;
 
   std::mutex mutex_;

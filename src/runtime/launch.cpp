@@ -43,7 +43,7 @@ void launch(Stream& stream, const Pinned<Kernel>& kernel, const cupola_launch_co
   ParamBytes params(signature.size());
   const backend::Launch command{
       &kernel->function(), kernel->checked_shape(config), {params.data(), signature.size()}};
-  BufferUses uses(&device);
+  BufferUses uses(stream);
   marshal(signature, args, uses, params.data());
 
   if (stream.is_capturing()) [[unlikely]] {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/buffer.h"
+
 namespace cupola {
 
 std::shared_ptr<Stream> Stream::create(std::shared_ptr<Context> context, int priority) {
@@ -51,7 +53,7 @@ void Stream::add_callback(cupola_stream_callback callback, void* user) {
   if (callback == nullptr) fail(CUPOLA_ERROR_INVALID_VALUE, "callback is a null pointer");
   device_.require_usable();
   const auto closure = std::make_shared<StreamCallback>(callback, user);
-  if (is_capturing()) return record({.command = closure->command(), .callback = closure});
+  if (is_capturing()) return record({.command = closure->command(), .keepsake = closure});
   require_running("a callback");
   queue_.submit(closure->command());
   device_.reclaimer().retire({&timeline_, 1}, closure);
@@ -78,22 +80,40 @@ void Stream::begin_capture() {
 
 std::vector<Step> Stream::end_capture() {
   require_outside_callback();
+  const std::shared_ptr<Capture> capture = own_capture();
+  try {
+    if (const auto pending = capture->pending()) pending->record_all(*this);
+  } catch (...) {
+    capture->finish();
+    throw;
+  }
+  return capture->finish();
+}
+
+std::shared_ptr<Capture> Stream::own_capture() {
   const std::scoped_lock lock(capture_mutex_);
   leave_finished_capture();
   if (point_.capture == nullptr) fail(CUPOLA_ERROR_INVALID_STATE, "the stream is not capturing");
   if (!began_capture_)
     fail(CUPOLA_ERROR_INVALID_STATE, "a capture must be ended on the stream that began it");
   began_capture_ = false;
-  return point_.capture->finish();
+  return point_.capture;
 }
 
 void Stream::record(Step step) {
+  for (const auto& [buffer, access] : step.buffers) {
+    if (BufferWatcher* arrays = buffer->watcher()) arrays->before_recording(*this, access);
+  }
+  append(std::move(step));
+}
+
+void Stream::append(Step step) {
   const std::scoped_lock lock(capture_mutex_);
   if (point_.capture == nullptr)
     fail(CUPOLA_ERROR_INVALID_STATE, "another thread ended the capture during this call");
   step.after = point_.after;
   point_.after.reserve(1);
-  point_.after.assign(1, point_.capture->add(std::move(step)));
+  point_.after.assign(1, point_.capture->add(std::move(step), timeline_->id()));
 }
 
 std::optional<CapturePoint> Stream::capture_point() {

@@ -36,11 +36,14 @@ class Stream : Immovable {
   void begin_capture();
   std::vector<Step> end_capture();
   void record(Step step);
+  // As `record`, for the work of the buffers' own watchers.
+  void append(Step step);
   std::optional<CapturePoint> capture_point();
   // Later steps come after `point`, whose capture this stream joins if it is in none.
   void join(const CapturePoint& point);
 
  private:
+  std::shared_ptr<Capture> own_capture();
   void leave_finished_capture();
 
   ReleaseNotice release_notice_;  // the first member, so that it runs last

@@ -7,6 +7,11 @@ namespace {
 
 constinit std::atomic<uint64_t> timelines_made = 0;
 
+void wait_on(backend::Queue& queue, backend::Event& event) {
+  // The driver's capture cannot hold a wait for work from outside it.
+  queue.captured_by_owner() ? event.synchronize() : queue.wait(event);
+}
+
 }  // namespace
 
 Timeline::Timeline(backend::Device& device, std::shared_ptr<backend::MemoryPool> pool,
@@ -25,6 +30,15 @@ std::shared_ptr<backend::Event> Timeline::record() {
   std::shared_ptr<backend::Event> event = device_.create_event(false);
   queue_->record(*event);
   return event;
+}
+
+void Timeline::hold_up(backend::Queue& other) {
+  const auto event = mark();
+  if (event && *event != nullptr) wait_on(other, **event);
+  // Within the driver's capture, order is its owner's to keep.
+  if (!event && !other.captured_by_owner()) {
+    fail(CUPOLA_ERROR_INVALID_STATE, "cannot wait for a wrapped stream while its owner captures it");
+  }
 }
 
 void Timeline::drain() noexcept {
@@ -96,9 +110,7 @@ void Timeline::order_after_allocation(uint64_t serial, backend::Queue& other) {
   const std::shared_ptr<backend::Event> event =
       serial <= allocations_marked_ ? allocation_mark_ : last_event_;
   lock.unlock();
-  if (event == nullptr) return;
-  // The driver's capture cannot hold a wait for work from outside it.
-  other.captured_by_owner() ? event->synchronize() : other.wait(*event);
+  if (event != nullptr) wait_on(other, *event);
 }
 
 bool Timeline::free_in_order(backend::Address address, size_t size) noexcept {

@@ -24,6 +24,8 @@ class Timeline : Immovable {
   // An event after all the work so far, or null if that is done. Nothing while the stream's owner captures
   // it, when no event can be recorded.
   std::optional<std::shared_ptr<backend::Event>> mark();
+  // Makes later work on `other` wait for the work so far.
+  void hold_up(backend::Queue& other);
   // Waits for the work so far, if that is possible.
   void drain() noexcept;
 

@@ -72,11 +72,12 @@ void Variables::set(Stream& stream, std::string_view name, std::span<const cupol
   if (is_read_only(variable.slice))
     fail(CUPOLA_ERROR_TYPE_MISMATCH, "the variable ", variable.name, " is const");
 
-  BufferUses uses(&stream.device());
+  BufferUses uses(stream);
   const std::vector<std::byte> bytes =
       marshal_variable(variable.name, variable.element, variable.count, args, uses);
   std::vector<HeldBuffer> buffers = uses.hold();
 
+  const CallbackPause pause;
   std::shared_ptr<const Bindings> previous;  // its buffers are released after the lock is dropped
   const std::scoped_lock lock(mutex_);
   auto bindings = std::make_shared<Bindings>(*bindings_);

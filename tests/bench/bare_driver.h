@@ -31,8 +31,7 @@ struct BareDriver {
   Result(*member) params = entry_point<Result params>(#symbol);
   CUPOLA_CUDA_ENTRY_POINTS(CUPOLA_BARE_ENTRY)
   CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(CUPOLA_BARE_ENTRY)
-  CUPOLA_BARE_ENTRY(begin_capture, cuStreamBeginCapture, 10010, (StreamHandle, int))
-  CUPOLA_BARE_ENTRY(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*))
+  CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(CUPOLA_BARE_ENTRY)
 #undef CUPOLA_BARE_ENTRY
 
   ContextHandle context = nullptr;

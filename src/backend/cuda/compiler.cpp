@@ -30,7 +30,7 @@ class Compiler final : public backend::Compiler {
       fail(CUPOLA_ERROR_INVALID_VALUE, "these flags make NVRTC give no cubin: ", join(request.flags, " "));
     }
     backend::Binary binary{.image = std::move(output.cubin), .log = std::move(output.log)};
-    describe_symbols(library, job, output.lowered_names, binary);
+    if (!request.generated) describe_symbols(library, job, output.lowered_names, binary);
     return binary;
   }
 
@@ -104,7 +104,8 @@ class Compiler final : public backend::Compiler {
   NvrtcJob make_job(const backend::CompileRequest& request) {
     NvrtcJob job{.name = request.source.name.c_str(),
                  .source = request.source.text.c_str(),
-                 .name_expressions = request.instantiations};
+                 .name_expressions = request.instantiations,
+ .minimal = request.generated};
     const auto add_header = [&](const char* name, const char* text) {
       job.header_names.push_back(name);
       job.header_texts.push_back(text);
@@ -121,7 +122,7 @@ class Compiler final : public backend::Compiler {
     job.flags.push_back(concat("--std=c++", request.standard));
     job.flags.emplace_back("--device-as-default-execution-space");
     job.flags.emplace_back("--device-int128");
-    job.flags.push_back(concat("--pre-include=", kProbeName));
+    if (!request.generated) job.flags.push_back(concat("--pre-include=", kProbeName));
     for (const std::string& name : request.pre_includes) job.flags.push_back("--pre-include=" + name);
     for (const std::string& path : request.include_paths) job.flags.push_back("--include-path=" + path);
     for (const std::string& path : system_include_paths()) job.flags.push_back("--include-path=" + path);

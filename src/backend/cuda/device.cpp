@@ -82,22 +82,23 @@ class Device final : public backend::Device {
       : backend::Device(gpu.info()),
         gpu_(gpu),
         context_(gpu.driver(), gpu.device(), faults()),
+        cublas_(context_),
         compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
                                    .architecture = 10 * info().compute_major + info().compute_minor})) {}
 
   const PrimaryContext& context() const { return context_; }
 
   std::unique_ptr<backend::Queue> create_queue(int priority) override {
-    return cuda::create_queue(context_, priority);
+    return cuda::create_queue(context_, cublas_, priority);
   }
   std::unique_ptr<backend::Queue> wrap_queue(void* native) override {
-    return cuda::wrap_queue(context_, static_cast<StreamHandle>(native));
+    return cuda::wrap_queue(context_, cublas_, static_cast<StreamHandle>(native));
   }
   std::unique_ptr<backend::Event> create_event(bool timed) override {
     return cuda::create_event(context_, timed);
   }
   std::unique_ptr<backend::Graph> create_graph(std::span<const backend::GraphNode> nodes) override {
-    return cuda::create_graph(context_, nodes);
+    return cuda::create_graph(context_, cublas_, nodes);
   }
 
   std::unique_ptr<backend::MemoryPool> create_pool() override {
@@ -186,6 +187,10 @@ class Device final : public backend::Device {
                          0U);
   }
 
+  bool has_gemm(cupola_type type) override {
+    return (type != CUPOLA_BF16 || info().compute_major >= 8) && cublas_.multiplies(type);
+  }
+
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
     return load_program(context_, info(), binary);
@@ -199,6 +204,7 @@ class Device final : public backend::Device {
  private:
   Gpu gpu_;
   PrimaryContext context_;
+  Cublas cublas_;
   std::unique_ptr<backend::Compiler> compiler_;
 };
 

@@ -46,6 +46,7 @@ void resolve_entry_points(const SharedLibrary& library, const std::string& path,
 #define CUPOLA_CUDA_RESOLVE(member, ...) resolve(driver.member);
   CUPOLA_CUDA_ENTRY_POINTS(CUPOLA_CUDA_REQUIRE)
   CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(CUPOLA_CUDA_RESOLVE)
+  CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(CUPOLA_CUDA_RESOLVE)
 #undef CUPOLA_CUDA_REQUIRE
 #undef CUPOLA_CUDA_RESOLVE
 }

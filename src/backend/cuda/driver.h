@@ -17,6 +17,7 @@ struct Driver {
 #define CUPOLA_CUDA_DECLARE(member, symbol, version, params) EntryPoint<Result params> member{#symbol};
   CUPOLA_CUDA_ENTRY_POINTS(CUPOLA_CUDA_DECLARE)
   CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(CUPOLA_CUDA_DECLARE)
+  CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(CUPOLA_CUDA_DECLARE)
 #undef CUPOLA_CUDA_DECLARE
 
   int version = 0;  // 12040 for 12.4

@@ -274,4 +274,10 @@ struct HostNodeParams {
   X(exec_launch, cuGraphLaunch, 10000, (ExecHandle, StreamHandle))                                          \
   X(exec_destroy, cuGraphExecDestroy, 10000, (ExecHandle))
 
+// Optional too, and only for putting cuBLASLt's work in a graph.
+#define CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(X) \
+  X(begin_capture, cuStreamBeginCapture, 10010, (StreamHandle, int)) \
+  X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*)) \
+  X(graph_add_child, cuGraphAddChildGraphNode, 10000, (NodeHandle*, GraphHandle, const NodeHandle*, size_t, GraphHandle))
+
 }  // namespace cupola::cuda

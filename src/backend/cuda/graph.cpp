@@ -1,6 +1,7 @@
 #include "backend/cuda/graph.h"
 
 #include "backend/cuda/launch_params.h"
+#include "backend/cuda/queue.h"
 
 namespace cupola::cuda {
 namespace {
@@ -25,7 +26,7 @@ KernelNodeParams node_params(const backend::Launch& launch, std::vector<void*>& 
 
 class Graph final : public backend::Graph {
  public:
-  explicit Graph(const PrimaryContext& context) : context_(context) {}
+  Graph(const PrimaryContext& context, Cublas& cublas) : context_(context), cublas_(cublas) {}
   ~Graph() override {
     if (exec_ != nullptr) context_.dispose(&Driver::exec_destroy, exec_);
     if (graph_ != nullptr) context_.dispose(&Driver::graph_destroy, graph_);
@@ -94,7 +95,24 @@ class Graph final : public backend::Graph {
     return add_node(&Driver::graph_add_host, after, &params);
   }
 
+  // Only the driver's own capture can tell what the library launches.
+  NodeHandle add(const backend::Gemm& gemm, After after) {
+    const auto queue = create_queue(context_, cublas_, 0);
+    auto* stream = static_cast<StreamHandle>(queue->native());
+    Graph captured(context_, cublas_);
+    context_.call(&Driver::begin_capture, stream, kCaptureModeRelaxed);
+    try {
+      queue->submit(gemm);
+    } catch (...) {
+      context_.dispose(&Driver::end_capture, stream, &captured.graph_);
+      throw;
+    }
+    context_.call(&Driver::end_capture, stream, &captured.graph_);
+    return add_node(&Driver::graph_add_child, after, captured.graph_);
+  }
+
   const PrimaryContext& context_;
+  Cublas& cublas_;
   GraphHandle graph_ = nullptr;  // kept, because an update names one of its nodes
   ExecHandle exec_ = nullptr;
   std::vector<NodeHandle> nodes_;
@@ -102,9 +120,9 @@ class Graph final : public backend::Graph {
 
 }  // namespace
 
-std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context,
+std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Cublas& cublas,
                                              std::span<const backend::GraphNode> nodes) {
-  auto graph = std::make_unique<Graph>(context);
+  auto graph = std::make_unique<Graph>(context, cublas);
   graph->build(nodes);
   return graph;
 }

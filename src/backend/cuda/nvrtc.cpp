@@ -50,8 +50,9 @@ int Nvrtc::attempt(const NvrtcJob& job, NvrtcOutput& output) {
   for (const std::string& expression : job.name_expressions) check(add_name_(program, expression.c_str()));
 
   std::vector<const char*> flags;
-  for (size_t i = 0; i < kNewerFlags.size() - (job.syntax_only ? 0 : 1); ++i) {
-    if (!lacks_flag_.at(i)) flags.push_back(kNewerFlags.at(i));
+  const std::array<bool, kNewerFlags.size()> wanted = {true, true, job.minimal, job.syntax_only};
+  for (size_t i = 0; i < kNewerFlags.size(); ++i) {
+    if (wanted.at(i) && !lacks_flag_.at(i)) flags.push_back(kNewerFlags.at(i));
   }
   for (const std::string& flag : job.flags) flags.push_back(flag.c_str());
   const int result = compile_(program, static_cast<int>(flags.size()), flags.data());

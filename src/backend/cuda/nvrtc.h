@@ -48,6 +48,8 @@ struct NvrtcJob {
   std::vector<std::string> flags;
   std::vector<std::string> name_expressions;
   bool syntax_only = false;
+  // The source needs no textures and no runtime API, whose declarations take a fifth of a short compile.
+  bool minimal = false;
 };
 
 struct NvrtcOutput {
@@ -69,7 +71,7 @@ class Nvrtc {
  private:
   // Flags that older versions lack. NVRTC would otherwise call cuInit for its own cache, and change the whole
   // process's stack limit.
-  static constexpr std::array kNewerFlags = {"--no-cache", "--modify-stack-limit=false",
+  static constexpr std::array kNewerFlags = {"--no-cache", "--modify-stack-limit=false", "--minimal",
                                              "--fdevice-syntax-only"};
 
   int attempt(const NvrtcJob& job, NvrtcOutput& output);

@@ -46,7 +46,7 @@ Folders toolkit_roots() {
 void add_site_packages(const std::string& site, Folders& folders) {
   for (const std::string& package : list_folder(site + "/nvidia", "cu")) {
     const std::string name = file_name_of(package);  // cuda_nvrtc up to CUDA 12, then cu13
-    if (name == "cuda_nvrtc" || is_digit(name.back())) folders.push_back(package + "/lib");
+    if (name == "cuda_nvrtc" || name == "cublas" || is_digit(name.back())) folders.push_back(package + "/lib");
   }
 }
 
@@ -93,15 +93,21 @@ NvrtcFile describe(const std::string& path) {
 
 }  // namespace
 
+std::vector<std::string> toolkit_library_folders() {
+  Folders folders;
+  add_loader_folders(folders);
+  for (const std::string& root : toolkit_roots()) folders.push_back(root + "/lib64");
+  add_package_folders(folders);
+  return folders;
+}
+
 NvrtcSearch search_nvrtc() {
   Folders folders;
   if (const auto chosen = environment("CUPOLA_NVRTC")) {
     if (is_file(*chosen)) return {{describe(*chosen)}, {*chosen}};
     folders.push_back(*chosen);
   } else {
-    add_loader_folders(folders);
-    for (const std::string& root : toolkit_roots()) folders.push_back(root + "/lib64");
-    add_package_folders(folders);
+    folders = toolkit_library_folders();
   }
 
   NvrtcSearch search;

@@ -18,8 +18,10 @@ struct NvrtcSearch {
   std::vector<std::string> places;
 };
 
-// Looks at $CUPOLA_NVRTC alone if it is set. Otherwise: the loader's path, toolkits, pip's and conda's
-// packages.
+// In order: the loader's path, toolkits, pip's and conda's packages.
+std::vector<std::string> toolkit_library_folders();
+
+// Looks at $CUPOLA_NVRTC alone if it is set, and otherwise in those folders.
 NvrtcSearch search_nvrtc();
 
 // The include folders of the installation that holds `nvrtc`, or else of a toolkit.

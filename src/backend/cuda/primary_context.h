@@ -80,6 +80,21 @@ class PrimaryContext : Immovable {
     }
   }
 
+  // Makes the context current, for another library's calls.
+  class Current : Immovable {
+   public:
+    explicit Current(const PrimaryContext& context) : driver_(context.driver_) {
+      context.check(driver_.context_push.function(context.handle_), driver_.context_push.name);
+    }
+    ~Current() {
+      ContextHandle popped = nullptr;
+      driver_.context_pop.function(&popped);
+    }
+
+   private:
+    const Driver& driver_;
+  };
+
   // While another library captures a stream in the driver's global mode, a call that allocates, frees or
   // polls would invalidate that capture, even though it has nothing to do with it. This exempts the thread.
   class Relaxed : Immovable {

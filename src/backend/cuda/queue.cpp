@@ -43,10 +43,10 @@ class Event final : public backend::Event {
 
 class Queue final : public backend::Queue {
  public:
-  Queue(const PrimaryContext& context, int priority) : context_(context), owned_(true) {
+  Queue(const PrimaryContext& context, Cublas& cublas, int priority) : context_(context), cublas_(cublas), owned_(true) {
     context.call(&Driver::stream_create, &stream_, unsigned{kStreamNonBlocking}, priority);
   }
-  Queue(const PrimaryContext& context, StreamHandle stream) : context_(context), stream_(stream) {}
+  Queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream) : context_(context), cublas_(cublas), stream_(stream) {}
   ~Queue() override {
     if (owned_) context_.dispose(&Driver::stream_destroy, stream_);
   }
@@ -85,6 +85,8 @@ class Queue final : public backend::Queue {
   void submit(const backend::HostCall& call) override {
     context_.call(&Driver::launch_host_function, stream_, call.function, call.argument);
   }
+
+  void submit(const backend::Gemm& gemm) override { cublas_.multiply(gemm, stream_); }
 
   void submit(backend::Graph& graph) override {
     context_.call(&Driver::exec_launch, static_cast<ExecHandle>(graph.native()), stream_);
@@ -129,7 +131,8 @@ class Queue final : public backend::Queue {
 
   bool captured_by_owner() override {
     int status = 0;
-    return !owned_ && context_.attempt(&Driver::stream_is_capturing, stream_, &status) == kSuccess &&
+    // The legacy default stream cannot be captured.
+    return !owned_ && backend::address_of(stream_) > 1 && context_.attempt(&Driver::stream_is_capturing, stream_, &status) == kSuccess &&
            status != 0;
   }
 
@@ -137,17 +140,18 @@ class Queue final : public backend::Queue {
 
  private:
   const PrimaryContext& context_;
+  Cublas& cublas_;
   StreamHandle stream_ = nullptr;
   bool owned_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, int priority) {
-  return std::make_unique<Queue>(context, priority);
+std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Cublas& cublas, int priority) {
+  return std::make_unique<Queue>(context, cublas, priority);
 }
 
-std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, StreamHandle stream) {
+std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream) {
   // CU_STREAM_PER_THREAD names another stream on each thread, and a release may come from any.
   constexpr backend::Address kPerThreadStream = 2;
   if (backend::address_of(stream) == kPerThreadStream) {
@@ -159,7 +163,7 @@ std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Stream
   if (owner != context.handle()) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "the stream belongs to another device, or not to its primary context");
   }
-  return std::make_unique<Queue>(context, stream);
+  return std::make_unique<Queue>(context, cublas, stream);
 }
 
 std::unique_ptr<backend::Event> create_event(const PrimaryContext& context, bool timed) {

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "backend/cuda/primary_context.h"
+#include "backend/cuda/cublas.h"
 #include "backend/queue.h"
 
 namespace cupola::cuda {
 
-std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, int priority);
-std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, StreamHandle stream);
+std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Cublas& cublas, int priority);
+std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream);
 std::unique_ptr<backend::Event> create_event(const PrimaryContext& context, bool timed);
 
 // Whether the driver knows nothing of this host memory: it is neither pinned nor managed.

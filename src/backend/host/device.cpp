@@ -56,6 +56,8 @@ class Device final : public backend::Device {
     fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
   }
 
+  bool has_gemm(cupola_type /*type*/) override { return false; }
+
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
     return load_program(binary.image, static_cast<size_t>(info().multiprocessor_count));

@@ -1,4 +1,5 @@
 // Holds Cupola's own declarations of the driver and NVRTC to the toolkit's headers.
+#include "backend/cuda/cublas_api.h"
 #include "backend/cuda/driver_api.h"
 #include "backend/cuda/nvrtc.h"
 #include "base/file.h"
@@ -8,6 +9,9 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 #include <nvrtc.h>
+#if __has_include(<cublasLt.h>)
+#include <cublasLt.h>
+#endif
 #endif
 
 namespace cupola::cuda {
@@ -124,8 +128,19 @@ TEST(Declarations, GiveEachEntryPointTheToolkitsParameters) {
   {#symbol, same_layout<Result(*) params, PFN_##symbol##_v##version>(), true},
 #define NVRTC_CALL(member, symbol, params) {#symbol, same_layout<int(*) params, decltype(&symbol)>(), true},
   expect_equal({CUPOLA_CUDA_ENTRY_POINTS(DRIVER_CALL) CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(DRIVER_CALL)});
+  expect_equal({CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(DRIVER_CALL)});
   expect_equal({CUPOLA_NVRTC_ENTRY_POINTS(NVRTC_CALL)});
 }
+
+#if __has_include(<cublasLt.h>)
+TEST(Declarations, MatchCublasLt) {
+  expect_equal({CUPOLA_CUBLAS_CONSTANTS(CONSTANT)});
+  expect_equal({CUPOLA_CUBLAS_ENTRY_POINTS(NVRTC_CALL)});
+  EXPECT_LAYOUT(CublasHeuristic, cublasLtMatmulHeuristicResult_t, MEMBER(algorithm, algo), MEMBER(workspace_size, workspaceSize), MEMBER(status, state));
+}
+#else
+TEST(Declarations, MatchCublasLt) { GTEST_SKIP() << "the tests were built without cuBLASLt's header"; }
+#endif
 
 // The driver gives out the newest form that the version asked for has.
 TEST(Declarations, NameTheFormOfEachEntryPointThatTheDriverGivesOut) {
@@ -145,6 +160,7 @@ TEST(Declarations, NameTheFormOfEachEntryPointThatTheDriverGivesOut) {
   };
 #define FORM(member, symbol, version, params) {#symbol, version, newest_form(#symbol)},
   expect_equal({CUPOLA_CUDA_ENTRY_POINTS(FORM) CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(FORM)});
+  expect_equal({CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(FORM)});
 }
 
 #else

@@ -1,0 +1,23 @@
+/* Sharing arrays with other libraries through DLPack 1.x, with no copy. DLPack's own header defines the
+ * struct, and may be included before or after this one.
+ *
+ * Operations on shared memory run at once (array.h). On the host they also finish before they return, since
+ * other libraries know of no streams there. */
+#ifndef CUPOLA_DLPACK_H
+#define CUPOLA_DLPACK_H
+
+#include <cupola/array.h>
+
+struct DLManagedTensorVersioned;
+
+/* Evaluates the array, and makes later work on `stream` wait for it: wrap the consumer's stream, and pass
+   that. The consumer calls the tensor's deleter once, on any thread, and the array is shared until then. */
+CUPOLA_API cupola_status cupola_array_to_dlpack(cupola_stream stream, cupola_array array,
+                                                struct DLManagedTensorVersioned** out);
+
+/* The tensor is on the stream's device or in pinned memory, and is ready in the stream's order. On success
+   Cupola owns it, and calls its deleter as it would a cupola_release_callback. */
+CUPOLA_API cupola_status cupola_array_from_dlpack(cupola_stream stream,
+                                                  struct DLManagedTensorVersioned* tensor, cupola_array* out);
+
+#endif

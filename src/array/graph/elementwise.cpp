@@ -1,0 +1,197 @@
+#include "array/graph/elementwise.h"
+
+#include "base/error.h"
+
+namespace cupola::array {
+namespace {
+
+using Operands = boost::container::small_vector<Operand, 3>;
+
+bool is_op(const OpRef& op, cupola_op id) { return op == built_in_op(id); }
+
+bool is_comparison(const ElementOp& op) { return op.arity == 2 && op.typing == Typing::any && op.output == CUPOLA_BOOL; }
+
+bool is_negative(const Number& number) {
+  const auto* integer = std::get_if<int64_t>(&number);
+  return integer != nullptr && *integer < 0;
+}
+
+// For an integer constant.
+bool fits(const Number& number, Type type) {
+  if (!is_integer(type) && !is_bool(type)) return true;
+  const uint64_t highest = is_bool(type) ? 1 : UINT64_MAX >> (64 - 8 * type.size() + (type.kind() == CUPOLA_KIND_SIGNED ? 1 : 0));
+  const uint64_t bits = cast_number(number, Type(CUPOLA_U64));
+  return is_negative(number) ? type.kind() == CUPOLA_KIND_SIGNED && ~bits <= highest : bits <= highest;
+}
+
+[[noreturn]] void refuse_types(const ElementOp& op, std::span<const Input> inputs, std::string_view why) {
+  std::vector<std::string> given;
+  for (const Input& input : inputs) {
+    const auto* operand = std::get_if<Operand>(&input);
+    given.push_back(operand != nullptr ? describe(*operand) : cupola::to_string(std::get<Number>(input)));
+  }
+  fail(CUPOLA_ERROR_TYPE_MISMATCH, op.name, ": cannot take ", join(given, " and "), ": ", why);
+}
+
+Type promoted_type(const ElementOp& op, std::span<const Input> inputs) {
+  std::optional<Type> type;
+  bool has_integer = false;
+  bool has_real = false;
+  for (const Input& input : inputs.subspan(op.typing == Typing::choice ? 1 : 0)) {
+    if (const auto* operand = std::get_if<Operand>(&input)) {
+      if (op.typing != Typing::choice) require_arithmetic(op.name, *operand);
+      type = type ? common_type(op.name, *type, operand->type()) : operand->type();
+    } else {
+      (std::holds_alternative<double>(std::get<Number>(input)) ? has_real : has_integer) = true;
+    }
+  }
+  if (has_real && (!type || !is_float(*type))) return Type(CUPOLA_F64);
+  if (has_integer && (!type || is_bool(*type))) return Type(CUPOLA_I64);
+  return *type;
+}
+
+Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
+  const Type type(op.input);
+  for (const Input& input : inputs) {
+    const auto* operand = std::get_if<Operand>(&input);
+    const bool suits = operand != nullptr ? promote(operand->type(), type) == type
+                                          : is_float(type) || !std::holds_alternative<double>(std::get<Number>(input));
+    if (!suits) refuse_types(op, inputs, concat("it takes ", type.name(), "; cast with astype"));
+  }
+  return type;
+}
+
+// NumPy looks for a float that holds each operand, and that may be narrower than one that holds their common type.
+Type floating_type(Type promoted, std::span<const Input> inputs) {
+  if (is_float(promoted)) return promoted;
+  Type type(CUPOLA_F16);
+  for (const Input& input : inputs) {
+    const auto* operand = std::get_if<Operand>(&input);
+    type = *promote(type, float_for(operand != nullptr ? operand->type() : promoted));
+  }
+  return type;
+}
+
+Type working_type(const ElementOp& op, std::span<const Input> inputs) {
+  if (op.typing == Typing::fixed) return fixed_type(op, inputs);
+  const Type type = promoted_type(op, inputs);
+  if (op.typing == Typing::number && is_bool(type)) refuse_types(op, inputs, "it is not defined for bool");
+  if ((op.typing == Typing::bits || op.typing == Typing::shift) && is_float(type)) {
+    refuse_types(op, inputs, concat("it is not defined for ", type.name()));
+  }
+  switch (op.typing) {
+    case Typing::counting:
+    case Typing::shift: return is_bool(type) ? Type(CUPOLA_I8) : type;
+    case Typing::floating: return floating_type(type, inputs);
+    case Typing::division: return is_float(type) ? type : Type(CUPOLA_F64);
+    case Typing::logical: return Type(CUPOLA_BOOL);
+    default: return type;
+  }
+}
+
+Dims common_shape(const ElementOp& op, std::span<const Input> inputs) {
+  std::optional<Dims> shape = Dims();
+  for (const Input& input : inputs) {
+    if (const auto* operand = std::get_if<Operand>(&input); operand != nullptr && shape && operand->shape() != *shape) {
+      shape = broadcast_shapes(*shape, operand->shape());
+    }
+  }
+  if (shape) {
+    check_shape(op.name, *shape);
+    return *shape;
+  }
+  std::vector<std::string> shapes;
+  for (const Input& input : inputs) {
+    if (const auto* operand = std::get_if<Operand>(&input)) shapes.push_back(to_string(operand->shape()));
+  }
+  fail(CUPOLA_ERROR_INVALID_VALUE, op.name, ": shapes ", join(shapes, " and "), " do not broadcast");
+}
+
+// Integers compare by their true values, even where no type holds both.
+std::optional<Operand> compare_exactly(const OpRef& op, std::span<Input> inputs, Type type) {
+  for (Input& input : inputs) {
+    if (const auto* number = std::get_if<Number>(&input); number != nullptr && !fits(*number, type)) {
+      input = converted(op->name, *number, Type(is_negative(*number) ? CUPOLA_I64 : CUPOLA_U64));
+      return apply(op, inputs);
+    }
+  }
+  const auto* lhs = std::get_if<Operand>(&inputs.front());
+  const auto* rhs = std::get_if<Operand>(&inputs.back());
+  if (!is_float(type) || lhs == nullptr || rhs == nullptr || is_float(lhs->type()) || is_float(rhs->type())) return std::nullopt;
+
+  const auto compare = [&](Input a, Input b) {
+    std::array pair = {std::move(a), std::move(b)};
+    return apply(op, std::span<Input>(pair));
+  };
+  const bool signed_first = lhs->type().kind() == CUPOLA_KIND_SIGNED;
+  const Type u64(CUPOLA_U64);
+  return apply(CUPOLA_OP_WHERE, apply(CUPOLA_OP_LESS, signed_first ? *lhs : *rhs, Number(int64_t{0})),
+               compare(Number(int64_t{signed_first ? 0 : 1}), Number(int64_t{signed_first ? 1 : 0})), compare(cast(*lhs, u64), cast(*rhs, u64)));
+}
+
+// As in NumPy, a power of exactly 2 is a square.
+std::optional<Operand> simple_power(std::span<Input> inputs, Type type) {
+  const auto* exponent = std::get_if<Number>(&inputs[1]);
+  if (exponent == nullptr) return std::nullopt;
+  if (!is_float(type) && is_negative(*exponent)) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "pow: ", type.name(), " cannot be raised to a negative power");
+  }
+  if (!std::visit([](auto value) { return value == 2; }, *exponent)) return std::nullopt;
+  return apply(CUPOLA_OP_SQUARE, converted("pow", std::move(inputs[0]), type));
+}
+
+// A bound that no value of the type can pass is as good as none.
+void drop_loose_bounds(std::span<Input> inputs, Type type) {
+  for (const size_t bound : {1, 2}) {
+    const auto* number = std::get_if<Number>(&inputs[bound]);
+    if (number == nullptr || fits(*number, type) || is_negative(*number) != (bound == 1)) continue;
+    inputs[bound] = bound == 1 ? Number(type.info().integer_min) : Number(type.info().integer_max);
+  }
+}
+
+}  // namespace
+
+Operand apply(const OpRef& op, std::span<Input> inputs) {
+  if (inputs.size() != op->arity) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, op->name, ": takes ", cupola::count_of(op->arity, "operand"), ", but got ", inputs.size());
+  }
+  const Type type = working_type(*op, inputs);
+  const Dims shape = common_shape(*op, inputs);
+  if (op->typing == Typing::rounding && !is_float(type)) return converted(op->name, std::move(inputs[0]), type);
+  if (is_op(op, CUPOLA_OP_CLIP)) drop_loose_bounds(inputs, type);
+  if (auto result = is_comparison(*op) ? compare_exactly(op, inputs, type) : std::nullopt) return std::move(*result);
+  if (auto result = is_op(op, CUPOLA_OP_POW) ? simple_power(inputs, type) : std::nullopt) return std::move(*result);
+
+  Operands operands;
+  for (Input& input : inputs) {
+    const bool is_condition = op->typing == Typing::choice && operands.empty();
+    Operand& operand = operands.emplace_back(converted(op->name, std::move(input), is_condition ? Type(CUPOLA_BOOL) : type));
+    if (operand.shape() != shape) operand.layout = *broadcast(operand.layout, shape);
+  }
+  Operand result = make_node(NodeKind::element, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type, shape, {operands.data(), operands.size()});
+  result.node->op = op;
+  return result;
+}
+
+Operand converted(std::string_view operation, Input value, Type type) {
+  if (auto* operand = std::get_if<Operand>(&value)) return cast(std::move(*operand), type);
+  const Number& number = std::get<Number>(value);
+  if (is_integer(type) && !std::holds_alternative<double>(number) && !fits(number, type)) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": ", cupola::to_string(number), " does not fit ", type.name());
+  }
+  return constant(type, cast_number(number, type));
+}
+
+void require_arithmetic(std::string_view operation, const Operand& operand) {
+  if (has_arithmetic(operand.type())) return;
+  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": cannot take ", describe(operand), ": that type can only be stored and cast; use astype");
+}
+
+Type common_type(std::string_view operation, Type a, Type b) {
+  if (const auto type = promote(a, b)) return *type;
+  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", a.name(), " and ", b.name(), " have no common type; use astype");
+}
+
+std::string describe(const Operand& operand) { return concat(operand.type().name(), ' ', to_string(operand.shape())); }
+
+}  // namespace cupola::array

@@ -1,0 +1,133 @@
+#include "array/graph/indexing.h"
+
+#include "array/graph/creation.h"
+#include "base/error.h"
+
+namespace cupola::array {
+namespace {
+
+Dims common_index_shape(std::string_view operation, std::span<const Operand> indices) {
+  Dims shape;
+  for (const Operand& index : indices) {
+    if (!is_integer(index.type())) {
+      fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": indices must be integers, but got ", describe(index));
+    }
+    const auto wider = broadcast_shapes(shape, index.shape());
+    if (!wider) {
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": index shapes ", to_string(shape), " and ", to_string(index.shape()), " do not broadcast");
+    }
+    shape = *wider;
+  }
+  return shape;
+}
+
+Operand rolled(const Operand& operand, size_t axis, int64_t shift) {
+  const int64_t size = operand.shape()[axis];
+  if (operand.layout.count() == 0) return operand;
+  // An index below zero counts from the end, which is the wrap that is wanted.
+  const Operand sources = apply(CUPOLA_OP_SUBTRACT, positions({size}), Number((shift % size + size) % size));
+  return Selection("roll", operand, static_cast<int64_t>(axis), {&sources, 1}).unchecked().gather();
+}
+
+}  // namespace
+
+Selection::Selection(std::string_view operation, const Operand& array, int64_t first_axis, std::span<const Operand> indices)
+    : base_(array.viewed({.offset = array.layout.offset})),
+      first_axis_(to_axis(operation, first_axis, array.shape())),
+      index_shape_(common_index_shape(operation, indices)) {
+  const Layout& layout = array.layout;
+  const size_t end_axis = first_axis_ + indices.size();
+  if (indices.empty() || end_axis > layout.rank()) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": shape ", to_string(layout.shape), " cannot take ", cupola::count_of(indices.size(), "index list"), " from axis ", first_axis_);
+  }
+  for (size_t axis = 0; axis < layout.rank(); ++axis) {
+    if (axis == first_axis_) {
+      for (const int64_t size : index_shape_) base_.layout.add_axis(size, 0);
+    }
+    if (axis < first_axis_ || axis >= end_axis) {
+      base_.layout.add_axis(layout.shape[axis], layout.strides[axis]);
+      continue;
+    }
+    if (layout.shape[axis] == 0 && count_of(index_shape_) > 0) {
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": every index is out of range for axis ", axis, " of shape ", to_string(layout.shape));
+    }
+    axes_.push_back({layout.shape[axis], layout.strides[axis], static_cast<int64_t>(axis)});
+  }
+  check_shape(operation, shape());
+
+  for (const Operand& index : indices) {
+    // The planner may store this copy, where the indices overlap what is written.
+    Operand& placed = indices_.emplace_back(copy_as(index, index.type()));
+    placed.layout = *broadcast(placed.layout, index_shape_);
+    for (size_t axis = end_axis; axis < layout.rank(); ++axis) placed.layout.add_axis(1, 0);
+    placed.layout = *broadcast(placed.layout, shape());
+  }
+}
+
+Dims Selection::picked_shape() const {
+  Dims sizes;
+  for (const IndexedAxis& axis : axes_) sizes.push_back(axis.size);
+  return sizes;
+}
+
+Selection& Selection::unchecked() {
+  for (IndexedAxis& axis : axes_) axis.label = IndexedAxis::kUnchecked;
+  return *this;
+}
+
+Operand Selection::gather() const { return make(NodeKind::gather, {base_}); }
+
+Operand Selection::scatter(Operand value, Combiner combiner) const {
+  Operand write = make(NodeKind::write, {base_, std::move(value)});
+  write.node->combiner = combiner;
+  return write;
+}
+
+Operand Selection::make(NodeKind kind, std::vector<Operand> operands) const {
+  operands.insert(operands.end(), indices_.begin(), indices_.end());
+  Operand made = make_node(kind, base_.type(), shape(), operands);
+  made.node->indexed = axes_;
+  return made;
+}
+
+LastOfEach::LastOfEach(const Operand& places, std::span<const Operand> indices) {
+  Selection selection("put", places, 0, indices);
+  selection.unchecked();
+  const Operand order = cast(positions(selection.shape()), places.type());
+  clear = selection.scatter(constant(places.type(), 0, selection.shape()));
+  mark = selection.scatter(order, Combiner::max);
+  // An index that is out of range reads a place that may never have been set.
+  winners = apply(CUPOLA_OP_MINIMUM, selection.gather(), Number(order.layout.count() - 1));
+}
+
+Operand from_winners(const Selection& selection, const Operand& value, const Operand& winners) {
+  const auto first = value.shape().begin() + static_cast<ptrdiff_t>(selection.first_axis());
+  Dims merged(value.shape().begin(), first);
+  merged.push_back(count_of(selection.index_shape()));
+  merged.insert(merged.end(), first + std::ssize(selection.index_shape()), value.shape().end());
+  const auto axis = static_cast<int64_t>(selection.first_axis());
+  return Selection("put", reshape(value, merged), axis, {&winners, 1}).unchecked().gather();
+}
+
+Operand roll(const Operand& operand, std::span<const int64_t> shifts, const AxisList& axes) {
+  if (!axes) {
+    if (shifts.size() != 1) fail(CUPOLA_ERROR_INVALID_VALUE, "roll: with no axes, it takes one shift, but got ", shifts.size());
+    return reshape(rolled(reshape(operand, {operand.layout.count()}), 0, shifts[0]), operand.shape());
+  }
+  // Shifts along one axis add up.
+  Dims totals(operand.layout.rank(), 0);
+  uint32_t moved = 0;
+  for (size_t i = 0; i < shifts.size(); ++i) {
+    const size_t axis = to_axis("roll", (*axes)[i], operand.shape());
+    const int64_t size = std::max<int64_t>(operand.shape()[axis], 1);
+    totals[axis] = (totals[axis] + shifts[i] % size) % size;
+    moved |= 1U << axis;
+  }
+  Operand result = operand;
+  for (size_t axis = 0; axis < totals.size(); ++axis) {
+    if ((moved >> axis & 1) != 0) result = rolled(result, axis, totals[axis]);
+  }
+  return result;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,94 @@
+#include "array/graph/node.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace cupola::array {
+namespace {
+
+bool reads(const Node& reader, const Node& node) {
+  return std::any_of(reader.operands.begin(), reader.operands.end(), [&](const Operand& operand) { return operand.node.get() == &node; });
+}
+
+void forget_past_readers(Node& node) {
+  const auto is_past = [&](const std::weak_ptr<Node>& weak) {
+    const std::shared_ptr<Node> reader = weak.lock();
+    return reader == nullptr || !reads(*reader, node);
+  };
+  node.readers.erase(std::remove_if(node.readers.begin(), node.readers.end(), is_past), node.readers.end());
+}
+
+}  // namespace
+
+uint32_t own_weight(NodeKind kind) {
+  switch (kind) {
+    case NodeKind::constant: return 0;
+    case NodeKind::random_bits: return 4;
+    case NodeKind::reduce:
+    case NodeKind::scan:
+    case NodeKind::matmul: return 8;
+    default: return 1;
+  }
+}
+
+void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
+  constexpr uint64_t kPlenty = uint64_t{1} << 60;
+  node->operands.assign(std::make_move_iterator(operands.begin()), std::make_move_iterator(operands.end()));
+  node->weight = own_weight(node->kind);
+  node->input_bytes = 0;
+  for (const Operand& operand : node->operands) {
+    Node& input = *operand.node;
+    node->weight += input.is_pending() ? input.weight : 1;
+    node->input_bytes = std::min(node->input_bytes + (input.is_pending() ? input.input_bytes : input.size_in_bytes()), kPlenty);
+    node->reads_shared_memory |= input.is_pending() && input.reads_shared_memory;
+    if (input.readers.size() == input.readers.capacity()) {
+      forget_past_readers(input);
+      input.readers.reserve(2 * input.readers.size());
+    }
+    input.readers.emplace_back(node);
+  }
+}
+
+Operand make_node(NodeKind kind, Type type, const Dims& shape, std::span<Operand> operands) {
+  // An empty array needs nothing computed.
+  if (count_of(shape) == 0) return {std::make_shared<Node>(NodeKind::constant, type, shape), Layout::contiguous(shape)};
+  Operand made{std::make_shared<Node>(kind, type, shape), Layout::contiguous(shape)};
+  connect(made.node, operands);
+  return made;
+}
+
+Operand constant(Type type, uint64_t bits, const Dims& shape) {
+  Operand made = make_node(NodeKind::constant, type, shape);
+  made.node->bits = bits;
+  return made;
+}
+
+Operand copy_as(Operand operand, Type type) {
+  const Dims shape = operand.shape();
+  return make_node(NodeKind::cast, type, shape, {&operand, 1});
+}
+
+Operand reshape(Operand operand, const Dims& shape) {
+  if (auto layout = reshaped(operand.layout, shape)) return operand.viewed(std::move(*layout));
+  const Type type = operand.type();
+  return copy_as(std::move(operand), type).viewed(Layout::contiguous(shape));
+}
+
+std::vector<std::shared_ptr<Node>> held_readers(Node& node) {
+  std::vector<std::shared_ptr<Node>> found;
+  if (node.readers.empty()) return found;
+  std::unordered_set<const Node*> seen;
+  std::vector<std::shared_ptr<Node>> passed;  // alive until the end, so that `seen` holds no stale address
+  for (size_t next = 0; next <= passed.size(); ++next) {
+    Node& current = next == 0 ? node : *passed[next - 1];
+    forget_past_readers(current);
+    for (const std::weak_ptr<Node>& weak : current.readers) {
+      std::shared_ptr<Node> reader = weak.lock();
+      if (reader == nullptr || !seen.insert(reader.get()).second) continue;
+      (reader->held ? found : passed).push_back(std::move(reader));
+    }
+  }
+  return found;
+}
+
+}  // namespace cupola::array

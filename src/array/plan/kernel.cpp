@@ -1,0 +1,44 @@
+#include "array/plan/kernel.h"
+
+#include <algorithm>
+
+namespace cupola::array {
+
+void Affine::add(ValueId variable, int64_t coefficient) {
+  auto place = std::ranges::lower_bound(summands, variable, {}, &Summand::variable);
+  if (place == summands.end() || place->variable != variable) place = summands.insert(place, {variable, 0});
+  place->coefficient += coefficient;
+  if (place->coefficient == 0) summands.erase(place);
+}
+
+int64_t Affine::coefficient(ValueId variable) const {
+  const auto found = std::ranges::find(summands, variable, &Summand::variable);
+  return found != summands.end() ? found->coefficient : 0;
+}
+
+LoopSet Kernel::set_of(const std::vector<ValueId>& loops) const {
+  LoopSet set = 0;
+  for (const ValueId loop : loops) set |= values[loop].loops;
+  return set;
+}
+
+int64_t Kernel::volume(const std::vector<ValueId>& loops) const { return volume(set_of(loops)); }
+
+int64_t Kernel::volume(LoopSet loops) const {
+  int64_t product = 1;
+  for (const Value& value : values) {
+    if (value.kind != ValueKind::loop || (value.loops & loops) == 0) continue;
+    if (__builtin_mul_overflow(product, value.extent, &product) || product > kMaxCount) return kMaxCount;
+  }
+  return product;
+}
+
+std::pair<int64_t, int64_t> Kernel::bounds(const Affine& at) const {
+  std::pair range(at.offset, at.offset);
+  for (const auto& [variable, coefficient] : at.summands) {
+    (coefficient < 0 ? range.first : range.second) += coefficient * (values[variable].extent - 1);
+  }
+  return range;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "array/plan/access.h"
+#include "array/plan/lower.h"
+#include "array/plan/schedule.h"
+
+namespace cupola::array {
+namespace {
+
+constexpr int64_t kMaxThreads = 1024;
+// Enough blocks for each multiprocessor that the last wave of them is a small part.
+constexpr int64_t kBlocksWanted = 32;
+
+bool is_one_pass(const Kernel& kernel) { return kernel.store().stage == 1 && !kernel.stores_inner(); }
+
+bool walks_inner(const Kernel& kernel) {
+  const Value* main = main_load(kernel);
+  if (main == nullptr || kernel.outer.empty()) return true;
+  const ValueId fastest = fastest_loop(kernel, main->at);
+  return fastest == kNoValue || std::ranges::count(kernel.inner, fastest) != 0;
+}
+
+// Several passes need each row in the hands of one block.
+void require_whole_rows(const Kernel& kernel, const Target& target) {
+  constexpr int64_t kSmall = int64_t{1} << 12;
+  constexpr int64_t kShortRow = int64_t{1} << 16;
+  const int64_t rows = kernel.volume(kernel.outer);
+  const int64_t length = kernel.volume(kernel.inner);
+  if (length <= kSmall / rows) return;
+  if (walks_inner(kernel) && (rows >= target.multiprocessors || length <= kShortRow)) return;
+  throw MustStore{std::ranges::find_if(kernel.values, &Value::is_shared_reduce)->term};
+}
+
+// Each of `groups` blocks becomes `splits`, of which the last to finish combines `width` states from each.
+void split(Schedule& schedule, const Kernel& kernel, int64_t groups, int64_t splits, int64_t width) {
+  schedule.grid = {grid_extent(groups), static_cast<uint32_t>(splits), 1};
+  if (splits == 1) return;
+  schedule.partials = groups * splits * width;
+  schedule.zeroed_bytes = align_up(static_cast<size_t>(groups) * sizeof(uint32_t), kMaxStateBytes);
+  const int64_t reductions = std::ranges::count_if(kernel.values, &Value::is_shared_reduce);
+  schedule.scratch_bytes = schedule.zeroed_bytes + static_cast<size_t>(reductions * schedule.partials) * kMaxStateBytes;
+}
+
+// A block should take several rounds, unless that would leave multiprocessors idle.
+int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
+  constexpr int64_t kRoundsWanted = 8;
+  constexpr int64_t kMostSplits = 8192;
+  if (rounds <= 4 || groups >= kBlocksWanted / 4 * target.multiprocessors) return 1;
+  const int64_t to_fill = std::min(rounds, 2 * target.multiprocessors / groups);
+  const int64_t splits = std::min(ceil_div(kBlocksWanted * target.multiprocessors, groups), std::max(rounds / kRoundsWanted, to_fill));
+  return std::clamp<int64_t>(splits, 1, kMostSplits);
+}
+
+// threadIdx.x walks along a row, and threadIdx.y picks the row.
+Schedule rows(const Kernel& kernel, const Target& target) {
+  Schedule schedule{.method = Method::rows};
+  Share& share = schedule.share;
+  const ValueId loop = kernel.inner.back();
+  const int64_t row_count = kernel.volume(kernel.outer);
+  if (!has_own_loops(kernel)) {
+    const bool is_flat = kernel.outer.empty() && kernel.inner.size() == 1;
+    share.lanes = choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, loop, is_flat);
+    share.ragged = is_flat && share.lanes > 1;
+    share.items = kernel.values.size() > 64 ? 2 : 4;
+    if (share.lanes == 1 && kernel[loop].extent > 4) share.items *= 2;
+  }
+  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.lanes * share.items);
+  schedule.resident = !is_one_pass(kernel) && threads_to_cover <= kMaxThreads;
+  const int64_t width = ceil_power_of_two(std::min(threads_to_cover, is_one_pass(kernel) ? kBlockThreads : kMaxThreads));
+  const int64_t height = std::max<int64_t>(kBlockThreads / width, 1);
+  schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
+
+  const int64_t splits = is_one_pass(kernel) ? count_splits(row_count, ceil_div(threads_to_cover, width), target) : 1;
+  split(schedule, kernel, ceil_div(row_count, height), splits, 1);
+  return schedule;
+}
+
+// threadIdx.x picks neighbouring results, and threadIdx.y takes a part of the inner loops.
+Schedule columns(const Kernel& kernel, const Target& target) {
+  constexpr int64_t kMostPartialsEach = 16;  // for a thread of the block that finishes
+  Schedule schedule{.method = Method::columns};
+  Share& share = schedule.share;
+  if (!has_own_loops(kernel)) {
+    share.lanes = choose_lanes(kernel, main_load(kernel), kernel.outer.back(), false);
+    share.items = share.lanes == 1 ? 8 : 4;
+    if (kernel.values.size() > 64 || share.lanes > 8) share.items /= 2;
+  }
+  const int64_t slots = kernel.volume(kernel.outer) / share.lanes;
+  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.items);
+
+  // Only as many threads share a result as it takes to fill the device.
+  const int64_t height_wanted = std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
+  int64_t height = 1;
+  while (height < height_wanted && 2 * height * std::min(slots, kWarp) <= kBlockThreads) height *= 2;
+  const int64_t width = std::min(slots, kBlockThreads / height);
+  schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
+
+  const int64_t groups = ceil_div(slots, width);
+  const int64_t splits = std::min(count_splits(groups, ceil_div(threads_to_cover, height), target), kMostPartialsEach * height);
+  split(schedule, kernel, groups, splits, width * share.lanes);
+  return schedule;
+}
+
+Schedule on_host(const Kernel& kernel, const Target& target) {
+  const bool by_rows = !is_one_pass(kernel) || walks_inner(kernel);
+  const int64_t row_count = kernel.volume(kernel.outer);
+  const int64_t length = kernel.volume(kernel.inner);
+  Schedule schedule{.method = by_rows ? Method::host_rows : Method::host_columns, .span = by_rows ? ceil_div(kHostBlockWork, length) : kHostRun};
+  const int64_t groups = ceil_div(row_count, schedule.span);
+  const int64_t worth = length / ceil_div(kHostBlockWork, std::min(row_count, schedule.span));
+  const int64_t splits = is_one_pass(kernel) ? std::clamp<int64_t>(worth, 1, ceil_div(8 * target.multiprocessors, groups)) : 1;
+  split(schedule, kernel, groups, splits, schedule.span);
+  return schedule;
+}
+
+}  // namespace
+
+Schedule schedule_reduce(const Kernel& kernel, const Target& target) {
+  if (!is_one_pass(kernel)) require_whole_rows(kernel, target);
+  if (!target.is_gpu) return on_host(kernel, target);
+  Schedule schedule = !is_one_pass(kernel) || walks_inner(kernel) ? rows(kernel, target) : columns(kernel, target);
+  for (ValueId id = 0; id < kernel.values.size(); ++id) {
+    const ValueId loop = kernel[id].own_loop;
+    if (loop == kNoValue) continue;
+    const int64_t lanes = choose_lanes(kernel, nullptr, loop, false);
+    schedule.own_loops[id] = {ceil_power_of_two(kernel[loop].extent / lanes), lanes};
+  }
+  return schedule;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,158 @@
+// What every generated kernel uses: index arithmetic, vector loads and stores, and conversions. Like the other
+// files here it includes no toolkit header, and compiles for a GPU and for the host.
+#pragma once
+
+#ifdef __CUPOLA_HOST__
+#define CUPOLA_UNROLL
+#ifdef __clang__
+#define CUPOLA_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CUPOLA_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#pragma GCC diagnostic error "-Wreturn-type"
+#else
+#define CUPOLA_UNROLL _Pragma("unroll")
+#define CUPOLA_INDEPENDENT
+#pragma nv_diag_error 940  // a missing return statement
+#pragma nv_diag_suppress 177, 186, 550  // what is unused, and tests of an unsigned type's sign
+#endif
+
+#define CUPOLA_INLINE __device__ inline __attribute__((always_inline))
+
+namespace cupola::array {
+
+using i64 = long long;
+using u64 = unsigned long long;
+
+template <class A, class B> inline constexpr bool kIsSame = false;
+template <class A> inline constexpr bool kIsSame<A, A> = true;
+template <class T> inline constexpr bool kIsReal = kIsSame<T, float> || kIsSame<T, double>;
+
+template <int Size> struct UnsignedOf;
+template <> struct UnsignedOf<1> { using type = unsigned char; };
+template <> struct UnsignedOf<2> { using type = unsigned short; };
+template <> struct UnsignedOf<4> { using type = unsigned; };
+template <> struct UnsignedOf<8> { using type = u64; };
+template <> struct UnsignedOf<16> { using type = uint4; };
+template <int Size> using Bits = typename UnsignedOf<Size>::type;
+
+template <class To, class From>
+CUPOLA_INLINE To bit_cast(From from) {
+  union {
+    From from;
+    To to;
+  } both{from};
+  return both.to;
+}
+
+// For a float, infinity.
+template <class T>
+CUPOLA_INLINE T highest() {
+  if constexpr (kIsReal<T>) {
+    return bit_cast<float>(0x7f800000U);
+  } else {
+    return static_cast<T>(~u64{0} >> (64 - 8 * sizeof(T) + (static_cast<T>(-1) < 0 ? 1 : 0)));
+  }
+}
+
+template <class T>
+CUPOLA_INLINE T lowest() {
+  if constexpr (kIsReal<T>) {
+    return -highest<T>();
+  } else {
+    return static_cast<T>(static_cast<T>(-1) < 0 ? -static_cast<i64>(highest<T>()) - 1 : 0);
+  }
+}
+
+// A float saturates, and NaN gives 0.
+template <class To, class From>
+CUPOLA_INLINE To to_integer(From value) {
+  if (value != value) return 0;
+  if (value <= static_cast<From>(lowest<To>())) return lowest<To>();
+  return value >= static_cast<From>(highest<To>()) ? highest<To>() : static_cast<To>(value);
+}
+
+template <class Index>
+CUPOLA_INLINE Index smaller(Index a, Index b) {
+  return b < a ? b : a;
+}
+
+// Division by multiplication (Granlund and Montgomery), for a value that is not negative.
+CUPOLA_INLINE int divide(int value, unsigned magic, int shift) {
+  return static_cast<int>((__umulhi(static_cast<unsigned>(value), magic) + value) >> shift);
+}
+CUPOLA_INLINE i64 divide(i64 value, u64 magic, int shift) {
+  return static_cast<i64>((__umul64hi(static_cast<u64>(value), magic) + value) >> shift);
+}
+
+CUPOLA_INLINE bool is_in_range(i64 index, i64 size) { return index >= -size && index < size; }
+
+// An index that is out of range gives 0. Its `report`, if any, gets the index and then a flag.
+template <class Index>
+CUPOLA_INLINE Index wrap_index(i64 index, Index size, volatile i64* report = nullptr) {
+  if (is_in_range(index, size)) return static_cast<Index>(index < 0 ? index + size : index);
+  if (report != nullptr) {
+    report[1] = index;
+    report[0] = 1;
+  }
+  return 0;
+}
+
+// Memory that the kernel does not write may go through the read-only cache.
+template <bool Constant, class T>
+CUPOLA_INLINE T load(const T* address) {
+#ifdef __CUPOLA_HOST__
+  return *address;
+#else
+  const auto* bits = reinterpret_cast<const Bits<sizeof(T)>*>(address);
+  return bit_cast<T>(Constant ? __ldg(bits) : *bits);
+#endif
+}
+
+// The elements of one vector access. They stay packed in whole words, so that nothing waits for a load until a
+// lane is used.
+template <class T, int Lanes>
+struct Pack {
+  static constexpr int kBytes = sizeof(T) * Lanes;
+  static constexpr int kWordBytes = sizeof(T) > 4 ? sizeof(T) : (kBytes < 4 ? kBytes : 4);
+  static constexpr int kLanesPerWord = kWordBytes / sizeof(T);
+  using Word = Bits<kWordBytes>;
+
+  Word words[kBytes / kWordBytes];
+
+  CUPOLA_INLINE T operator[](int lane) const {
+    return bit_cast<T>(static_cast<Bits<sizeof(T)>>(words[lane / kLanesPerWord] >> shift(lane)));
+  }
+  // The lane must be zero.
+  CUPOLA_INLINE void set(int lane, T value) {
+    words[lane / kLanesPerWord] |= static_cast<Word>(bit_cast<Bits<sizeof(T)>>(value)) << shift(lane);
+  }
+  CUPOLA_INLINE static int shift(int lane) { return lane % kLanesPerWord * 8 * sizeof(T); }
+};
+
+// Only the first `count` lanes exist.
+template <bool Constant, int Lanes, class T>
+CUPOLA_INLINE Pack<T, Lanes> load_pack(const T* address, int count = Lanes) {
+  if (count == Lanes) return bit_cast<Pack<T, Lanes>>(load<Constant>(reinterpret_cast<const Bits<sizeof(T) * Lanes>*>(address)));
+  Pack<T, Lanes> pack{};
+  CUPOLA_UNROLL
+  for (int lane = 0; lane < Lanes - 1; ++lane) {
+    if (lane < count) pack.set(lane, load<Constant>(address + lane));
+  }
+  return pack;
+}
+
+template <class T, int Lanes>
+CUPOLA_INLINE void store_pack(T* address, Pack<T, Lanes> pack, int count = Lanes) {
+  using Whole = Bits<sizeof(T) * Lanes>;
+  if (count == Lanes) {
+    *reinterpret_cast<Whole*>(address) = bit_cast<Whole>(pack);
+    return;
+  }
+  CUPOLA_UNROLL
+  for (int lane = 0; lane < Lanes - 1; ++lane) {
+    if (lane < count) address[lane] = pack[lane];
+  }
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,171 @@
+// Reductions. Each combines its values in an order that the launch's shape fixes, so a result is repeatable.
+#pragma once
+
+#include <cupola/array/math.cuh>
+
+namespace cupola::array {
+
+// A reducer has a State, its identity, and a way to combine two.
+template <class T>
+struct Sum {
+  using State = T;
+  CUPOLA_INLINE static T identity() { return T(0); }
+  CUPOLA_INLINE static T combine(T a, T b) { return T(wrapping(a) + wrapping(b)); }
+};
+
+template <class T>
+struct Prod {
+  using State = T;
+  CUPOLA_INLINE static T identity() { return T(1); }
+  CUPOLA_INLINE static T combine(T a, T b) { return T(wrapping(a) * wrapping(b)); }
+};
+
+template <class T, bool Largest>
+struct Extreme {
+  using State = T;
+  CUPOLA_INLINE static T identity() { return Largest ? lowest<T>() : highest<T>(); }
+  CUPOLA_INLINE static T combine(T a, T b) { return Largest ? greatest(a, b) : least(a, b); }
+};
+
+// The first NaN, else the first of the best.
+template <class T, bool Largest, class Index>
+struct Position {
+  struct State {
+    T value;
+    Index position;
+  };
+  CUPOLA_INLINE static State identity() { return {Extreme<T, Largest>::identity(), highest<Index>()}; }
+  CUPOLA_INLINE static State combine(State a, State b) {
+    const bool a_is_nan = a.value != a.value;
+    const bool b_is_nan = b.value != b.value;
+    const bool is_better = (Largest ? b.value > a.value : b.value < a.value) | (b_is_nan & !a_is_nan);
+    const bool is_equal = (b.value == a.value) | (b_is_nan & a_is_nan);
+    const bool takes_b = is_better | (is_equal & (b.position < a.position));
+    return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
+  }
+};
+
+// The total of a long sequence.
+template <class Reducer>
+struct Running {
+  typename Reducer::State total = Reducer::identity();
+  CUPOLA_INLINE void add(typename Reducer::State state) { total = Reducer::combine(total, state); }
+};
+
+// Kahan's summation, whose error does not grow with the length.
+template <class T>
+struct Compensated {
+  T total = 0;
+  T excess = 0;
+  CUPOLA_INLINE void add(T value) {
+    const T corrected = value - excess;
+    const T next = total + corrected;
+    const T error = (next - total) - corrected;
+    excess = fabs(error) < highest<T>() ? error : 0;
+    total = next;
+  }
+};
+template <> struct Running<Sum<float>> : Compensated<float> {};
+template <> struct Running<Sum<double>> : Compensated<double> {};
+
+// Applies a shuffle to each word of any state.
+template <class State, class Shuffle>
+CUPOLA_INLINE State shuffled(State state, Shuffle shuffle) {
+  if constexpr (sizeof(State) < 4) {
+    return static_cast<State>(shuffle(static_cast<unsigned>(state)));
+  } else {
+    struct Words {
+      unsigned words[sizeof(State) / 4];
+    } parts = bit_cast<Words>(state);
+    CUPOLA_UNROLL
+    for (unsigned i = 0; i < sizeof(State) / 4; ++i) parts.words[i] = shuffle(parts.words[i]);
+    return bit_cast<State>(parts);
+  }
+}
+
+constexpr unsigned kAllLanes = 0xffffffff;
+
+// Within each group of `width` lanes, which is a power of two. Every lane gets its group's result.
+template <class Reducer>
+CUPOLA_INLINE typename Reducer::State across_lanes(typename Reducer::State state, unsigned width = 32) {
+  CUPOLA_UNROLL
+  for (unsigned distance = 1; distance < 32; distance *= 2) {
+    if (distance >= width) break;
+    state = Reducer::combine(state, shuffled(state, [=](unsigned word) { return __shfl_xor_sync(kAllLanes, word, distance); }));
+  }
+  return state;
+}
+
+// Over threadIdx.x, whose extent is a power of two. Every thread gets its row's result. Each use in a kernel has a
+// `Tag`, and so shared memory, of its own.
+template <class Reducer, int Tag>
+CUPOLA_INLINE typename Reducer::State across_row(typename Reducer::State state) {
+  __shared__ typename Reducer::State of_warps[32];
+  state = across_lanes<Reducer>(state, blockDim.x);
+  if (blockDim.x <= 32) return state;
+  const unsigned warps = blockDim.x / 32;
+  if (threadIdx.x % 32 == 0) of_warps[threadIdx.y * warps + threadIdx.x / 32] = state;
+  __syncthreads();
+  return across_lanes<Reducer>(of_warps[threadIdx.y * warps + (threadIdx.x & (warps - 1))], warps);
+}
+
+// Over threadIdx.y, whose extent is a power of two. The threads with y == 0 get the results.
+template <class Reducer>
+CUPOLA_INLINE typename Reducer::State across_column(typename Reducer::State state) {
+  __shared__ typename Reducer::State states[256];
+  const unsigned own = threadIdx.y * blockDim.x + threadIdx.x;
+  for (unsigned half = blockDim.y / 2; half > 0; half /= 2) {
+    if (threadIdx.y >= half && threadIdx.y < 2 * half) states[own] = state;
+    __syncthreads();
+    if (threadIdx.y < half) state = Reducer::combine(state, states[own + half * blockDim.x]);
+  }
+  if (blockDim.y > 1) __syncthreads();
+  return state;
+}
+
+// For the one thread of a block: whether the blocks that differ only in y have all stored their partial results.
+CUPOLA_INLINE bool arrives_last(unsigned* counters) {
+  __threadfence();
+  const bool is_last = atomicInc(counters + blockIdx.x, gridDim.y - 1) == gridDim.y - 1;
+  __threadfence();
+  return is_last;
+}
+
+// The same, for all of a block's threads.
+CUPOLA_INLINE bool block_arrives_last(unsigned* counters) {
+  __shared__ bool is_last;
+  __syncthreads();
+  if (threadIdx.x == 0 && threadIdx.y == 0) is_last = arrives_last(counters);
+  __syncthreads();
+  return is_last;
+}
+
+// Combines each `step`-th of `count` partial results, from `first`. They are `stride` apart.
+template <class Reducer>
+CUPOLA_INLINE typename Reducer::State gather_partials(const typename Reducer::State* partials, unsigned stride, unsigned first, unsigned step) {
+  Running<Reducer> running;
+  for (unsigned split = first; split < gridDim.y; split += step) running.add(partials[split * stride]);
+  return running.total;
+}
+
+// For the host: combines states in 16 lanes, which a compiler keeps in vectors.
+template <class Reducer>
+CUPOLA_INLINE typename Reducer::State fold(typename Reducer::State* states, i64 count) {
+  constexpr int kLanes = 16;
+  typename Reducer::State total = Reducer::identity();
+  i64 done = 0;
+  if (count >= 2 * kLanes) {
+    for (done = kLanes; done + kLanes <= count; done += kLanes) {
+      CUPOLA_INDEPENDENT
+      for (int lane = 0; lane < kLanes; ++lane) states[lane] = Reducer::combine(states[lane], states[done + lane]);
+    }
+    for (int half = kLanes / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane) states[lane] = Reducer::combine(states[lane], states[lane + half]);
+    }
+    total = states[0];
+  }
+  for (; done < count; ++done) total = Reducer::combine(total, states[done]);
+  return total;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,201 @@
+#include "backend/cuda/cublas.h"
+
+#include <map>
+#include <optional>
+
+#include "backend/cuda/cublas_api.h"
+#include "backend/cuda/nvrtc_search.h"
+#include "base/callback_pause.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "base/shared_library.h"
+#include "types/type.h"
+
+namespace cupola::cuda {
+namespace {
+
+using backend::Gemm;
+
+constexpr int kOldestMajor = 12;
+constexpr size_t kMaxRecipes = 1024;
+
+std::optional<int> data_type(cupola_type type) {
+  switch (type) {
+    case CUPOLA_F16: return kCublasF16;
+    case CUPOLA_BF16: return kCublasBf16;
+    case CUPOLA_F32: return kCublasF32;
+    case CUPOLA_F64: return kCublasF64;
+    default: return std::nullopt;
+  }
+}
+
+// The newest that suits the driver comes first.
+std::vector<std::string> candidates(int driver_major) {
+  if (const auto chosen = environment("CUPOLA_CUBLASLT")) {
+    return *chosen == "none" ? std::vector<std::string>{} : std::vector{*chosen};
+  }
+  std::vector<std::string> paths;
+  const std::vector<std::string> folders = toolkit_library_folders();
+  for (int major = driver_major; major >= kOldestMajor; --major) {
+    const std::string name = concat("libcublasLt.so.", major);
+    paths.push_back(name);  // which also finds one that another library has loaded
+    for (const std::string& folder : folders) {
+      if (is_file(concat(folder, '/', name))) paths.push_back(concat(folder, '/', name));
+    }
+  }
+  return paths;
+}
+
+// cuBLASLt assumes 256 unless it is told.
+int64_t alignment_of(backend::Address address, int64_t leading, int64_t batch_stride, cupola_type type) {
+  const uint64_t bits = address | static_cast<uint64_t>(leading | batch_stride) * Type(type).size() | 256;
+  return static_cast<int64_t>(bits & -bits);
+}
+
+void check(int status) {
+  if (status == kCublasOutOfMemory) fail(CUPOLA_ERROR_OUT_OF_MEMORY, "cuBLASLt ran out of memory");
+  if (status != 0) fail(CUPOLA_ERROR_DRIVER, "cuBLASLt failed with cublasStatus_t ", status);
+}
+
+}  // namespace
+
+// cuBLASLt's matrices are column-major, so it is asked for the transposed product: its A is `rhs`.
+class Cublas::Library : Immovable {
+ public:
+  explicit Library(const std::string& path) : file_(path) {
+    file_.keep_loaded();
+#define CUPOLA_CUBLAS_RESOLVE(member, symbol, params)   \
+  member##_ = file_.find<decltype(member##_)>(#symbol); \
+  if (member##_ == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no " #symbol);
+    CUPOLA_CUBLAS_ENTRY_POINTS(CUPOLA_CUBLAS_RESOLVE)
+#undef CUPOLA_CUBLAS_RESOLVE
+    check(create_(&handle_));
+  }
+
+  void multiply(const Gemm& gemm, StreamHandle stream) {
+    static constexpr std::array kDoubles = {1.0, 0.0};
+    static constexpr std::array kFloats = {1.0F, 0.0F};
+    const auto scale = [&](size_t index) -> const void* {
+      if (gemm.type == CUPOLA_F64) return &kDoubles.at(index);
+      return &kFloats.at(index);
+    };
+    const Recipe& recipe = recipe_for(gemm);
+    using backend::pointer_to;
+    check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(gemm.rhs.address), recipe.a.get(),
+                    pointer_to(gemm.lhs.address), recipe.b.get(), scale(1), pointer_to(gemm.out), recipe.out.get(),
+                    pointer_to(gemm.out), recipe.out.get(), &recipe.algorithm, pointer_to(gemm.workspace),
+                    gemm.workspace_size, stream));
+  }
+
+ private:
+  using Owned = std::unique_ptr<void, int (*)(void*)>;
+  using Alignments = std::array<int64_t, 3>;
+
+  struct Recipe {
+    Owned operation, a, b, out;
+    CublasAlgorithm algorithm;
+  };
+
+  template <class Create, class... Args>
+  static Owned make(Create create, int (*destroy)(void*), Args... args) {
+    void* object = nullptr;
+    check(create(&object, args...));
+    return {object, destroy};
+  }
+
+  template <class Value>
+  static void set(int (*setter)(void*, int, const void*, size_t), const Owned& object, int attribute, Value value) {
+    check(setter(object.get(), attribute, &value, sizeof value));
+  }
+
+  Owned layout(const Gemm& gemm, const Gemm::Factor& factor, int64_t rows, int64_t columns) const {
+    if (factor.transposed) std::swap(rows, columns);
+    Owned made = make(create_layout_, destroy_layout_, *data_type(gemm.type), columns, rows, factor.leading);
+    if (gemm.batches > 1) {
+      set(set_layout_, made, kCublasBatchCount, static_cast<int32_t>(gemm.batches));
+      set(set_layout_, made, kCublasBatchStride, factor.batch_stride);
+    }
+    return made;
+  }
+
+  Recipe make_recipe(const Gemm& gemm, const Gemm::Factor& out, const Alignments& alignments) const {
+    const bool wide = gemm.type == CUPOLA_F64;
+    Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32, wide ? kCublasF64 : kCublasF32),
+                  layout(gemm, gemm.rhs, gemm.depth, gemm.columns), layout(gemm, gemm.lhs, gemm.rows, gemm.depth),
+                  layout(gemm, out, gemm.rows, gemm.columns)};
+    if (gemm.rhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeA, kCublasTransposed);
+    if (gemm.lhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeB, kCublasTransposed);
+
+    const Owned preference = make(create_preference_, destroy_preference_);
+    set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{gemm.workspace_size});
+    // Partial sums in the output's type would lose accuracy, and adding them in place is not repeatable.
+    set(set_preference_, preference, kCublasReductions, kCublasReduceInComputeType);
+    for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]), {kCublasAlignmentB, alignments[1]},
+                                              {kCublasAlignmentC, alignments[2]}, {kCublasAlignmentD, alignments[2]}}) {
+      set(set_preference_, preference, attribute, static_cast<uint32_t>(alignment));
+    }
+
+    CublasHeuristic best{};
+    int found = 0;
+    check(choose_(handle_, recipe.operation.get(), recipe.a.get(), recipe.b.get(), recipe.out.get(), recipe.out.get(), preference.get(), 1, &best, &found));
+    if (found == 0) fail(CUPOLA_ERROR_UNSUPPORTED, "cuBLASLt has no algorithm for this product; set CUPOLA_CUBLASLT=none");
+    recipe.algorithm = best.algorithm;
+    return recipe;
+  }
+
+  const Recipe& recipe_for(const Gemm& gemm) {
+    const Gemm::Factor out{gemm.out, gemm.columns, gemm.batches > 1 ? gemm.rows * gemm.columns : 0, false};
+    std::vector<int64_t> key = {gemm.type, gemm.batches, gemm.rows, gemm.columns, gemm.depth, static_cast<int64_t>(gemm.workspace_size)};
+    Alignments alignments{};
+    for (size_t i = 0; const Gemm::Factor& factor : {gemm.rhs, gemm.lhs, out}) {
+      alignments.at(i) = alignment_of(factor.address, factor.leading, factor.batch_stride, gemm.type);
+      key.insert(key.end(), {factor.leading, factor.batch_stride, factor.transposed, alignments.at(i++)});
+    }
+    if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
+    if (recipes_.size() == kMaxRecipes) recipes_.clear();
+    return recipes_.emplace(std::move(key), make_recipe(gemm, out, alignments)).first->second;
+  }
+
+  SharedLibrary file_;
+  CublasHandle handle_ = nullptr;
+  std::map<std::vector<int64_t>, Recipe> recipes_;
+
+#define CUPOLA_CUBLAS_DECLARE(member, symbol, params) int(*member##_) params = nullptr;
+  CUPOLA_CUBLAS_ENTRY_POINTS(CUPOLA_CUBLAS_DECLARE)
+#undef CUPOLA_CUBLAS_DECLARE
+};
+
+Cublas::Cublas(const PrimaryContext& context) : context_(context) {}
+Cublas::~Cublas() = default;
+
+bool Cublas::multiplies(cupola_type type) {
+  if (!data_type(type)) return false;
+  const CallbackPause pause;
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(searched_, true)) return library_ != nullptr;
+
+  const PrimaryContext::Relaxed relaxed(context_);
+  const PrimaryContext::Current current(context_);
+  std::string rejected;
+  for (const std::string& path : candidates(context_.driver().version / 1000)) {
+    try {
+      library_ = std::make_unique<Library>(path);
+      log(CUPOLA_LOG_INFO, "multiplying matrices with ", path);
+      return true;
+    } catch (const Error& error) {
+      rejected += concat("\n  ", path, ": ", error.what());
+    }
+  }
+  if (!rejected.empty()) log(CUPOLA_LOG_WARNING, "multiplying matrices without cuBLASLt, which is slower:", rejected);
+  return false;
+}
+
+void Cublas::multiply(const Gemm& gemm, StreamHandle stream) {
+  const std::scoped_lock lock(mutex_);
+  const PrimaryContext::Current current(context_);
+  library_->multiply(gemm, stream);
+}
+
+}  // namespace cupola::cuda

@@ -1,0 +1,27 @@
+#include "base/callback_pause.h"
+
+#include "base/error.h"
+
+namespace cupola {
+namespace {
+
+constinit thread_local CallbackPause* outermost = nullptr;
+
+}  // namespace
+
+CallbackPause::CallbackPause() {
+  if (outermost == nullptr) outermost = this;
+}
+
+CallbackPause::~CallbackPause() {
+  if (outermost != this) return;
+  outermost = nullptr;
+  for (const auto& callback : waiting_) quietly(callback);
+}
+
+void CallbackPause::run_or_keep(std::function<void()> callback) {
+  if (outermost == nullptr) return callback();
+  outermost->waiting_.push_back(std::move(callback));
+}
+
+}  // namespace cupola
