@@ -41,7 +41,8 @@ bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t 
   const auto keeps_alignment = [&](const Summand& summand) {
     return summand.variable == loop || (summand.coefficient % lanes == 0 && (kernel[summand.variable].loops & kernel[loop].loops) == 0);
   };
-  return lanes > 1 && access.at.coefficient(loop) == 1 && access.combiner == Combiner::none &&
+  const auto guards_one_lane = [&](ValueId input) { return input != access.inputs[0] && (kernel[input].loops & kernel[loop].loops) != 0; };
+  return lanes > 1 && access.at.coefficient(loop) == 1 && std::ranges::none_of(access.inputs, guards_one_lane) && access.combiner == Combiner::none &&
          (static_cast<int64_t>(access.misalignment) + access.at.offset * size) % (lanes * size) == 0 &&
          std::ranges::all_of(access.at.summands, keeps_alignment);
 }

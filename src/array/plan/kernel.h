@@ -90,6 +90,9 @@ struct Kernel {
   // Whether a reduction's kernel stores an element for each inner position, and not one for them all.
   bool stores_inner() const { return (store().loops & set_of(inner)) != 0; }
 
+  // Only such a reduction can be split between blocks.
+  bool is_one_pass() const { return store().stage == 1 && !stores_inner(); }
+
   // The lowest and the highest that `at` can be.
   std::pair<int64_t, int64_t> bounds(const Affine& at) const;
 };

@@ -11,7 +11,7 @@ constexpr int64_t kMaxThreads = 1024;
 // Enough blocks for each multiprocessor that the last wave of them is a small part.
 constexpr int64_t kBlocksWanted = 32;
 
-bool is_one_pass(const Kernel& kernel) { return kernel.store().stage == 1 && !kernel.stores_inner(); }
+
 
 bool walks_inner(const Kernel& kernel) {
   const Value* main = main_load(kernel);
@@ -65,12 +65,12 @@ Schedule rows(const Kernel& kernel, const Target& target) {
     if (share.lanes == 1 && kernel[loop].extent > 4) share.items *= 2;
   }
   const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.lanes * share.items);
-  schedule.resident = !is_one_pass(kernel) && threads_to_cover <= kMaxThreads;
-  const int64_t width = ceil_power_of_two(std::min(threads_to_cover, is_one_pass(kernel) ? kBlockThreads : kMaxThreads));
+  schedule.resident = !kernel.is_one_pass() && threads_to_cover <= kMaxThreads;
+  const int64_t width = ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxThreads));
   const int64_t height = std::max<int64_t>(kBlockThreads / width, 1);
   schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
 
-  const int64_t splits = is_one_pass(kernel) ? count_splits(row_count, ceil_div(threads_to_cover, width), target) : 1;
+  const int64_t splits = kernel.is_one_pass() ? count_splits(row_count, ceil_div(threads_to_cover, width), target) : 1;
   split(schedule, kernel, ceil_div(row_count, height), splits, 1);
   return schedule;
 }
@@ -102,13 +102,13 @@ Schedule columns(const Kernel& kernel, const Target& target) {
 }
 
 Schedule on_host(const Kernel& kernel, const Target& target) {
-  const bool by_rows = !is_one_pass(kernel) || walks_inner(kernel);
+  const bool by_rows = !kernel.is_one_pass() || walks_inner(kernel);
   const int64_t row_count = kernel.volume(kernel.outer);
   const int64_t length = kernel.volume(kernel.inner);
   Schedule schedule{.method = by_rows ? Method::host_rows : Method::host_columns, .span = by_rows ? ceil_div(kHostBlockWork, length) : kHostRun};
   const int64_t groups = ceil_div(row_count, schedule.span);
   const int64_t worth = length / ceil_div(kHostBlockWork, std::min(row_count, schedule.span));
-  const int64_t splits = is_one_pass(kernel) ? std::clamp<int64_t>(worth, 1, ceil_div(8 * target.multiprocessors, groups)) : 1;
+  const int64_t splits = kernel.is_one_pass() ? std::clamp<int64_t>(worth, 1, ceil_div(8 * target.multiprocessors, groups)) : 1;
   split(schedule, kernel, groups, splits, schedule.span);
   return schedule;
 }
@@ -116,9 +116,9 @@ Schedule on_host(const Kernel& kernel, const Target& target) {
 }  // namespace
 
 Schedule schedule_reduce(const Kernel& kernel, const Target& target) {
-  if (!is_one_pass(kernel)) require_whole_rows(kernel, target);
+  if (!kernel.is_one_pass()) require_whole_rows(kernel, target);
   if (!target.is_gpu) return on_host(kernel, target);
-  Schedule schedule = !is_one_pass(kernel) || walks_inner(kernel) ? rows(kernel, target) : columns(kernel, target);
+  Schedule schedule = !kernel.is_one_pass() || walks_inner(kernel) ? rows(kernel, target) : columns(kernel, target);
   for (ValueId id = 0; id < kernel.values.size(); ++id) {
     const ValueId loop = kernel[id].own_loop;
     if (loop == kNoValue) continue;

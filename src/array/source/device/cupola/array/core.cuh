@@ -3,6 +3,8 @@
 #pragma once
 
 #ifdef __CUPOLA_HOST__
+#define CUPOLA_KERNEL(threads) extern "C" __global__ __noinline__ void
+#define CUPOLA_ROLLED
 #define CUPOLA_UNROLL
 #ifdef __clang__
 #define CUPOLA_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
@@ -11,6 +13,8 @@
 #endif
 #pragma GCC diagnostic error "-Wreturn-type"
 #else
+#define CUPOLA_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define CUPOLA_ROLLED _Pragma("unroll 1")
 #define CUPOLA_UNROLL _Pragma("unroll")
 #define CUPOLA_INDEPENDENT
 #pragma nv_diag_error 940  // a missing return statement

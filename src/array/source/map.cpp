@@ -1,0 +1,66 @@
+#include "array/source/functions.h"
+#include "array/source/items.h"
+#include "array/source/methods.h"
+
+namespace cupola::array {
+
+void write_map(Writer& writer) {
+  const Share& share = writer.schedule().share;
+  writer.declare("first", concat("Index(blockIdx.x) * ", kBlockThreads * share.items, " + threadIdx.x"));
+  Items::along(writer, share, writer.kernel().outer, concat("first + item * ", kBlockThreads)).store();
+}
+
+// A block reads its tile of each staged load along that load's own loop, and writes along the store's.
+void write_tiles(Writer& writer) {
+  const Kernel& kernel = writer.kernel();
+  const Schedule& schedule = writer.schedule();
+  const std::array sides = {kernel.outer.back(), schedule.across};
+  const std::array<std::string, 2> names = {"along", "across"};
+
+  std::string rest = writer.declare("tile", "blockIdx.x");
+  for (size_t side = 0; side < 2; ++side) {
+    const int64_t tiles = ceil_div(kernel[sides.at(side)].extent, schedule.tile.at(side));
+    const std::string above = writer.declare("above_" + names.at(side), writer.quotient(rest, names.at(side), tiles));
+    writer.declare("first_" + names.at(side), concat('(', rest, " - ", above, " * ", writer.size("tiles_" + names.at(side), tiles), ") * ", schedule.tile.at(side)));
+    rest = above;
+  }
+  std::vector<ValueId> others = kernel.outer;
+  std::erase_if(others, [&](ValueId loop) { return loop == sides[0] || loop == sides[1]; });
+  writer.decode(rest, others);
+
+  // threadIdx.x walks one side, and threadIdx.y the other.
+  const auto walking = [&](size_t fast) {
+    return Items(writer, schedule.share, kNoValue, kernel.set_of({sides[0], sides[1]}), [&, fast] {
+      const int64_t warps = schedule.tile.at(fast) / kWarp;
+      writer.line("const int ", names.at(fast), " = threadIdx.x + item % ", warps, " * ", kWarp, ';');
+      writer.line("const int ", names.at(1 - fast), " = threadIdx.y + item / ", warps, " * ", kBlockThreads / kWarp, ';');
+      std::vector<std::string> tests;
+      for (size_t side = 0; side < 2; ++side) {
+        const std::string wanted = concat("first_", names.at(side), " + ", names.at(side));
+        const std::string extent = writer.extent(sides.at(side));
+        writer.bind(sides.at(side), writer.declare(writer.loop_name(sides.at(side)), concat("smaller<Index>(", wanted, ", ", extent, " - 1)")));
+        tests.push_back(concat(wanted, " < ", extent));
+      }
+      writer.line("const bool live = ", join(tests, " && "), ';');
+    });
+  };
+  const auto staged = [&](ValueId id) { return writer.name_for("tile", id) + "[along][across]"; };
+
+  for (const ValueId id : schedule.staged) {
+    // A word of padding puts each row in another bank.
+    const auto padding = static_cast<int64_t>(std::max<size_t>(sizeof(uint32_t) / kernel[id].type.size(), 1));
+    writer.line("__shared__ ", memory_type(kernel[id].type), ' ', writer.name_for("tile", id), '[', schedule.tile[0], "][", schedule.tile[1] + padding, "];");
+  }
+  writer.block("", [&] {
+    const Items reading = walking(1);
+    reading.fetch(schedule.staged);
+    reading.for_each([&] {
+      for (const ValueId id : schedule.staged) writer.line(staged(id), " = ", writer.value(id), ';');
+    });
+  });
+  writer.line("__syncthreads();");
+  for (const ValueId id : schedule.staged) writer.set_fetched(id, staged(id));
+  walking(0).store();
+}
+
+}  // namespace cupola::array
