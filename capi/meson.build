@@ -1,6 +1,11 @@
 cupola_library = shared_library(
   'cupola',
   files(
+    'array.cpp',
+    'array_create.cpp',
+    'array_math.cpp',
+    'array_move.cpp',
+    'array_view.cpp',
     'barrier.cpp',
     'buffer.cpp',
     'context.cpp',

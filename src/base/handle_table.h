@@ -24,7 +24,8 @@ enum class HandleKind : uint8_t {
   event,
   graph,
   array,
-  custom_op
+  custom_op,
+  exported_tensor
 };
 
 namespace handle_table {

@@ -29,6 +29,7 @@ class Buffer : Immovable {
   // For a buffer that `wrap` made.
   ReleaseNotice& release_notice();
 
+  const std::shared_ptr<Context>& context() const { return context_; }
   Device& device() const { return device_; }
   cupola_buffer_info info() const {
     return {.count = count_, .size = size_, .type = type_.id(), .memory = kind_};

@@ -8,7 +8,7 @@
 
 namespace cupola {
 
-class Stream : Immovable {
+class Stream : Immovable, public std::enable_shared_from_this<Stream> {
  public:
   using Handle = cupola_stream;
   static constexpr HandleKind kHandleKind = HandleKind::stream;

@@ -151,10 +151,12 @@ void drop_loose_bounds(std::span<Input> inputs, Type type) {
 
 }  // namespace
 
+void check_arity(const ElementOp& op, size_t count) {
+  if (count != op.arity) fail(CUPOLA_ERROR_TYPE_MISMATCH, op.name, ": takes ", cupola::count_of(op.arity, "operand"), ", but got ", count);
+}
+
 Operand apply(const OpRef& op, std::span<Input> inputs) {
-  if (inputs.size() != op->arity) {
-    fail(CUPOLA_ERROR_TYPE_MISMATCH, op->name, ": takes ", cupola::count_of(op->arity, "operand"), ", but got ", inputs.size());
-  }
+  check_arity(*op, inputs.size());
   const Type type = working_type(*op, inputs);
   const Dims shape = common_shape(*op, inputs);
   if (op->typing == Typing::rounding && !is_float(type)) return converted(op->name, std::move(inputs[0]), type);

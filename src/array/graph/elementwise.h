@@ -10,6 +10,8 @@ namespace cupola::array {
 // A Number is an untyped constant, which takes its type from the other operands.
 using Input = std::variant<Operand, Number>;
 
+void check_arity(const ElementOp& op, size_t count);
+
 // Checks, promotes and broadcasts the inputs, and moves from them.
 Operand apply(const OpRef& op, std::span<Input> inputs);
 

@@ -40,7 +40,7 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
     Node& input = *operand.node;
     node->weight += input.is_pending() ? input.weight : 1;
     node->input_bytes = std::min(node->input_bytes + (input.is_pending() ? input.input_bytes : input.size_in_bytes()), kPlenty);
-    node->reads_shared_memory |= input.is_pending() && input.reads_shared_memory;
+    
     if (input.readers.size() == input.readers.capacity()) {
       forget_past_readers(input);
       input.readers.reserve(2 * input.readers.size());

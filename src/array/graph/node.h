@@ -55,7 +55,7 @@ struct IndexedAxis {
 
 // A value in the graph of pending work. Once evaluated it drops its operands, and is `memory`. The lock of
 // its device's Engine guards all but `held`.
-struct Node : Immovable {
+struct Node : Immovable, std::enable_shared_from_this<Node> {
   Node(NodeKind of_kind, Type of_type, Dims of_shape) : kind(of_kind), type(of_type), shape(std::move(of_shape)) {}
 
   bool is_pending() const { return kind != NodeKind::memory; }

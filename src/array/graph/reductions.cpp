@@ -169,6 +169,13 @@ Operand cumulative_sum(const Operand& operand, int32_t axis, cupola_type type) {
   return result;
 }
 
+Operand diff(const Operand& operand, int32_t axis) {
+  require_arithmetic("diff", operand);
+  const size_t along = to_axis("diff", axis, operand.shape());
+  const int64_t count = std::max<int64_t>(operand.shape()[along] - 1, 0);
+  return apply(is_bool(operand.type()) ? CUPOLA_OP_NOT_EQUAL : CUPOLA_OP_SUBTRACT, operand.viewed(sliced(operand.layout, along, 1, count)), operand.viewed(sliced(operand.layout, along, 0, count)));
+}
+
 Operand matmul(const Operand& lhs, const Operand& rhs) {
   require_arithmetic("matmul", lhs);
   require_arithmetic("matmul", rhs);

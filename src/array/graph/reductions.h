@@ -14,6 +14,7 @@ struct ReduceOptions {
 
 Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceOptions& options);
 Operand cumulative_sum(const Operand& operand, int32_t axis, cupola_type type);
+Operand diff(const Operand& operand, int32_t axis);
 Operand matmul(const Operand& lhs, const Operand& rhs);
 
 }  // namespace cupola::array

@@ -148,6 +148,16 @@ Layout diagonal(const Layout& layout, int64_t offset, int32_t row_axis, int32_t 
   return view;
 }
 
+std::vector<Layout> unstack(const Layout& layout, int32_t axis, size_t count) {
+  const size_t along = to_axis("unstack", axis, layout.shape);
+  if (count != static_cast<size_t>(layout.shape[along])) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "unstack: axis ", axis, " of shape ", to_string(layout.shape), " does not give ", cupola::count_of(count, "array"));
+  }
+  std::vector<Layout> parts;
+  for (int64_t position = 0; position < layout.shape[along]; ++position) parts.push_back(without_axis(sliced(layout, along, position, 1), along));
+  return parts;
+}
+
 Dims shape_for_reshape(const Dims& shape, std::span<const int64_t> sizes) {
   check_rank("reshape", sizes.size());
   const Dims given(sizes.begin(), sizes.end());

@@ -13,6 +13,8 @@ Layout expand_dims(const Layout& layout, std::span<const int32_t> axes);
 Layout flip(const Layout& layout, const AxisList& axes);
 Layout diagonal(const Layout& layout, int64_t offset, int32_t row_axis, int32_t column_axis);
 
+std::vector<Layout> unstack(const Layout& layout, int32_t axis, size_t count);
+
 // Works out a size of -1, and checks that the count stays.
 Dims shape_for_reshape(const Dims& shape, std::span<const int64_t> sizes);
 

@@ -1,0 +1,75 @@
+#include "array/launch/array.h"
+
+#include "array/graph/views.h"
+#include "array/launch/session.h"
+
+namespace cupola::array {
+
+Array::~Array() {
+  if (buffer_handle_ != nullptr) quietly([&] { release<Buffer>(buffer_handle_); });
+}
+
+cupola_array_info Array::info() const {
+  require_outside_callback();
+  const Engine::Lock lock(storage_->device);
+  const Node& node = *storage_->node;
+  uint32_t flags = read_only_ ? CUPOLA_ARRAY_READ_ONLY : 0;
+  if (layout_.is_contiguous()) flags |= CUPOLA_ARRAY_CONTIGUOUS;
+  if (node.is_pending()) flags |= CUPOLA_ARRAY_PENDING;
+  if (!node.is_pending() && Memory::of(node).is_shared()) flags |= CUPOLA_ARRAY_SHARED;
+  return {.rank = layout_.rank(), .shape = layout_.shape.data(), .strides = layout_.strides.data(),
+          .count = static_cast<size_t>(layout_.count()), .type = type().id(), .flags = flags};
+}
+
+Array::Place Array::place(Stream* stream) const {
+  if (!layout_.is_contiguous()) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, "the array is not contiguous: shape ", to_string(layout_.shape), " has strides ", to_string(layout_.strides), "; pass a copy");
+  }
+  const auto where = [&] {
+    const Node& node = *storage_->node;
+    if (node.is_pending()) fail(CUPOLA_ERROR_INVALID_STATE, "the array is pending; evaluate it first");
+    const auto count = static_cast<uint64_t>(layout_.count());
+    return Place{node.buffer, {node.address + (count > 0 ? static_cast<uint64_t>(layout_.offset) * node.type.size() : 0), count, node.type.id(), read_only_}};
+  };
+  require_outside_callback();
+  if (const Engine::Lock lock(storage_->device); stream == nullptr || !storage_->node->is_pending()) return where();
+  Session session(*stream);
+  session.evaluate(*this);
+  return where();
+}
+
+cupola_slice Array::slice(Stream& stream) {
+  stream.device().require_same(storage_->device, "the array");
+  const auto [buffer, array] = place(&stream);
+  Session session(stream);
+  session.use(*this, CUPOLA_ACCESS_READ);
+  if (buffer_handle_ == nullptr) buffer_handle_ = publish(buffer);
+  return {.buffer = buffer_handle_, .byte_offset = array.address - buffer->address(), .count = array.count, .type = array.type,
+          .flags = read_only_ ? uint32_t{CUPOLA_SLICE_READ_ONLY} : 0};
+}
+
+std::shared_ptr<Array> Array::reshape(Stream& stream, std::span<const int64_t> sizes, cupola_copy_mode copy) const {
+  if (copy < CUPOLA_COPY_IF_NEEDED || copy > CUPOLA_COPY_NEVER) fail(CUPOLA_ERROR_INVALID_VALUE, copy, " is not a CUPOLA_COPY_ constant");
+  const Dims wanted = shape_for_reshape(shape(), sizes);
+  if (auto layout = reshaped(layout_, wanted); layout && copy != CUPOLA_COPY_ALWAYS) return view(std::move(*layout));
+  if (copy == CUPOLA_COPY_NEVER) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(shape()), " with strides ", to_string(layout_.strides), " cannot become ", to_string(wanted), " without a copy");
+  }
+  std::shared_ptr<Array> copied;
+  with_session(stream, [&](Session& session) { copied = session.finish(array::reshape(copy_as(session.read(*this), type()), wanted)); });
+  return copied;
+}
+
+const char* Array::explain(Stream& stream) {
+  stream.device().require_same(storage_->device, "the array");
+  const Session session(stream);
+  Node& node = *storage_->node;
+  std::string text = "0 kernels\n";
+  if (node.is_pending() && node.count() > 0) {
+    const Expression expression(node);
+    text = array::explain(expression, plan(expression, target_for(*stream.context(), expression)));
+  }
+  return texts_.insert(std::move(text)).first->c_str();
+}
+
+}  // namespace cupola::array

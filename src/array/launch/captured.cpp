@@ -1,0 +1,38 @@
+#include "array/launch/captured.h"
+
+#include "array/launch/session.h"
+
+namespace cupola::array {
+
+std::shared_ptr<Captured> Captured::of(Capture& capture) {
+  auto own = std::static_pointer_cast<Captured>(capture.pending());
+  if (own == nullptr) capture.set_pending(own = std::make_shared<Captured>());
+  return own;
+}
+
+void Captured::add(const std::shared_ptr<Node>& node) { add_pending(nodes_, std::weak_ptr(node), std::identity()); }
+
+void Captured::record_all(Stream& stream) {
+  Session session(stream);
+  for (const std::weak_ptr<Node>& weak : std::exchange(nodes_, {})) {
+    if (const std::shared_ptr<Node> node = weak.lock(); node != nullptr && node->held) session.evaluate(node);
+  }
+}
+
+std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size) {
+  for (auto [entry, end] = buffers_.equal_range(size); entry != end; ++entry) {
+    if (Memory& memory = Memory::of(*entry->second); !memory.has_nodes()) {
+      memory.doubts = {};
+      return entry->second;
+    }
+  }
+  return buffers_.emplace(size, Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size))->second;
+}
+
+std::shared_ptr<Buffer> Captured::scratch(Stream& stream, size_t size) {
+  std::shared_ptr<Buffer>& own = scratch_[stream.timeline()->id()];
+  if (own == nullptr || own->info().size < size) own = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  return own;
+}
+
+}  // namespace cupola::array

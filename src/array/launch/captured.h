@@ -1,0 +1,29 @@
+#pragma once
+
+#include "array/graph/node.h"
+#include "runtime/stream.h"
+
+namespace cupola::array {
+
+// The array work of one capture. The Engine's lock guards it.
+class Captured final : public PendingSteps {
+ public:
+  static std::shared_ptr<Captured> of(Capture& capture);
+
+  // Each of these that is still held at the end is a result of the graph.
+  void add(const std::shared_ptr<Node>& node);
+  void record_all(Stream& stream) override;
+
+  // The graph keeps each buffer that it uses. So that a long capture needs no more memory than the same work does
+  // outside one, a buffer that has lost its last array is used again.
+  std::shared_ptr<Buffer> allocate(Stream& stream, size_t size);
+  // Each stream's steps share theirs, since they run one after another.
+  std::shared_ptr<Buffer> scratch(Stream& stream, size_t size);
+
+ private:
+  std::vector<std::weak_ptr<Node>> nodes_;
+  std::multimap<size_t, std::shared_ptr<Buffer>> buffers_;
+  std::map<uint64_t, std::shared_ptr<Buffer>> scratch_;
+};
+
+}  // namespace cupola::array

@@ -1,0 +1,110 @@
+#include "array/launch/dlpack.h"
+
+#include <algorithm>
+
+#include "array/launch/transfers.h"
+
+namespace cupola::array {
+namespace {
+
+constexpr uint32_t kMajor = 1;
+constexpr uint32_t kMinor = 1;  // which has the narrow floats
+constexpr int32_t kCpu = 1;
+constexpr int32_t kCuda = 2;
+constexpr int32_t kPinned = 3;
+constexpr int32_t kManaged = 13;
+constexpr uint64_t kReadOnly = 1;
+constexpr uint64_t kSubBytePadded = 4;
+
+struct TypeCode {
+  cupola_type type;
+  uint8_t code;
+};
+
+// flex32 and tf32 go as what stores them.
+constexpr auto kTypeCodes = std::to_array<TypeCode>({
+    {CUPOLA_I8, 0}, {CUPOLA_I16, 0}, {CUPOLA_I32, 0}, {CUPOLA_I64, 0}, {CUPOLA_U8, 1}, {CUPOLA_U16, 1}, {CUPOLA_U32, 1}, {CUPOLA_U64, 1},
+    {CUPOLA_F16, 2}, {CUPOLA_F32, 2}, {CUPOLA_F64, 2}, {CUPOLA_BF16, 4}, {CUPOLA_BOOL, 6}, {CUPOLA_E4M3, 10}, {CUPOLA_E5M2, 12},
+    {CUPOLA_UE8M0, 14}, {CUPOLA_E2M3, 15}, {CUPOLA_E3M2, 16}, {CUPOLA_E2M1, 17}});
+
+int32_t ordinal_of(const Device& device) { return device.is_gpu() ? std::stoi(std::strchr(device.info().id, ':') + 1) : 0; }
+
+// The tensor's manager. It has a handle, so that its deleter obeys a release's rules: in a callback, and after a fork.
+struct Export : Immovable {
+  using Handle = void*;
+  static constexpr HandleKind kHandleKind = HandleKind::exported_tensor;
+  Export(std::shared_ptr<Node> exported, Layout viewed) : node(std::move(exported)), layout(std::move(viewed)) { ++Memory::of(*node).exports; }
+  ~Export() { --Memory::of(*node).exports; }
+
+  const std::shared_ptr<Node> node;
+  Layout layout;
+  DLManagedTensorVersioned tensor{};
+};
+
+Type type_of(const DLManagedTensorVersioned& tensor) {
+  const auto* found = std::ranges::find_if(kTypeCodes, [&](const TypeCode& entry) { return entry.code == tensor.type_code && Type(entry.type).row().bits == tensor.type_bits; });
+  if (found == kTypeCodes.end() || tensor.type_lanes != 1 || (tensor.type_bits < 8 && (tensor.flags & kSubBytePadded) == 0)) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, "from_dlpack: an array cannot hold DLPack's type of code ", tensor.type_code, " with ", tensor.type_bits, " bits and ", cupola::count_of(tensor.type_lanes, "lane"));
+  }
+  return Type(found->type);
+}
+
+void check_device(const DLManagedTensorVersioned& tensor, const Device& device) {
+  const bool is_own_gpu = (tensor.device_type == kCuda || tensor.device_type == kManaged) && tensor.device_id == ordinal_of(device);
+  if (tensor.device_type == kPinned || (device.is_gpu() ? is_own_gpu : tensor.device_type == kCpu)) return;
+  const std::string place = tensor.device_type == kCpu ? "the host" : concat(tensor.device_type == kCuda ? "cuda" : concat("DLPack's device type ", tensor.device_type), ':', tensor.device_id);
+  fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor is on ", place, ", but the stream is on ", device.info().id);
+}
+
+}  // namespace
+
+DLManagedTensorVersioned* to_dlpack(Stream& stream, const Array& array) {
+  stream.require_running("an export");
+  std::shared_ptr<Export> exported;
+  {
+    Session session(stream);
+    session.use(array, array.is_read_only() ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
+    exported = std::make_shared<Export>(array.storage().node, array.layout());
+  }
+  if (!stream.device().is_gpu()) stream.synchronize();
+  report_bad_indices(stream.device(), *exported->node);
+
+  const Type type(array.type().storage());
+  Layout& layout = exported->layout;
+  exported->tensor = {
+      .major = kMajor,
+      .minor = kMinor,
+      .manager = publish(exported),
+      .deleter = [](DLManagedTensorVersioned* self) { quietly([&] { release<Export>(self->manager); }); },
+      .flags = (array.is_read_only() ? kReadOnly : 0) | (type.row().bits < 8 ? kSubBytePadded : 0),
+      .data = layout.count() > 0 ? backend::pointer_to(exported->node->address + static_cast<uint64_t>(layout.offset) * type.size()) : nullptr,
+      .device_type = stream.device().is_gpu() ? kCuda : kCpu,
+      .device_id = ordinal_of(stream.device()),
+      .rank = static_cast<int32_t>(layout.rank()),
+      .type_code = std::ranges::find(kTypeCodes, type.id(), &TypeCode::type)->code,
+      .type_bits = type.row().bits,
+      .type_lanes = 1,
+      .shape = layout.shape.data(),
+      .strides = layout.strides.data()};
+  return &exported->tensor;
+}
+
+cupola_array from_dlpack(Stream& stream, DLManagedTensorVersioned& tensor) {
+  if (tensor.major != kMajor) fail(CUPOLA_ERROR_UNSUPPORTED, "from_dlpack: the tensor is of DLPack ", tensor.major, '.', tensor.minor, ", and not of 1.x");
+  check_device(tensor, stream.device());
+  const Type type = type_of(tensor);
+  if (tensor.rank < 0 || (tensor.rank > 0 && tensor.shape == nullptr)) fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor has no shape");
+  auto [layout, span] = foreign_layout("from_dlpack", to_shape("from_dlpack", {tensor.shape, static_cast<size_t>(tensor.rank)}), tensor.strides);
+
+  const backend::Address first = backend::address_of(tensor.data) + tensor.byte_offset - static_cast<uint64_t>(layout.offset) * type.size();
+  const auto buffer = Buffer::wrap(stream.context(), span > 0 ? first : 0, type, static_cast<size_t>(span), false);
+  cupola_array handle = publish<ArrayArgument>(over_buffer(stream, buffer, buffer->address(), type, span, std::move(layout), (tensor.flags & kReadOnly) != 0));
+  const auto give_back = [](void* user) {
+    auto* borrowed = static_cast<DLManagedTensorVersioned*>(user);
+    if (borrowed->deleter != nullptr) borrowed->deleter(borrowed);
+  };
+  buffer->release_notice().set(give_back, &tensor);
+  return handle;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,53 @@
+#include "array/launch/fusion_scope.h"
+
+#include "array/launch/session.h"
+
+namespace cupola::array {
+namespace {
+
+struct Deferred {
+  std::weak_ptr<Node> node;
+  std::shared_ptr<Stream> stream;
+};
+
+struct Scope {
+  size_t depth = 0;
+  uint32_t epoch = process_epoch();
+  std::vector<Deferred> results;
+};
+
+// A plain pointer, so that a thread that ends inside a scope makes no driver call from a destructor.
+constinit thread_local Scope* scope = nullptr;
+
+// A forked child keeps the depth, and must not touch its parent's objects.
+Scope& own_scope() {
+  if (scope->epoch != process_epoch()) scope = new Scope{.depth = scope->depth};
+  return *scope;
+}
+
+}  // namespace
+
+void begin_fusion() {
+  if (scope == nullptr) scope = new Scope;
+  ++own_scope().depth;
+}
+
+void end_fusion() {
+  if (scope == nullptr) fail(CUPOLA_ERROR_INVALID_STATE, "this thread is not in a fusion scope");
+  require_outside_callback();
+  if (--own_scope().depth > 0) return;
+  const std::unique_ptr<Scope> ended(std::exchange(scope, nullptr));
+  for (const Deferred& result : ended->results) {
+    with_session(*result.stream, [&](Session& session) {
+      if (const std::shared_ptr<Node> node = result.node.lock(); node != nullptr && node->held) session.evaluate(node);
+    });
+  }
+}
+
+bool defer_to_fusion_scope(const std::shared_ptr<Node>& node, Stream& stream) {
+  if (scope == nullptr) return false;
+  add_pending(own_scope().results, {node, stream.shared_from_this()}, std::mem_fn(&Deferred::node));
+  return true;
+}
+
+}  // namespace cupola::array

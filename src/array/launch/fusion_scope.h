@@ -1,0 +1,15 @@
+// The calling thread's promise that no other library writes the shared memory that its operations read.
+#pragma once
+
+#include "array/graph/node.h"
+#include "runtime/stream.h"
+
+namespace cupola::array {
+
+void begin_fusion();
+void end_fusion();
+
+// False outside a scope. Inside one, `node` is evaluated on `stream` at its end, if it is still held.
+bool defer_to_fusion_scope(const std::shared_ptr<Node>& node, Stream& stream);
+
+}  // namespace cupola::array

@@ -1,0 +1,78 @@
+// How a kernel tells of an index that was out of range: it writes to a slot in pinned memory, which is read once
+// the kernel is done and somebody wants a result that depends on it.
+#pragma once
+
+#include <deque>
+
+#include "array/graph/node.h"
+#include "runtime/device.h"
+
+namespace cupola::array {
+
+// One device's slots. They are never given back to it.
+class ReportSlots : Immovable {
+ public:
+  explicit ReportSlots(Device& device) : device_(device) {}
+
+  backend::Address take();
+  // It is taken again only once `written`, if there is one, is done.
+  void give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept;
+
+ private:
+  Device& device_;
+  std::mutex mutex_;
+  std::deque<std::pair<backend::Address, std::shared_ptr<backend::Event>>> free_;
+};
+
+// The check of one axis's indices, by one launch or by each replay of one.
+class IndexCheck : Immovable {
+ public:
+  // `done` is to be recorded after the launch, and is null for one in a graph.
+  IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis, std::shared_ptr<backend::Event> done);
+  ~IndexCheck() { slots_.give_back(slot_, done_); }
+
+  backend::Address slot() const { return slot_; }
+  bool is_replayed() const { return done_ == nullptr; }
+  bool is_settled() const { return done_ != nullptr && done_->done(); }
+  void wait() const;
+
+  // These are for a check whose kernel is done.
+  bool has_failed() const { return words()[0] != 0; }
+  std::string message() const;
+  void reset() const { words()[0] = 0; }
+
+ private:
+  volatile int64_t* words() const { return reinterpret_cast<volatile int64_t*>(backend::pointer_to(slot_)); }
+
+  ReportSlots& slots_;
+  const backend::Address slot_;
+  const std::string_view operation_;
+  const IndexedAxis axis_;
+  const std::shared_ptr<backend::Event> done_;
+};
+
+// The checks that some memory's contents depend on, and that have not been seen to pass.
+class Doubts {
+ public:
+  bool empty() const { return entries_.empty(); }
+
+  // A `lasting` failure spoils the contents for good. Any other is reported once.
+  void add(const std::shared_ptr<IndexCheck>& check, bool lasting);
+  void add(const Doubts& others, bool lasting);
+
+  std::vector<std::shared_ptr<IndexCheck>> checks() const;
+  // Fails if one of `finished` did, and forgets those that passed.
+  void settle(const std::vector<std::shared_ptr<IndexCheck>>& finished);
+
+ private:
+  struct Entry {
+    std::shared_ptr<IndexCheck> check;
+    bool lasting;
+  };
+
+  void shorten();
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace cupola::array

@@ -1,0 +1,75 @@
+#include "array/launch/memory.h"
+
+#include <algorithm>
+
+#include "array/launch/session.h"
+
+namespace cupola::array {
+
+Memory& Memory::of(Buffer& buffer) {
+  if (buffer.watcher() == nullptr) buffer.set_watcher(std::make_unique<Memory>(buffer));
+  return *static_cast<Memory*>(buffer.watcher());
+}
+
+Memory::Memory(Buffer& buffer)
+    : context_(buffer.context()), device_(buffer.device()), is_foreign_(buffer.info().memory == CUPOLA_MEMORY_FOREIGN || buffer.info().memory == CUPOLA_MEMORY_PINNED) {}
+
+void Memory::before_use(Stream& stream, cupola_access access) {
+  if (&stream.device() != &device_) {
+    // A peer's stream cannot run this device's kernels.
+    if (access == CUPOLA_ACCESS_WRITE) Session(*Stream::create(context_, 0)).evaluate_readers(*this);
+    const Engine::Lock lock(device_);
+    return order(stream, access);
+  }
+  Session session(stream);
+  if (access == CUPOLA_ACCESS_WRITE) session.evaluate_readers(*this);
+  order(stream, access);
+}
+
+void Memory::before_recording(Stream& stream, cupola_access access) {
+  if (access == CUPOLA_ACCESS_WRITE && &stream.device() == &device_) Session(stream).evaluate_readers(*this);
+}
+
+void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer, backend::Address address) {
+  nodes_.erase(std::remove_if(nodes_.begin(), nodes_.end(), [](const auto& other) { return other.expired(); }), nodes_.end());
+  nodes_.emplace_back(node);
+  node->kind = NodeKind::memory;
+  node->buffer = std::move(buffer);
+  node->address = address;
+  node->operands.clear();
+  node->capture = nullptr;
+}
+
+bool Memory::has_nodes() const {
+  return std::any_of(nodes_.begin(), nodes_.end(), [](const auto& node) { return !node.expired(); });
+}
+
+std::vector<std::shared_ptr<Node>> Memory::held_readers() const {
+  std::vector<std::shared_ptr<Node>> found;
+  for (const std::weak_ptr<Node>& weak : nodes_) {
+    if (const std::shared_ptr<Node> node = weak.lock()) std::ranges::move(array::held_readers(*node), std::back_inserter(found));
+  }
+  return found;
+}
+
+void Memory::order(Stream& stream, cupola_access access) {
+  const std::shared_ptr<Timeline>& own = stream.timeline();
+  const bool has_waited = writer_ == own || std::ranges::find(readers_, own) != readers_.end();
+  if (!has_waited) {
+    if (writer_ != nullptr) writer_->hold_up(stream.queue());
+    if (readers_.size() == readers_.capacity()) std::erase_if(readers_, [](const auto& other) { return other->is_over(); });
+  }
+  if (access == CUPOLA_ACCESS_READ) {
+    if (!has_waited) readers_.push_back(own);
+    return;
+  }
+  // The writer may have read it since this stream waited.
+  if (has_waited && writer_ != nullptr && writer_ != own) writer_->hold_up(stream.queue());
+  for (const std::shared_ptr<Timeline>& reader : readers_) {
+    if (reader != own) reader->hold_up(stream.queue());
+  }
+  readers_.clear();
+  if (writer_ != own) writer_ = own;
+}
+
+}  // namespace cupola::array

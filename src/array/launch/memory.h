@@ -1,0 +1,43 @@
+#pragma once
+
+#include "array/launch/index_checks.h"
+#include "runtime/buffer.h"
+
+namespace cupola::array {
+
+// What arrays know of a buffer that they are over. The Engine's lock guards all but the exports.
+class Memory final : public BufferWatcher {
+ public:
+  static Memory& of(Buffer& buffer);
+  static Memory& of(const Node& node) { return *static_cast<Memory*>(node.buffer->watcher()); }
+
+  explicit Memory(Buffer& buffer);
+
+  void before_use(Stream& stream, cupola_access access) override;
+  void before_recording(Stream& stream, cupola_access access) override;
+
+  // Makes `node` this memory, from `address` on. It drops its operands.
+  void attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer, backend::Address address);
+  bool has_nodes() const;
+  std::vector<std::shared_ptr<Node>> held_readers() const;
+
+  // Makes `stream` wait for the uses on other streams that conflict with this one.
+  void order(Stream& stream, cupola_access access);
+
+  // Whether another library can write it.
+  bool is_shared() const { return is_foreign_ || exports > 0; }
+
+  std::atomic<int> exports = 0;
+  Doubts doubts;
+
+ private:
+  const std::shared_ptr<Context>& context_;  // the buffer's
+  Device& device_;
+  const bool is_foreign_;
+  boost::container::small_vector<std::weak_ptr<Node>, 1> nodes_;
+  std::shared_ptr<Timeline> writer_;
+  // The other streams that have read it since, and so have waited for the writer.
+  std::vector<std::shared_ptr<Timeline>> readers_;
+};
+
+}  // namespace cupola::array

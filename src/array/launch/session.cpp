@@ -1,0 +1,159 @@
+#include "array/launch/session.h"
+
+#include "array/launch/fusion_scope.h"
+#include "array/launch/runner.h"
+
+namespace cupola::array {
+namespace {
+
+// The most pending work below one array, by Node::weight.
+constexpr uint32_t kMaxWeight = 128;
+// The part of a device's memory that may be kept alive by pending work alone.
+constexpr uint64_t kKeptMemoryDivisor = 32;
+
+std::shared_ptr<Capture> capture_of(Stream& stream) {
+  stream.device().require_usable();
+  const std::optional<CapturePoint> point = stream.is_capturing() ? stream.capture_point() : std::nullopt;
+  return point ? point->capture : nullptr;
+}
+
+Capture* live_capture(const Node& node) { return node.capture != nullptr && !node.capture->is_finished() ? node.capture.get() : nullptr; }
+
+[[noreturn]] void refuse_other_capture() {
+  fail(CUPOLA_ERROR_INVALID_STATE, "the array is a result of a capture that the stream is not part of, and has no value until that graph is replayed");
+}
+
+uint64_t bytes_kept_alive(const Expression& expression) {
+  uint64_t bytes = 0;
+  for (size_t term = 0; term < expression.size(); ++term) {
+    const Node& node = expression.node(term);
+    if (!node.is_pending() && !node.held) bytes += node.size_in_bytes();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Session::Session(Stream& stream) : stream_(stream), capture_(capture_of(stream)), lock_(stream.device()) {
+  if (capture_ != nullptr) captured_ = Captured::of(*capture_);
+}
+
+bool Session::is_in_own_capture(const Node& node) const { return live_capture(node) == capture_.get(); }
+
+Operand Session::read(const Array& array) {
+  stream_.device().require_same(array.storage().device, "the array");
+  const std::shared_ptr<Node>& node = array.storage().node;
+  // A graph reads what its inputs hold at each replay, so they must be in memory.
+  if (node->is_pending() && !is_in_own_capture(*node)) evaluate(node);
+  read_shared_memory_ |= node->is_pending() ? node->reads_shared_memory : Memory::of(*node).is_shared();
+  return {node, array.layout()};
+}
+
+std::shared_ptr<Array> Session::finish(Operand result) {
+  result = hold(std::move(result));
+  return std::make_shared<Array>(std::make_shared<Storage>(stream_.device(), std::move(result.node)), std::move(result.layout));
+}
+
+void Session::replace(Storage& storage, Operand whole) {
+  std::exchange(storage.node, hold(std::move(whole)).node)->held = false;
+}
+
+Operand Session::hold(Operand result) {
+  // An operation that had nothing to do still gives storage of its own.
+  if (result.node->was_held || !result.layout.is_all_of(result.node->count())) result = copy_as(result, result.type());
+  const std::shared_ptr<Node>& node = result.node;
+  if (node->is_pending()) {
+    node->capture = capture_;
+    node->reads_shared_memory = read_shared_memory_;
+    const bool may_wait = stream_.context()->fuses() && (defer_to_fusion_scope(node, stream_) || !read_shared_memory_);
+    may_wait ? limit_pending_work(node) : evaluate(node);
+  }
+  if (node->is_pending() && captured_ != nullptr) captured_->add(node);
+  if (node->is_pending() && read_shared_memory_) add_pending(engine().readers_of_shared, std::weak_ptr(node), std::identity());
+  node->was_held = true;
+  node->held = true;
+  return result;
+}
+
+// It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same kernel.
+void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
+  const uint64_t most_kept = stream_.device().info().total_memory / kKeptMemoryDivisor;
+  if (root->weight <= kMaxWeight && root->input_bytes <= most_kept) return;
+  Expression& expression = engine().expression;
+  const auto measure = [&](Node& node) {
+    expression.assign(node);
+    return node.weight = expression.weight();
+  };
+  const uint32_t weight = measure(*root);
+  if (bytes_kept_alive(expression) > most_kept) return evaluate(root);
+  if (weight <= kMaxWeight) return;
+
+  std::vector<std::shared_ptr<Node>> cuts;
+  for (size_t term = 0; term < expression.root(); ++term) {
+    Node& node = expression.node(term);
+    if (node.is_pending() && node.held) cuts.push_back(node.shared_from_this());
+  }
+  for (const std::shared_ptr<Node>& cut : cuts) {
+    if (cut->is_pending() && cut->weight >= kMaxWeight / 2 && measure(*cut) >= kMaxWeight / 2) evaluate(cut);
+  }
+  if (measure(*root) > kMaxWeight) evaluate(root);
+}
+
+Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
+  Operand made = make_node(NodeKind::constant, type, shape);
+  const auto buffer = Runner(engine(), stream_, temporary ? captured_.get() : nullptr).allocate(made.node->size_in_bytes());
+  Memory::of(*buffer).attach(made.node, buffer, buffer->address());
+  return made;
+}
+
+void Session::evaluate(const Array& array) {
+  stream_.device().require_same(array.storage().device, "the array");
+  evaluate(array.storage().node);
+}
+
+// Work from before a capture really runs, beside it.
+void Session::evaluate(const std::shared_ptr<Node>& node) {
+  if (!node->is_pending()) return;
+  const Capture* capture = live_capture(*node);
+  if (capture != nullptr && capture != capture_.get()) refuse_other_capture();
+  run(node, capture != nullptr);
+}
+
+void Session::use(const Array& array, cupola_access access) {
+  evaluate(array);
+  const Node& node = *array.storage().node;
+  Memory& memory = Memory::of(node);
+  if (access == CUPOLA_ACCESS_WRITE) evaluate_readers(memory);
+  if (is_recording()) return stream_.append({.buffers = {{node.buffer, access}}});
+  memory.order(stream_, access);
+  node.buffer->note_use(stream_);
+}
+
+void Session::evaluate_readers(Memory& memory, const Node* except) {
+  std::vector<std::shared_ptr<Node>> readers = memory.held_readers();
+  // Another import may be the same memory under another name.
+  if (memory.is_shared()) {
+    auto& waiting = engine().readers_of_shared;
+    std::erase_if(waiting, [&](const std::weak_ptr<Node>& weak) {
+      const std::shared_ptr<Node> node = weak.lock();
+      return node == nullptr || !node->is_pending() || !node->held;
+    });
+    for (const std::weak_ptr<Node>& weak : waiting) readers.push_back(weak.lock());
+  }
+  // A recorded write happens at each replay, which evaluates the readers from outside the capture.
+  for (const std::shared_ptr<Node>& reader : readers) {
+    if (reader != nullptr && reader.get() != except && is_in_own_capture(*reader)) evaluate(reader);
+  }
+}
+
+void Session::write(const Operand& write) {
+  if (write.layout.count() > 0) run(write.node, is_recording());
+}
+
+void Session::run(const std::shared_ptr<Node>& root, bool recorded) {
+  Runner runner(engine(), stream_, recorded ? captured_.get() : nullptr);
+  runner.run(root);
+  touched_shared_memory_ |= runner.touched_shared_memory();
+}
+
+}  // namespace cupola::array

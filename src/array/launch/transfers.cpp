@@ -1,0 +1,94 @@
+#include "array/launch/transfers.h"
+
+namespace cupola::array {
+namespace {
+
+void check_size(std::string_view operation, size_t size, Type type, const Dims& shape) {
+  const uint64_t wanted = type.bytes_for(static_cast<uint64_t>(count_of(shape)));
+  if (size == wanted) return;
+  fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the host memory has ", cupola::count_of(size, "byte"), ", but ", type.name(), ' ', to_string(shape), " takes ", wanted);
+}
+
+}  // namespace
+
+std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape, std::span<const std::byte> source) {
+  check_size("from_host", source.size(), type, shape);
+  const auto buffer = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), source.size());
+  if (!source.empty()) stream.device().staging().upload(stream.queue(), buffer->address(), source);
+  return over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape), false);
+}
+
+std::pair<Layout, int64_t> foreign_layout(std::string_view operation, const Dims& shape, const int64_t* strides) {
+  Layout layout = Layout::contiguous(shape);
+  if (strides == nullptr || layout.count() == 0) return {layout, layout.count()};
+  int64_t span = 1;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    int64_t reach = 0;
+    if (__builtin_mul_overflow(strides[axis], shape[axis] - 1, &reach) || reach < -kMaxCount || reach > kMaxCount || (span += std::abs(reach)) > kMaxCount) {
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": the strides of shape ", to_string(shape), " overflow");
+    }
+    layout.strides[axis] = strides[axis];
+    layout.offset -= std::min<int64_t>(reach, 0);
+  }
+  return {layout, span};
+}
+
+std::shared_ptr<Array> from_slice(Stream& stream, const cupola_slice& slice, const Dims& shape, const int64_t* strides) {
+  const Pinned<Buffer> buffer = lookup<Buffer>(slice.buffer);
+  stream.device().require_same(buffer->device(), "the buffer");
+  const backend::Address address = buffer->locate(slice);
+  const Type type = element_type("from_slice", slice.type);
+  if (!is_read_only(slice)) buffer->check_use(stream.device(), CUPOLA_ACCESS_WRITE);
+  auto [layout, span] = foreign_layout("from_slice", shape, strides);
+  if (strides != nullptr ? static_cast<uint64_t>(span) > slice.count : static_cast<uint64_t>(span) != slice.count) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, "from_slice: shape ", to_string(shape), " spans ", span, " elements, but the slice has ", slice.count);
+  }
+  return over_buffer(stream, buffer.share(), address, type, span, std::move(layout), is_read_only(slice));
+}
+
+std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>& buffer, backend::Address address, Type type, int64_t count, Layout layout, bool read_only) {
+  const Session session(stream);
+  const bool is_new = buffer->watcher() == nullptr;
+  Memory& memory = Memory::of(*buffer);
+  if (is_new) memory.order(stream, CUPOLA_ACCESS_WRITE);
+  auto node = std::make_shared<Node>(NodeKind::memory, type, Dims{count});
+  memory.attach(node, buffer, address);
+  node->was_held = true;
+  node->held = true;
+  return std::make_shared<Array>(std::make_shared<Storage>(stream.device(), std::move(node)), std::move(layout), read_only);
+}
+
+void download(Stream& stream, std::span<std::byte> destination, const Array& array) {
+  stream.require_running("a download");
+  check_size("download", destination.size(), array.type(), array.shape());
+  Operand source;
+  {
+    Session session(stream);
+    // The array itself is stored, unless that would be more work than the part that is wanted.
+    source = session.read(array);
+    if (source.node->count() <= 2 * source.layout.count() || source.node->was_computed) session.evaluate(array);
+    if (source.node->is_pending() || !source.layout.is_contiguous()) source = copy_as(source, source.type());
+    session.evaluate(source.node);
+    Memory::of(*source.node).order(stream, CUPOLA_ACCESS_READ);
+    source.node->buffer->note_use(stream);
+  }
+  if (!destination.empty()) {
+    stream.device().staging().download(stream.queue(), destination, source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size());
+  }
+  stream.device().reclaimer().poll();
+  report_bad_indices(stream.device(), *source.node);
+}
+
+void report_bad_indices(Device& device, const Node& node) {
+  const auto checks = [&] {
+    const Engine::Lock lock(device);
+    return Memory::of(node).doubts.checks();
+  }();
+  if (checks.empty()) return;
+  for (const std::shared_ptr<IndexCheck>& check : checks) check->wait();
+  const Engine::Lock lock(device);
+  Memory::of(node).doubts.settle(checks);
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,188 @@
+#include "array/launch/writes.h"
+
+#include "array/graph/indexing.h"
+#include "array/graph/reductions.h"
+
+namespace cupola::array {
+namespace {
+
+
+
+void require_writable(std::string_view operation, const Array& target) {
+  if (target.is_read_only()) fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()), " is read-only");
+  if (target.layout().repeats_elements()) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()), " repeats its elements, and so cannot be written");
+  }
+}
+
+// Always a new node, which the planner can store if it overlaps the target. As in NumPy, leading axes of size 1 may go.
+Operand fitted(std::string_view operation, Input value, Type type, const Dims& shape) {
+  Operand copy = copy_as(converted(operation, std::move(value), type), type);
+  const Dims given = copy.shape();
+  while (copy.layout.rank() > shape.size() && copy.shape()[0] == 1) copy.layout = without_axis(copy.layout, 0);
+  if (auto layout = broadcast(copy.layout, shape)) return copy.viewed(std::move(*layout));
+  fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(given), " does not broadcast to ", to_string(shape));
+}
+
+void write_to(Session& session, const Operand& target, Operand value) {
+  std::array operands = {target, std::move(value)};
+  session.write(make_node(NodeKind::write, target.type(), target.shape(), operands));
+}
+
+// In `x[...] = f(x)` the caller holds f(x), which reads x, and so would have to be stored first. But after the write
+// it is x itself, and can become a pending copy of that.
+std::shared_ptr<Node> source_to_redefine(Session& session, const Source& source, const Operand& target) {
+  const auto* array = std::get_if<const Array*>(&source);
+  if (array == nullptr) return nullptr;
+  const std::shared_ptr<Node>& node = (*array)->storage().node;
+  const bool suits = node->is_pending() && node->type == target.type() && node->shape == target.shape() &&
+                     (*array)->layout().has_same_elements(Layout::contiguous(node->shape)) && !node->reads_shared_memory &&
+                     !Memory::of(*target.node).is_shared() && session.is_in_own_capture(*node);
+  return suits ? node : nullptr;
+}
+
+// `value` has the target's type and shape.
+void overwrite(Session& session, const Array& target, Operand value, const Source& source) {
+  if (target.layout().count() == 0) return;
+  Storage& storage = target.storage();
+  if (storage.node->is_pending() && session.is_in_own_capture(*storage.node) && target.layout().is_all_of(storage.node->count())) {
+    return session.replace(storage, std::move(value));
+  }
+  session.evaluate(target);
+  const Operand destination = session.read(target);
+  Memory& memory = Memory::of(*destination.node);
+  std::shared_ptr<Node> redefined = source_to_redefine(session, source, destination);
+  if (redefined != nullptr && std::ranges::count(memory.held_readers(), redefined) == 0) redefined = nullptr;
+
+  session.evaluate_readers(memory, redefined.get());
+  write_to(session, destination, std::move(value));
+  if (redefined == nullptr || !redefined->is_pending()) return;
+  Operand written = destination;
+  redefined->kind = NodeKind::cast;
+  redefined->combiner = Combiner::none;
+  redefined->indexed.clear();
+  redefined->was_computed = false;
+  connect(redefined, {&written, 1});
+}
+
+}  // namespace
+
+Input read(Session& session, Source source) {
+  const auto* array = std::get_if<const Array*>(&source);
+  return array != nullptr ? Input(session.read(**array)) : std::get<Input>(std::move(source));
+}
+
+void assign(Session& session, const Array& target, const Source& value) {
+  require_writable("assign", target);
+  session.read(target);  // checks its device
+  const auto* array = std::get_if<const Array*>(&value);
+  // Python ends `x[i] += y` with such an assignment.
+  if (array != nullptr && &(*array)->storage() == &target.storage() && (*array)->layout().has_same_elements(target.layout())) return;
+  overwrite(session, target, fitted("assign", read(session, value), target.type(), target.shape()), value);
+}
+
+void assign_where(Session& session, const Array& target, const Array& mask, const Source& value) {
+  constexpr std::string_view kName = "assign_where";
+  require_writable(kName, target);
+  const Operand condition = session.read(mask);
+  if (!is_bool(mask.type())) fail(CUPOLA_ERROR_TYPE_MISMATCH, kName, ": the mask must be of bool, but is ", describe(condition));
+  if (!broadcast(mask.layout(), target.shape())) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, kName, ": a mask of shape ", to_string(mask.shape()), " does not broadcast to ", to_string(target.shape()));
+  }
+  Operand chosen = fitted(kName, read(session, value), target.type(), target.shape());
+  overwrite(session, target, apply(CUPOLA_OP_WHERE, condition, std::move(chosen), session.read(target)), Input(Number()));
+}
+
+void update(Session& session, const OpRef& op, const Array& target, const Source& operand) {
+  require_writable(op->name, target);
+  std::array<Input, 2> inputs = {session.read(target), read(session, operand)};
+  Operand result = apply(op, std::span<Input>(inputs));
+  if (result.shape() != target.shape()) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, op->name, ": a result of shape ", to_string(result.shape()), " cannot be stored in place in ", to_string(target.shape()));
+  }
+  if (!keeps_kind(result.type(), target.type())) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, op->name, ": a result of ", describe(result), " cannot be stored in place in ", target.type().name());
+  }
+  overwrite(session, target, cast(std::move(result), target.type()), Input(Number()));
+}
+
+void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices, const Source& value) {
+  require_writable("put", target);
+  
+  const Selection selection("put", session.read(target), axis, indices);
+  Operand values = fitted("put", read(session, value), target.type(), selection.shape());
+  if (count_of(selection.shape()) == 0) return;
+  session.evaluate(target);
+  session.evaluate_readers(Memory::of(*target.storage().node));
+
+  // Threads that share an element all write the last one's value, so their order does not matter.
+  bool varies_by_index = false;
+  for (size_t i = 0; i < selection.index_shape().size(); ++i) {
+    varies_by_index |= selection.index_shape()[i] > 1 && values.layout.strides[selection.first_axis() + i] != 0;
+  }
+  if (varies_by_index) {
+    const Type order(count_of(selection.index_shape()) <= UINT32_MAX ? CUPOLA_U32 : CUPOLA_U64);
+    const LastOfEach last(session.allocate(order, selection.picked_shape(), true), indices);
+    session.write(last.clear);
+    session.write(last.mark);
+    values = from_winners(selection, values, last.winners);
+  }
+  session.write(selection.scatter(std::move(values)));
+}
+
+Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts, int32_t axis) {
+  if (parts.empty()) fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": it needs at least one array");
+  const size_t along = to_axis(operation, axis, parts[0].shape());
+  Type type = parts[0].type();
+  Dims shape = parts[0].shape();
+  for (const Operand& part : parts.subspan(1)) {
+    Dims alike = part.shape();
+    if (alike.size() == shape.size()) alike[along] = shape[along];
+    if (alike != shape) {
+      fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shapes ", to_string(parts[0].shape()), " and ", to_string(part.shape()), " differ outside axis ", along);
+    }
+    shape[along] += part.shape()[along];
+    check_shape(operation, shape);
+    type = common_type(operation, type, part.type());
+  }
+
+  Operand result = session.allocate(type, shape, true);
+  for (int64_t start = 0; const Operand& part : parts) {
+    const int64_t size = part.shape()[along];
+    write_to(session, result.viewed(sliced(result.layout, along, start, size)), cast(part, type));
+    start += size;
+  }
+  return result;
+}
+
+Operand stack(Session& session, std::span<const Operand> parts, int32_t axis) {
+  std::vector<Operand> widened_parts;
+  for (const Operand& part : parts) {
+    if (part.shape() != parts[0].shape()) {
+      fail(CUPOLA_ERROR_INVALID_VALUE, "stack: shapes ", to_string(parts[0].shape()), " and ", to_string(part.shape()), " differ");
+    }
+    check_rank("stack", part.layout.rank() + 1);
+    widened_parts.push_back(part.viewed(with_new_axis(part.layout, to_axis("stack", axis, part.shape(), part.layout.rank() + 1))));
+  }
+  return concat_parts(session, "stack", widened_parts, axis);
+}
+
+Operand after_zeros(Session& session, const Operand& operand, int32_t axis) {
+  Dims shape = operand.shape();
+  shape[to_axis("cumulative_sum", axis, shape)] = 1;
+  const std::array parts = {constant(operand.type(), 0, shape), operand};
+  return concat_parts(session, "cumulative_sum", parts, axis);
+}
+
+Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order) {
+  constexpr int64_t kOrdersFused = 4;
+  if (order < 0) fail(CUPOLA_ERROR_INVALID_VALUE, "diff: the order cannot be ", order);
+  order = std::min(order, operand.shape()[to_axis("diff", axis, operand.shape())]);
+  for (int64_t done = 0; done < order; ++done) {
+    if (done > 0 && done % kOrdersFused == 0) session.evaluate_part(operand.node);
+    operand = diff(operand, axis);
+  }
+  return operand;
+}
+
+}  // namespace cupola::array
