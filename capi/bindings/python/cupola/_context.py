@@ -1,0 +1,203 @@
+"""Contexts, which make every other object."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from cupola import _abi, _current, _dlpack, _types
+from cupola._buffer import Buffer
+from cupola._device import number_of, record, to_device_info
+from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._handle import Owned, expect, lend
+from cupola._library import api, integer
+from cupola._module import Module, compile_options
+from cupola._stream import Event, Stream, by_native
+from cupola._types import DTypeLike
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A context's counters. A compile that the kernel cache answers counts as a hit only."""
+
+    launches: int
+    compiles: int
+    cache_hits: int
+    bytes_in_use: int
+
+
+@dataclass(frozen=True)
+class MemoryStats:
+    """In bytes. `held` is in use or kept for reuse, and a `limit` of 0 is none."""
+
+    in_use: int
+    peak_in_use: int
+    held: int
+    limit: int
+    device_free: int
+    device_total: int
+
+
+class Context:
+    """One use of a device: a memory pool, counters and a default stream.
+
+    `device` is "auto", "host" or "cuda:N". Inside `with context:` its default stream is the current one, so
+    new arrays go to it. Objects of two contexts may meet in one call when their device is the same.
+    """
+
+    def __init__(self, device: str = "auto") -> None:
+        self._owned = Owned("context", api.context_create(device))
+        self._handle = self._owned.handle
+        self.device = to_device_info(api.context_get_device_info(self._handle))
+        """The device's properties."""
+        self._device = sys.intern(self.device.id)
+        self._is_gpu = self.device.is_gpu
+        # On a GPU it is the legacy default stream, as PyTorch's and CuPy's are, so the three run in order.
+        self._stream_handle = api.stream_wrap(self._handle, None, None, None) if self._is_gpu else api.stream_create(self._handle)
+        self._stream = Owned("stream", self._stream_handle)
+
+    def __enter__(self) -> Self:
+        _current.push(self.default_stream)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _current.pop()
+
+    def __repr__(self) -> str:
+        return f"cupola.Context({self._device!r})"
+
+    def close(self) -> None:
+        """Releases it now. The objects that it made go on working."""
+        self._owned.close()
+
+    @property
+    def default_stream(self) -> Stream:
+        """The stream that is used outside any `with stream:`."""
+        return Stream(self, self._stream)
+
+    def stream(self, priority: int = 0) -> Stream:
+        """A new stream. On a GPU, a lower priority runs sooner."""
+        return Stream(self, Owned("stream", api.stream_create_with_priority(self._handle, priority)))
+
+    def wrap_stream(self, native: int, owner: object = None) -> Stream:
+        """Another library's CUstream, where 0 is the legacy default one. `owner` is kept alive meanwhile."""
+        if not 0 <= (address := integer(native, "a native stream")) < 2**64:
+            raise InvalidValueError(f"{address} is not a CUstream")
+        if address <= 1 and self._is_gpu:
+            return self.default_stream
+        handle = lend(owner, lambda release, user: api.stream_wrap(self._handle, address, release, user))
+        stream = by_native[address] = Stream(self, Owned("stream", handle))
+        return stream
+
+    def event(self, *, timing: bool = True) -> Event:
+        """A new event. One without timing is cheaper to record."""
+        return Event(self, Owned("event", api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING)))
+
+    def synchronize(self) -> None:
+        """Waits for the current stream."""
+        _current.current_stream(self).synchronize()
+
+    def buffer(self, dtype: DTypeLike, count: int, *, memory: str = "pool", stream: Stream | None = None) -> Buffer:
+        """`count` uninitialized elements, in "pool", "plain" (cuMemAlloc's) or "pinned" host memory."""
+        element, kind = _types.dtype(dtype), number_of(memory, _abi.MEMORY[:-1], "memory")
+        return Buffer(self, api.buffer_create_in(_current.handle_of(stream, self), kind, element._id, count), element, count)
+
+    def wrap_buffer(self, address: int, dtype: DTypeLike, count: int, owner: object = None) -> Buffer:
+        """A buffer over memory that the device can reach. `owner` is kept alive until its work is done."""
+        element = _types.dtype(dtype)
+        return Buffer(self, lend(owner, lambda *back: api.buffer_wrap(self._handle, address, element._id, count, *back)), element, count)
+
+    def register(self, values: np.ndarray[Any, Any]) -> Buffer:
+        """A buffer over a NumPy array's own memory, which is pinned until the buffer's work is done."""
+        if not isinstance(values, np.ndarray):
+            raise TypeMismatchError(f"register takes a NumPy array, not {type(values).__name__}")
+        if not (values.flags.c_contiguous and values.flags.writeable and values.dtype.isnative):
+            raise InvalidValueError("register takes an array that is contiguous, writable and in native byte order")
+        element = _types.from_numpy(values.dtype)
+        handle = lend(values, lambda *back: api.buffer_register(self._handle, values.ctypes.data, element._id, values.size, *back))
+        return Buffer(self, handle, element, values.size)
+
+    def compile(
+        self,
+        source: str | bytes,
+        options: Iterable[str] = (),
+        instantiate: Iterable[str] = (),
+        *,
+        types: Mapping[str, DTypeLike] | None = None,
+        type_uses: Mapping[str, Iterable[str]] | None = None,
+        include_paths: Iterable[_Path] = (),
+        headers: Mapping[str, str] | None = None,
+        name: str | None = None,
+    ) -> Module:
+        """Compiles CUDA C++, and loads it.
+
+        `options` are NVRTC's flags, and `instantiate` names kernel templates, as in "scale<float>". `types`
+        binds names in the source to element types, and `type_uses` says what the source does with each, for
+        a check against the device. `headers` are files in memory. `name` is the source's, in messages.
+        """
+        if isinstance(source, os.PathLike):
+            raise TypeMismatchError("compile takes the source itself; for a path, use compile_file")
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        return Module(self, Owned("module", api.module_compile(self._handle, source, raw)))
+
+    def compile_file(self, path: _Path, options: Iterable[str] = (), instantiate: Iterable[str] = (), **more: Any) -> Module:
+        """As `compile`, for a file. Its own folder is on its include path."""
+        raw = compile_options(options, instantiate, **more)
+        return Module(self, Owned("module", api.module_compile_file(self._handle, path, raw)))
+
+    def load(self, image: bytes | str) -> Module:
+        """Loads PTX, a cubin or a fatbin, on a GPU."""
+        data = image.encode() if isinstance(image, str) else bytes(memoryview(image))
+        return Module(self, Owned("module", api.module_load(self._handle, data, len(data))))
+
+    def load_file(self, path: _Path) -> Module:
+        """As `load`, for a file."""
+        return Module(self, Owned("module", api.module_load_file(self._handle, path)))
+
+    def stats(self) -> Stats:
+        """What this context's streams have done so far."""
+        _dlpack.release_unclaimed()
+        return record(Stats, api.context_get_stats(self._handle))
+
+    def memory_stats(self) -> MemoryStats:
+        """The state of its pool, and of the device."""
+        return record(MemoryStats, api.context_get_memory_stats(self._handle))
+
+    def set_memory_limit(self, limit: int | None) -> None:
+        """Caps the bytes in use. None removes the cap."""
+        api.context_set_memory_limit(self._handle, limit or 0)
+
+    def trim(self, keep: int = 0) -> None:
+        """Waits for the device, and gives unused memory back until at most `keep` bytes are held."""
+        api.context_trim(self._handle, keep)
+
+    def can_access_peer(self, peer: Context) -> bool:
+        """Whether this context's kernels could reach the memory of `peer`."""
+        expect(peer, Context, "peer")
+        return bool(api.context_can_access_peer(self._handle, peer._handle))
+
+    def enable_peer_access(self, peer: Context) -> None:
+        """Lets this device's streams use the buffers of `peer`."""
+        expect(peer, Context, "peer")
+        api.context_enable_peer_access(self._handle, peer._handle)
+
+    @property
+    def fusion(self) -> bool:
+        """Whether array operations wait, and fuse. With False each runs at once."""
+        return bool(api.context_get_fusion(self._handle))
+
+    @fusion.setter
+    def fusion(self, enabled: bool) -> None:
+        api.context_set_fusion(self._handle, bool(enabled))
+
+    @property
+    def native(self) -> int:
+        """The CUcontext."""
+        return int(api.context_get_native(self._handle).value)

@@ -1,0 +1,216 @@
+"""Sharing memory with other libraries, by DLPack and by __cuda_array_interface__."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import cupola
+from cupola import _types
+from cupola._array import Array, adopt
+from cupola._current import context_for, current_stream, stream_of
+from cupola._errors import ExchangeError, InvalidValueError, TypeMismatchError
+from cupola._library import api, integer, packed
+
+if TYPE_CHECKING:
+    from cupola._context import Context
+    from cupola._stream import Stream
+
+CPU, CUDA, PINNED, MANAGED = 1, 2, 3, 13
+_LEGACY_STREAM, _PER_THREAD_STREAM, _NO_ORDERING = 1, 2, -1
+_IS_COPIED = 2
+
+
+def _python(name: str, result: Any, *params: Any) -> Any:
+    return ctypes.PYFUNCTYPE(result, *params)((name, ctypes.pythonapi))
+
+
+_new_capsule = _python("PyCapsule_New", ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+_is_capsule = _python("PyCapsule_IsValid", ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
+_capsule_pointer = _python("PyCapsule_GetPointer", ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+_rename_capsule = _python("PyCapsule_SetName", ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
+
+
+class _Format:
+    """One of DLPack's two managed tensors."""
+
+    def __init__(self, name: bytes, suffix: str, deleter_offset: int) -> None:
+        # A capsule keeps only a pointer to its name, and may outlive this module.
+        self.name, self.used_name = name, b"used_" + name
+        for text in self.name, self.used_name:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(text))
+        self.export = getattr(api, "array_to_dlpack" + suffix)
+        self.adopt = getattr(api, "array_from_dlpack" + suffix)
+        self._deleter_offset = deleter_offset
+
+    def deleter_of(self, tensor: int) -> Any:
+        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(ctypes.c_void_p.from_address(tensor + self._deleter_offset).value or 0)
+
+
+_VERSIONED = _Format(b"dltensor_versioned", "", 16)
+_UNVERSIONED = _Format(b"dltensor", "_unversioned", 56)
+_FLAGS_OFFSET = 24
+
+# A capsule's destructor cannot be written with ctypes, which would swallow any exception that is in flight. So
+# capsules wait here, and the tensor of one that is dropped unclaimed is deleted a little later.
+_offered: list[tuple[Any, _Format]] = []
+
+
+def release_unclaimed(*_collection: object) -> None:
+    for _ in range(len(_offered)):
+        try:
+            capsule, format = _offered.pop(0)
+        except IndexError:  # another thread has it
+            return
+        if not _is_capsule(capsule, format.name):
+            continue
+        alone = object()
+        if sys.getrefcount(capsule) > sys.getrefcount(alone):
+            _offered.append((capsule, format))
+        elif _is_capsule(capsule, format.name):
+            tensor = _capsule_pointer(capsule, format.name)
+            format.deleter_of(tensor)(tensor)
+
+
+def device_of(context: Context) -> tuple[int, int]:
+    return (CUDA, int(context.device.id.partition(":")[2])) if context._is_gpu else (CPU, 0)
+
+
+def _consumers_stream(context: Context, native: int | None) -> Stream:
+    if not context._is_gpu:
+        if native not in (None, _NO_ORDERING):
+            raise InvalidValueError(f"__dlpack__: on the host, stream must be None, not {native}")
+        return current_stream(context)
+    if native is not None and (integer(native, "stream") == 0 or native < _NO_ORDERING):
+        raise InvalidValueError(f"__dlpack__: stream cannot be {native}; the legacy default stream is 1")
+    if native == _NO_ORDERING:
+        return current_stream(context)
+    # The per-thread default stream waits for the legacy one by itself.
+    if native is None or native in (_LEGACY_STREAM, _PER_THREAD_STREAM):
+        return context.default_stream
+    return cupola._stream.by_native.get(native) or context.wrap_stream(native)
+
+
+def export(array: Array, stream: int | None, max_version: tuple[int, int] | None, device: tuple[int, int] | None, copy: bool | None) -> Any:
+    moves = device is not None and tuple(device) != device_of(array.device)
+    if moves and (copy is False or device is None or device[0] not in (CPU, CUDA)):
+        raise ExchangeError(f"__dlpack__: an array on {array.device.device.id} cannot be shared as DLPack's device {device}")
+    if device is not None and moves:
+        array = cupola.asarray(array, device="host" if device[0] == CPU else f"cuda:{device[1]}")
+    elif copy:
+        array = array.copy()
+
+    format = _VERSIONED if max_version is not None and max_version[0] >= 1 else _UNVERSIONED
+    if format is _UNVERSIONED and array.is_read_only:
+        raise ExchangeError("__dlpack__: a read-only array needs a consumer of DLPack 1.0 or later; pass a copy")
+    release_unclaimed()
+    consumer = _consumers_stream(array.device, stream)
+    tensor = format.export(consumer._owned.handle, array._handle).value
+    if format is _VERSIONED and (moves or copy):
+        ctypes.c_uint64.from_address(tensor + _FLAGS_OFFSET).value |= _IS_COPIED
+    capsule = _new_capsule(tensor, format.name, None)
+    _offered.append((capsule, format))
+    if release_unclaimed not in gc.callbacks:
+        gc.callbacks.append(release_unclaimed)
+    return capsule
+
+
+class _Export:
+    """Keeps an array's memory shared."""
+
+    def __init__(self, stream: Stream, array: Array) -> None:
+        self._tensor = _VERSIONED.export(stream._owned.handle, array._handle).value
+        self._deleter = _VERSIONED.deleter_of(self._tensor)
+        self.stream = stream
+        self.address = ctypes.c_uint64.from_address(self._tensor + _FLAGS_OFFSET + 8).value
+
+    def __del__(self) -> None:
+        if hasattr(self, "_deleter"):
+            self._deleter(self._tensor)
+
+
+def cuda_interface(array: Array) -> dict[str, Any]:
+    if not array.device._is_gpu:
+        raise AttributeError("only an array on a GPU has __cuda_array_interface__")
+    # The consumer holds the array object, so the memory is shared for as long as that lives.
+    shared = array._export = _Export(current_stream(array.device), array)
+    return {
+        "version": 3,
+        "shape": array.shape,
+        "typestr": array.dtype.dtype.str if hasattr(np, array.dtype.name) else f"<V{array.dtype.itemsize}",
+        "data": (shared.address, array.is_read_only),
+        "strides": None if array.is_contiguous else array.strides,
+        "stream": shared.stream.native or _LEGACY_STREAM,
+    }
+
+
+def is_tensor(value: object) -> bool:
+    return hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
+
+
+def home_of(tensor: Any, wanted: Context | str | None) -> Context:
+    """A context that can use the tensor where it is: that of `wanted` if it can."""
+    preferred = context_for(wanted)
+    if not hasattr(tensor, "__dlpack_device__"):
+        return preferred if preferred._is_gpu else context_for("cuda")
+    kind, number = tensor.__dlpack_device__()
+    if kind not in (CPU, CUDA, PINNED, MANAGED):
+        raise ExchangeError(f"a tensor on DLPack's device type {int(kind)} cannot be shared")
+    name = "host" if kind in (CPU, PINNED) else f"cuda:{number}"
+    return preferred if preferred.device.id == name else context_for(name)
+
+
+def _borrow_by_interface(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
+    interface = tensor.__cuda_array_interface__
+    given, shape, (address, read_only) = np.dtype(interface["typestr"]), tuple(interface["shape"]), interface["data"]
+    byte_strides = interface.get("strides") or [given.itemsize * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))]
+    if interface.get("mask") is not None or not given.isnative or any(stride % given.itemsize for stride in byte_strides):
+        raise ExchangeError("an array with a mask, another byte order, or strides within an element cannot be shared")
+    strides = [stride // given.itemsize for stride in byte_strides]
+    reaches = [stride * (size - 1) for stride, size in zip(strides, shape, strict=True)]
+    first, span = (0, 0) if 0 in shape else (sum(min(reach, 0) for reach in reaches), 1 + sum(map(abs, reaches)))
+
+    if interface.get("stream") is not None:
+        ready = context.event(timing=False).record(_consumers_stream(context, interface["stream"]))
+        api.stream_wait_event(stream, ready._handle)
+    memory = context.wrap_buffer(address + first * given.itemsize, _types.from_numpy(given), span, tensor)
+    part = memory.read_only() if read_only else memory
+    return adopt(api.array_from_slice(stream, part._raw, packed("q", shape, "a size"), packed("q", strides, "a stride"), len(shape)), context)
+
+
+def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
+    """An array over the tensor's own memory, which is ready in the order of `stream`."""
+    if not hasattr(tensor, "__dlpack__"):
+        return _borrow_by_interface(tensor, stream, context)
+    if getattr(tensor, "requires_grad", False):
+        tensor = tensor.detach()
+    is_on_gpu = context._is_gpu and tensor.__dlpack_device__()[0] in (CUDA, MANAGED)
+    native = (api.stream_get_native(stream).value or _LEGACY_STREAM) if is_on_gpu else None
+    try:
+        try:
+            capsule = tensor.__dlpack__(stream=native, max_version=(1, 1))
+        except TypeError:  # a producer from before DLPack 1.0
+            capsule = tensor.__dlpack__(stream=native)
+    except BufferError as error:
+        raise ExchangeError(str(error)) from None
+    for format in _VERSIONED, _UNVERSIONED:
+        if _is_capsule(capsule, format.name):
+            array = adopt(format.adopt(stream, _capsule_pointer(capsule, format.name)), context)
+            _rename_capsule(capsule, format.used_name)
+            return array
+    raise ExchangeError(f"{type(tensor).__name__}.__dlpack__ gave no unused DLPack capsule")
+
+
+def from_dlpack(x: Any, /, *, device: Context | str | None = None, copy: bool | None = None) -> Array:
+    """An array over the memory of a PyTorch, CuPy, NumPy or other tensor, on the tensor's own device.
+
+    Operations on it run at once, except inside `cupola.fuse()`. No gradient flows through it.
+    """
+    if not is_tensor(x):
+        raise TypeMismatchError(f"from_dlpack: a {type(x).__name__} has no __dlpack__")
+    shared = x if type(x) is Array else borrow(x, *stream_of(home_of(x, device)))
+    return cupola.asarray(shared, device=device, copy=copy)

@@ -1,0 +1,193 @@
+"""array[key], with NumPy's rules."""
+
+import operator
+import struct
+from ctypes import byref, c_void_p
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import cupola
+from cupola._abi import INDEX_ELLIPSIS, INDEX_NEW_AXIS, INDEX_OPEN, INDEX_POINT, INDEX_RANGE
+from cupola._array import Array, ArrayLike, adopt, as_array, call, operand
+from cupola._current import stream_of
+from cupola._errors import Error, OutOfRangeError
+from cupola._library import api, bare, error_for, integer, packed
+
+_item = struct.Struct("i4x3q").pack
+_NEW_AXIS, _ELLIPSIS = _item(INDEX_NEW_AXIS, 0, 0, 0), _item(INDEX_ELLIPSIS, 0, 0, 0)
+_index, _assign = bare("array_index"), bare("array_assign")
+_FARTHEST = 2**62
+
+
+class InvalidIndexError(Error, IndexError, TypeError):
+    """Something that cannot index an array."""
+
+
+def _bound(value: Any, default: int) -> int:
+    return default if value is None else max(-_FARTHEST, min(integer(value, "a slice's bound"), _FARTHEST))
+
+
+def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
+    """None if the key holds a list or an array."""
+    items = b""
+    for part in key:
+        kind = type(part)
+        if kind is slice:
+            start, stop, step = part.start, part.stop, part.step
+            try:
+                items += _item(INDEX_RANGE, INDEX_OPEN if start is None else start, INDEX_OPEN if stop is None else stop, 1 if step is None else step)
+            except (struct.error, TypeError):
+                items += _item(INDEX_RANGE, _bound(start, INDEX_OPEN), _bound(stop, INDEX_OPEN), _bound(step, 1))
+        elif kind is int or isinstance(part, np.integer):
+            items += _item(INDEX_POINT, _bound(part, 0), 0, 0)
+        elif part is None:
+            items += _NEW_AXIS
+        elif part is Ellipsis:
+            items += _ELLIPSIS
+        else:
+            return None
+    out = c_void_p()
+    if status := _index(array._handle, items, len(key), byref(out)):
+        raise error_for(status)
+    return adopt(out, array._context)
+
+
+def _as_list(part: Any) -> Any:
+    """An integer, or an array of integers or bools that stays where it is."""
+    if type(part) is not Array and not isinstance(part, np.ndarray | list | tuple | range) and cupola._dlpack.is_tensor(part):
+        part = cupola.asarray(part)
+    if type(part) is Array:
+        if part.dtype.kind != "float" and (part.ndim or part.dtype.kind != "bool"):
+            return part
+    elif isinstance(part, np.ndarray | list | tuple | range):
+        values = np.asarray(part) if np.size(part) or isinstance(part, np.ndarray) else np.asarray(part, np.int64)
+        if values.dtype.kind in "iu" or (values.dtype.kind == "b" and values.ndim):
+            return values
+    elif hasattr(part, "__index__") and not isinstance(part, bool | np.bool_):
+        return operator.index(part)
+    what = f"an array of {part.dtype}" if hasattr(part, "dtype") else f"this {type(part).__name__}"
+    raise InvalidIndexError(f"an index is an integer, a slice, None, ..., or a list of integers or bools, not {what}")
+
+
+def _is_list(part: Any) -> bool:
+    return isinstance(part, Array | np.ndarray)
+
+
+def _is_mask(part: Any) -> bool:
+    return _is_list(part) and part.dtype.kind in ("b", "bool")
+
+
+def _check_mask(mask: Any, shape: tuple[int, ...], axis: int) -> None:
+    if mask.shape != shape[axis : axis + mask.ndim]:
+        raise OutOfRangeError(f"a mask of shape {mask.shape} does not match shape {shape} from axis {axis}")
+
+
+def to_indices(part: Any, array: Array, axis: int) -> Array:
+    """Indices that are on the host are checked at once."""
+    if isinstance(part, np.ndarray) and part.size and -array.ndim <= axis < array.ndim:
+        for index in int(part.min()), int(part.max()):
+            if not -array.shape[axis] <= index < array.shape[axis]:
+                raise OutOfRangeError(f"index {index} is out of range for axis {axis} of shape {array.shape}")
+    return as_array(part, array)
+
+
+@dataclass
+class _Selection:
+    """A view, and the lists that pick along its neighbouring axes from `axis` on."""
+
+    view: Array
+    axis: int
+    lists: list[Array]
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        return self.view._handle, self.axis, packed("Q", (each._handle.value for each in self.lists), "a handle"), len(self.lists)
+
+
+def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
+    parts = [part if part is None or part is Ellipsis or type(part) is slice else _as_list(part) for part in key]
+    named = sum(part.ndim if _is_mask(part) else part is not None and part is not Ellipsis for part in parts)
+    if named > array.ndim:
+        raise OutOfRangeError(f"index: {named} indices are too many for shape {array.shape}")
+
+    basic: list[Any] = []
+    lists: dict[int, Array] = {}  # by the view's axis
+    axis = view_axis = 0
+    for part in parts:
+        if _is_mask(part):
+            _check_mask(part, array.shape, axis)
+        if not _is_list(part):
+            basic.append(part)
+            skipped = array.ndim - named if part is Ellipsis else 1
+            axis += 0 if part is None else skipped
+            view_axis += 0 if isinstance(part, int) else skipped
+            continue
+        for each in np.nonzero(np.asarray(part)) if _is_mask(part) else [part]:
+            lists[view_axis] = to_indices(each, array, axis)
+            basic.append(slice(None))
+            axis, view_axis = axis + 1, view_axis + 1
+    view = _view(array, tuple(basic))
+    assert view is not None
+    if not lists:
+        return view
+
+    # Integers count as lists here. If a slice comes between two, the lists' shape goes to the front.
+    places = [place for place, part in enumerate(parts) if _is_list(part) or isinstance(part, int)]
+    if places[-1] - places[0] == len(places) - 1:
+        return _Selection(view, min(lists), list(lists.values()))
+    order = (*lists, *(other for other in range(view.ndim) if other not in lists))
+    return _Selection(cupola.permute_dims(view, order), 0, list(lists.values()))
+
+
+def get(array: Array, key: Any) -> Array:
+    key = key if type(key) is tuple else (key,)
+    if (view := _view(array, key)) is not None:
+        return view
+    selection = _select(array, key)
+    return selection if isinstance(selection, Array) else call(api.array_take, array._context, *selection.args)
+
+
+def assign(array: Array, key: Any, value: ArrayLike) -> None:
+    key = key if type(key) is tuple else (key,)
+    kept: list[Array] = []
+    if isinstance(value, list | tuple):
+        value = cupola.asarray(value, dtype=array.dtype, device=array._context)
+    arg = operand(value, array._context, kept)
+    stream = stream_of(array._context)[0]
+    target = _view(array, key)
+    if target is None and len(key) == 1 and _is_mask(mask := _as_list(key[0])) and getattr(value, "ndim", 0) == 0:
+        _check_mask(mask, array.shape, 0)
+        wide = as_array(mask, array)[(..., *[None] * (array.ndim - mask.ndim))]
+        api.array_assign_where(stream, array._handle, wide._handle, arg)
+        return
+    selection = target if target is not None else _select(array, key)
+    if isinstance(selection, _Selection):
+        api.array_put(stream, *selection.args, arg)
+    elif status := _assign(stream, selection._handle, arg):
+        raise error_for(status)
+
+
+def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
+    """The elements at `indices` along an axis, or else in row-major order.
+
+    An index in an Array that is out of range raises an IndexError when a result is next read.
+    """
+    array = as_array(x, indices)
+    if axis is None:
+        array, axis = cupola.reshape(array, (-1,)), 0
+    picked = _as_list(indices)
+    selection = _Selection(array, axis, [to_indices(np.asarray(picked) if isinstance(picked, int) else picked, array, integer(axis, "axis"))])
+    return call(api.array_take, array._context, *selection.args)
+
+
+def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int = -1) -> Array:
+    """For each position along the other axes, the elements at its own `indices` along `axis`."""
+    array = as_array(x, indices)
+    picked = to_indices(_as_list(indices), array, integer(axis, "axis"))
+    if picked.ndim != array.ndim or not -array.ndim <= axis < array.ndim:
+        raise OutOfRangeError(f"take_along_axis: shapes {array.shape} and {picked.shape} do not suit axis {axis}")
+    lists = [cupola.arange(size, device=array._context)[(..., *[None] * (array.ndim - 1 - other))] for other, size in enumerate(array.shape)]
+    lists[axis] = picked
+    return call(api.array_take, array._context, *_Selection(array, 0, lists).args)

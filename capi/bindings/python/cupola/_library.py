@@ -1,0 +1,144 @@
+"""Finds libcupola, and calls it."""
+
+import ctypes
+import operator
+import os
+import struct
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from cupola import _abi
+from cupola._errors import BY_STATUS, Error, InvalidValueError, MissingDependencyError, OutOfRangeError, TypeMismatchError
+
+_SONAME = f"libcupola.so.{_abi.ABI_VERSION}"
+
+
+def _places() -> list[str]:
+    if chosen := os.environ.get("CUPOLA_LIBRARY"):
+        return [chosen]
+    package = Path(__file__).resolve().parent
+    checkout = package.joinpath(*[".."] * 4).resolve()
+    built = [checkout / ".build" / name / "capi" / _SONAME for name in ("release", "demo", "bundle")]
+    return [str(package / _SONAME), *(str(path) for path in built if package.parent.name == "python" and path.exists()), _SONAME]
+
+
+def _load() -> ctypes.CDLL:
+    tried = []
+    for place in _places():
+        try:
+            found = ctypes.CDLL(place)
+        except OSError as error:
+            tried.append(f"\n  {error}")
+            continue
+        if hasattr(found, "cupola_array_apply"):
+            return found
+        tried.append(f"\n  {place} is not Cupola, or is too old")
+    raise MissingDependencyError(f"cannot load {_SONAME}; install Cupola, or set CUPOLA_LIBRARY to that file:{''.join(tried)}")
+
+
+_library = _load()
+_library.cupola_last_error.restype = _library.cupola_version.restype = ctypes.c_char_p
+version: str = _library.cupola_version().decode()
+
+
+def bare(name: str) -> Any:
+    """The function itself, for a hot path. It returns a status, and checks and converts nothing."""
+    return _library["cupola_" + name]
+
+
+def error_for(status: int) -> Error:
+    return BY_STATUS.get(status, Error)(_library.cupola_last_error().decode(errors="replace"))
+
+
+def integer(value: Any, what: str = "an argument") -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeMismatchError(f"{what} must be an integer, not {type(value).__name__}") from None
+
+
+def _integer_as(c_type: Any, lowest: int, end: int) -> Callable[[Any], Any]:
+    def convert(value: Any) -> Any:
+        if not lowest <= (number := integer(value)) < end:
+            raise OutOfRangeError(f"{number} is out of range" if number >= 0 or lowest else f"{number} is negative")
+        return c_type(number)
+
+    return convert
+
+
+def text(value: Any) -> bytes:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise TypeMismatchError(f"expected text, but got {type(value).__name__}")
+    encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
+    if b"\0" in encoded:
+        raise InvalidValueError("the text holds a zero byte")
+    return encoded
+
+
+def _pointer(value: Any) -> Any:
+    if isinstance(value, int):
+        return ctypes.c_void_p(value)
+    return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
+
+
+def packed(code: str, values: Iterable[Any], what: str) -> bytes:
+    """A C array of integers."""
+    numbers = [integer(value, what) for value in values]
+    try:
+        return struct.pack(f"{len(numbers)}{code}", *numbers)
+    except struct.error:
+        raise OutOfRangeError(f"{what} is out of range in {tuple(numbers)}") from None
+
+
+_TYPES: dict[str, Any] = {
+    "p": ctypes.c_void_p,
+    "s": ctypes.c_char_p,
+    "i": ctypes.c_int32,
+    "I": ctypes.c_uint32,
+    "q": ctypes.c_int64,
+    "Q": ctypes.c_uint64,
+    "d": ctypes.c_double,
+} | _abi.STRUCTS
+
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "p": _pointer,
+    "s": text,
+    "i": _integer_as(ctypes.c_int32, -(2**31), 2**31),
+    "I": _integer_as(ctypes.c_uint32, 0, 2**32),
+    "q": _integer_as(ctypes.c_int64, -(2**63), 2**63),
+    "Q": _integer_as(ctypes.c_uint64, 0, 2**64),
+    "d": ctypes.c_double,
+}
+
+
+def _result(out: Any) -> Any:
+    if isinstance(out, ctypes.c_void_p | ctypes.Structure):
+        return out
+    return out.value.decode(errors="replace") if isinstance(out, ctypes.c_char_p) else out.value
+
+
+class _Api:
+    """api.name(inputs...) calls cupola_name with checked arguments, and raises or returns its outputs."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in _abi.FUNCTIONS:
+            raise AttributeError(name)
+        inputs, _, outputs = _abi.FUNCTIONS[name].partition(">")
+        conversions = [_CONVERSIONS[code] for code in inputs]
+        kinds = [_TYPES[code] for code in outputs.split(",") if code]
+        makers = [(kind, (ctypes.sizeof(kind),) if hasattr(kind, "struct_size") else ()) for kind in kinds]
+        function = bare(name)
+
+        def call(*args: Any) -> Any:
+            outs = [kind(*size) for kind, size in makers]
+            given = [convert(arg) for convert, arg in zip(conversions, args, strict=True)]
+            if status := function(*given, *map(ctypes.byref, outs)):
+                raise error_for(status)
+            return _result(outs[0]) if len(outs) == 1 else tuple(map(_result, outs))
+
+        setattr(self, name, call)
+        return call
+
+
+api = _Api()

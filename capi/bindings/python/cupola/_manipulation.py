@@ -1,0 +1,160 @@
+"""Views, which share their array's storage, and the functions that join and move elements."""
+
+import ctypes
+from collections.abc import Iterable
+
+import numpy as np
+
+from cupola import _abi
+from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call
+from cupola._creation import Shape, arange, handles_of, sizes_of
+from cupola._elementwise import where
+from cupola._errors import InvalidValueError, OutOfRangeError
+from cupola._library import api, integer, packed
+
+
+def axes_of(axis: Axes | Iterable[int]) -> tuple[bytes | None, int]:
+    """Axes as the C interface takes them."""
+    if axis is None:
+        return None, 0
+    axes = packed("i", axis if isinstance(axis, Iterable) else [axis], "an axis")
+    return axes, len(axes) // 4
+
+
+def _view(name: str, x: ArrayLike, *args: object) -> Array:
+    array = as_array(x)
+    return adopt(getattr(api, "array_" + name)(array._handle, *args), array._context)
+
+
+def _checked_axis(name: str, axis: int, array: Array) -> int:
+    if not -array.ndim <= integer(axis, "an axis") < array.ndim:
+        raise OutOfRangeError(f"{name}: axis {axis} is out of range for shape {array.shape}")
+    return axis % array.ndim
+
+
+def reshape(x: ArrayLike, /, shape: Shape, *, copy: bool | None = None) -> Array:
+    """The same elements in row-major order, as a view wherever strides allow. One size may be -1."""
+    array = as_array(x)
+    mode = _abi.COPY_IF_NEEDED if copy is None else _abi.COPY_ALWAYS if copy else _abi.COPY_NEVER
+    return call(api.array_reshape, array._context, array._handle, *sizes_of(shape), mode)
+
+
+def broadcast_to(x: ArrayLike, /, shape: Shape) -> Array:
+    """A read-only view that repeats the elements to fill a shape."""
+    return _view("broadcast_to", x, *sizes_of(shape))
+
+
+def broadcast_arrays(*arrays: ArrayLike) -> list[Array]:
+    """Read-only views of the arrays, all of one shape."""
+    given, _ = handles_of(arrays)
+    try:
+        shape = np.broadcast_shapes(*(array.shape for array in given))
+    except ValueError:
+        shapes = " and ".join(str(array.shape) for array in given)
+        raise InvalidValueError(f"broadcast_arrays: shapes {shapes} do not broadcast") from None
+    return [broadcast_to(array, shape) for array in given]
+
+
+def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
+    """A view whose axis i is the array's axes[i]."""
+    return _view("permute_dims", x, *axes_of(axes))
+
+
+def moveaxis(x: ArrayLike, source: int | tuple[int, ...], destination: int | tuple[int, ...], /) -> Array:
+    """A view with some axes in new places, and the others in their old order."""
+    array = as_array(x)
+    sources, places = ([_checked_axis("moveaxis", axis, array) for axis in (axes if isinstance(axes, Iterable) else [axes])] for axes in (source, destination))
+    if not len(sources) == len(set(sources)) == len(places) == len(set(places)):
+        raise InvalidValueError(f"moveaxis: axes {source} and {destination} do not pair up")
+    order = [axis for axis in range(array.ndim) if axis not in sources]
+    for place, axis in sorted(zip(places, sources, strict=True)):
+        order.insert(place, axis)
+    return permute_dims(array, order)
+
+
+def matrix_transpose(x: ArrayLike, /) -> Array:
+    """A view with the last two axes swapped."""
+    array = as_array(x)
+    _checked_axis("matrix_transpose", -2, array)
+    return permute_dims(array, (*range(array.ndim - 2), -1, -2))
+
+
+def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
+    """A view without axes of size 1: those named, or all of them."""
+    return _view("squeeze", x, *axes_of(axis))
+
+
+def expand_dims(x: ArrayLike, /, axis: int | tuple[int, ...] = 0) -> Array:
+    """A view with new axes of size 1."""
+    return _view("expand_dims", x, *axes_of(axis))
+
+
+def flip(x: ArrayLike, /, axis: Axes = None) -> Array:
+    """A view with some axes reversed, or all of them."""
+    return _view("flip", x, *axes_of(axis))
+
+
+def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Array:
+    """A read-only view of a diagonal, as the last axis. As in the standard, it is that of the last two axes."""
+    return _view("diagonal", x, offset, axis1, axis2)
+
+
+def unstack(x: ArrayLike, /, axis: int = 0) -> tuple[Array, ...]:
+    """A view for each position along an axis."""
+    array = as_array(x)
+    outs = (ctypes.c_void_p * array.shape[_checked_axis("unstack", axis, array)])()
+    api.array_unstack(array._handle, axis, outs, len(outs))
+    return tuple(adopt(ctypes.c_void_p(out), array._context) for out in outs)
+
+
+def _join(name: str, values: Iterable[ArrayLike], axis: int) -> Array:
+    arrays, handles = handles_of(values)
+    if not arrays:
+        raise InvalidValueError(f"{name}: it needs at least one array")
+    return call(getattr(api, "array_" + name), arrays[0]._context, handles, len(arrays), axis)
+
+
+def concat(arrays: Iterable[ArrayLike], /, axis: int | None = 0) -> Array:
+    """Joins arrays along an axis that they have. With None they are flattened first."""
+    if axis is None:
+        return _join("concat", [reshape(array, -1) for array in handles_of(arrays)[0]], 0)
+    return _join("concat", arrays, axis)
+
+
+def stack(arrays: Iterable[ArrayLike], /, axis: int = 0) -> Array:
+    """Joins arrays of one shape along a new axis."""
+    return _join("stack", arrays, axis)
+
+
+def roll(x: ArrayLike, /, shift: int | tuple[int, ...], axis: Axes = None) -> Array:
+    """Moves the elements along axes, or else in row-major order, and around the end."""
+    array = as_array(x)
+    shifts = [integer(each, "a shift") for each in (shift if isinstance(shift, Iterable) else [shift])]
+    axes, count = axes_of(axis)
+    if axes is None:
+        shifts = [sum(shifts)]
+    elif count == 1:
+        axes *= len(shifts)
+    elif len(shifts) == 1:
+        shifts *= count
+    elif len(shifts) != count:
+        raise InvalidValueError(f"roll: shifts {shift} and axes {axis} do not pair up")
+    return call(api.array_roll, array._context, array._handle, packed("q", shifts, "a shift"), axes, len(shifts))
+
+
+def _diagonal_numbers(name: str, array: Array) -> Array:
+    _checked_axis(name, -2, array)
+    rows, columns = (arange(size, device=array._context) for size in array.shape[-2:])
+    return columns - rows[:, None]
+
+
+def tril(x: ArrayLike, /, k: int = 0) -> Array:
+    """Each matrix with zeros above diagonal `k`."""
+    array = as_array(x)
+    return where(_diagonal_numbers("tril", array) <= k, array, array.dtype(0))
+
+
+def triu(x: ArrayLike, /, k: int = 0) -> Array:
+    """Each matrix with zeros below diagonal `k`."""
+    array = as_array(x)
+    return where(_diagonal_numbers("triu", array) >= k, array, array.dtype(0))

@@ -1,0 +1,120 @@
+"""Reductions, running sums and matrix products. `axis` is one axis, a tuple of them, or None for all."""
+
+import struct
+from ctypes import byref, c_void_p
+
+from cupola import _abi, _types
+from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call
+from cupola._current import stream_of
+from cupola._errors import InvalidValueError
+from cupola._library import api, bare, error_for
+from cupola._manipulation import axes_of, broadcast_to, concat, moveaxis, reshape
+from cupola._types import DTypeLike
+
+_reduce_function = bare("array_reduce")
+_CODES = {name: code for code, name in enumerate(_abi.REDUCE)}
+_OPTIONS_SIZE = struct.calcsize("QPQiid")
+
+
+def _reduce(name: str, x: ArrayLike, axis: Axes, keepdims: bool, dtype: DTypeLike = None, correction: float = 0) -> Array:
+    array = as_array(x)
+    wanted = 0 if dtype is None else _types.dtype(dtype)._id
+    options = _abi.ReduceOptions(_OPTIONS_SIZE, *axes_of(axis), bool(keepdims), wanted, correction)
+    stream, context = stream_of(array._context)
+    out = c_void_p()
+    if status := _reduce_function(stream, _CODES[name], array._handle, byref(options), byref(out)):
+        raise error_for(status)
+    return adopt(out, context)
+
+
+def sum(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
+    """The sum. Integers add in 64 bits. A float sum is as accurate as a pairwise one, and repeatable."""
+    return _reduce("sum", x, axis, keepdims, dtype)
+
+
+def prod(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
+    """The product. Integers multiply in 64 bits."""
+    return _reduce("prod", x, axis, keepdims, dtype)
+
+
+def min(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """The smallest element, or NaN if any is."""
+    return _reduce("min", x, axis, keepdims)
+
+
+def max(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """The largest element, or NaN if any is."""
+    return _reduce("max", x, axis, keepdims)
+
+
+def mean(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
+    """The mean, which is float64 for integers."""
+    return _reduce("mean", x, axis, keepdims, dtype)
+
+
+def var(x: ArrayLike, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Array:
+    """The variance. The squared deviations are divided by their count less `correction`."""
+    return _reduce("var", x, axis, keepdims, None, correction)
+
+
+def std(x: ArrayLike, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Array:
+    """The standard deviation: the square root of `var`."""
+    return _reduce("std", x, axis, keepdims, None, correction)
+
+
+def all(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """Whether no element is 0."""
+    return _reduce("all", x, axis, keepdims)
+
+
+def any(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """Whether some element is not 0."""
+    return _reduce("any", x, axis, keepdims)
+
+
+def argmin(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """The position of the first NaN, or else of the first smallest element."""
+    return _reduce("argmin", x, axis, keepdims)
+
+
+def argmax(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """The position of the first NaN, or else of the first largest element."""
+    return _reduce("argmax", x, axis, keepdims)
+
+
+def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
+    """The number of elements that are not 0."""
+    return sum(as_array(x).astype(_types.bool), axis, keepdims=keepdims)
+
+
+def cumulative_sum(x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike = None, include_initial: bool = False) -> Array:
+    """The running sum along an axis, which only a vector need not name."""
+    array = as_array(x)
+    if axis is None:
+        if array.ndim > 1:
+            raise InvalidValueError(f"cumulative_sum: shape {array.shape} needs an axis")
+        array, axis = array if array.ndim else reshape(array, (1,)), 0
+    wanted = 0 if dtype is None else _types.dtype(dtype)._id
+    return call(api.array_cumulative_sum, array._context, array._handle, axis, wanted, bool(include_initial))
+
+
+def diff(x: ArrayLike, /, *, axis: int = -1, n: int = 1, prepend: ArrayLike = None, append: ArrayLike = None) -> Array:
+    """Each element minus the one before it, `n` times over, after joining on `prepend` and `append`."""
+    array = as_array(x)
+    if n != 0 and (prepend is not None or append is not None):
+        parts = [as_array(part, array) for part in (prepend, array, append) if part is not None]
+        end = tuple(1 if other in (axis, axis + array.ndim) else size for other, size in enumerate(array.shape))
+        array = concat([part if part.ndim else broadcast_to(part, end) for part in parts], axis=axis)
+    return call(api.array_diff, array._context, array._handle, axis, n)
+
+
+def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
+    """x1 @ x2. The last two axes are matrices, and the others broadcast."""
+    lhs, rhs = as_array(x1, x2), as_array(x2, x1)
+    return call(api.array_matmul, lhs._context, lhs._handle, rhs._handle)
+
+
+def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
+    """The dot products along an axis. The other axes broadcast."""
+    lhs, rhs = moveaxis(as_array(x1, x2), axis, -1), moveaxis(as_array(x2, x1), axis, -1)
+    return matmul(lhs[..., None, :], rhs[..., None])[..., 0, 0]

@@ -1,0 +1,104 @@
+"""The Array API standard's questions about types."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cupola import _types
+from cupola._array import Array
+from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._library import api
+from cupola._types import DType, DTypeLike
+
+
+@dataclass(frozen=True)
+class FloatInfo:
+    """The limits of a float type."""
+
+    bits: int
+    eps: float
+    max: float
+    min: float
+    smallest_normal: float
+    smallest_subnormal: float
+    has_infinity: bool
+    has_nan: bool
+    dtype: DType
+
+
+@dataclass(frozen=True)
+class IntegerInfo:
+    """The limits of an integer type."""
+
+    bits: int
+    max: int
+    min: int
+    dtype: DType
+
+
+def _type_of(value: Any) -> DType:
+    return _types.dtype(value.dtype if isinstance(value, Array | _types.Scalar | np.ndarray | np.generic) else value)
+
+
+def finfo(type: DTypeLike | Array, /) -> FloatInfo:
+    """The limits of a float type, or of an array's."""
+    found = _type_of(type)
+    if found.kind != "float":
+        raise InvalidValueError(f"finfo: {found} is not a float type")
+    info = found._info
+    return FloatInfo(info.bits // found.packing, info.epsilon, info.highest, info.lowest, info.smallest_normal, info.smallest_positive, bool(info.has_infinity), bool(info.has_nan), found)
+
+
+def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:
+    """The limits of an integer type, or of an array's."""
+    found = _type_of(type)
+    if found.kind not in ("signed", "unsigned"):
+        raise InvalidValueError(f"iinfo: {found} is not an integer type")
+    return IntegerInfo(found.bits, found._info.integer_max, found._info.integer_min, found)
+
+
+def result_type(*arrays_and_dtypes: Any) -> DType:
+    """The type in which these arrays, types and Python numbers would be added."""
+    if not arrays_and_dtypes:
+        raise InvalidValueError("result_type: it needs at least one array or type")
+    numbers = {type(value) for value in arrays_and_dtypes} & {bool, int, float}
+    typed = [_type_of(value) for value in arrays_and_dtypes if type(value) not in numbers] or [_types.bool]
+    # Floats first, as in NumPy, since two integer types may need a wider float than either does.
+    result, *others = sorted(typed, key=lambda each: each.kind != "float")
+    for other in others:
+        result = _types.from_id(api.type_promote(result._id, other._id))
+    if float in numbers and result.kind != "float":
+        return _types.float64
+    return _types.int64 if int in numbers and result.kind == "bool" else result
+
+
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
+    """Whether promotion takes the one type to the other."""
+    source, target = _type_of(from_), _type_of(to)
+    try:
+        return result_type(source, target) == target
+    except TypeMismatchError:
+        return False
+
+
+_KINDS = {
+    "bool": {"bool"},
+    "signed integer": {"signed"},
+    "unsigned integer": {"unsigned"},
+    "integral": {"signed", "unsigned"},
+    "real floating": {"float"},
+    "complex floating": set(),
+    "numeric": {"signed", "unsigned", "float"},
+}
+
+
+def isdtype(dtype: DTypeLike, kind: DType | str | tuple[DType | str, ...]) -> bool:
+    """Whether a type is of a kind, such as "integral" or "real floating", or of any in a tuple."""
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, each) for each in kind)
+    if not isinstance(kind, str):
+        return _types.dtype(dtype) == kind
+    if kind not in _KINDS:
+        raise InvalidValueError(f"isdtype: {kind!r} is not one of {', '.join(_KINDS)}")
+    return _types.dtype(dtype).kind in _KINDS[kind]

@@ -1,0 +1,192 @@
+"""Element types, and typed scalars."""
+
+import builtins
+import functools
+import importlib
+import importlib.util
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cupola import _abi
+from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
+from cupola._library import api
+
+DTypeLike: TypeAlias = Any
+"""A DType, a name such as "f16" or "float16", or anything that NumPy takes as a dtype."""
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A typed scalar, as `cupola.float16(1.5)` makes. It is a kernel's argument or an array's operand."""
+
+    dtype: "DType"
+    _arg: bytes
+
+    def tobytes(self) -> bytes:
+        """The value as a kernel gets it."""
+        return self._arg[8 : 8 + self.dtype.itemsize]
+
+    def __repr__(self) -> str:
+        return f"cupola.{self.dtype}({convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown)[0]})"
+
+
+class DType:
+    """An element type. Calling it makes a typed scalar."""
+
+    def __init__(self, number: int, name: str = "", record: "np.dtype[Any] | None" = None) -> None:
+        info = self._info = api.type_get_info(number)
+        self._id = number
+        self._record = record
+        self.name: str = name or info.name.decode()
+        """NumPy's or ml_dtypes' name."""
+        self.kind = str(_abi.KIND[info.kind])
+        """"float", "signed", "unsigned", "bool" or "opaque"."""
+        self.itemsize: int = info.size
+        self.bits: int = info.bits
+        self.alignment: int = info.alignment
+        self.packing: int = info.packing
+        """The values in `itemsize` bytes."""
+
+    @functools.cached_property
+    def _numpy(self) -> "np.dtype[Any] | None":
+        if self.kind == "opaque":
+            return self._record or np.dtype((np.void, self.itemsize))
+        if self.name in ("flex32", "tf32") or self.packing > 1:
+            return np.dtype(np.float32 if self.packing == 1 else np.uint8)
+        if hasattr(np, self.name):
+            return np.dtype(self.name)
+        extra = importlib.import_module("ml_dtypes") if importlib.util.find_spec("ml_dtypes") else None
+        return np.dtype(getattr(extra, self.name)) if hasattr(extra, self.name) else None
+
+    @property
+    def _stored(self) -> "np.dtype[Any]":
+        """A NumPy type that holds the bits."""
+        return self._numpy if self._numpy is not None else np.dtype(f"u{self.itemsize}")
+
+    @property
+    def _shown(self) -> "DType":
+        """The type in which NumPy can have the values."""
+        return self if self._numpy is not None else float32
+
+    @property
+    def dtype(self) -> "np.dtype[Any]":
+        """The same type in NumPy, which so takes this object wherever it takes a dtype."""
+        if self._numpy is None:
+            raise TypeMismatchError(f"NumPy has no {self} without the ml_dtypes package")
+        return self._numpy
+
+    def __call__(self, value: Any) -> Scalar:
+        if isinstance(value, builtins.bool | np.bool_):
+            raw = api.scalar_from_bool(self._id, int(value))
+        elif isinstance(value, int | np.integer):
+            raw = (api.scalar_from_int if value < 0 else api.scalar_from_uint)(self._id, value)
+        elif isinstance(value, float | np.generic):
+            raw = api.scalar_from_real(self._id, float(value))
+        else:
+            raise TypeMismatchError(f"a scalar of {self} needs a number, not {type(value).__name__}")
+        return Scalar(self, bytes(raw))
+
+    def __eq__(self, other: object) -> builtins.bool:
+        try:
+            return other is not None and self._id == dtype(other)._id
+        except Error:
+            return False
+
+    def __hash__(self) -> int:
+        return self._id
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dtype, (self._record or self.name,)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"cupola.opaque({self.itemsize}, {self.alignment})" if self.kind == "opaque" else f"cupola.{self}"
+
+
+_by_id: dict[int, DType] = {}
+_by_name: dict[str, DType] = {}
+
+
+def _define(name: str) -> DType:
+    made = DType(api.type_parse(name), name)
+    _by_id[made._id] = _by_name[name] = made
+    return made
+
+
+bool = _define("bool")
+int8, int16, int32, int64 = map(_define, ["int8", "int16", "int32", "int64"])
+uint8, uint16, uint32, uint64 = map(_define, ["uint8", "uint16", "uint32", "uint64"])
+float16, bfloat16, float32, float64 = map(_define, ["float16", "bfloat16", "float32", "float64"])
+flex32, tf32 = map(_define, ["flex32", "tf32"])
+float8_e4m3fn, float8_e5m2, float8_e8m0fnu = map(_define, ["float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu"])
+float6_e2m3fn, float6_e3m2fn = map(_define, ["float6_e2m3fn", "float6_e3m2fn"])
+float4_e2m1fn, float4_e2m1fn_x2 = map(_define, ["float4_e2m1fn", "float4_e2m1fn_x2"])
+
+
+def from_id(number: int) -> DType:
+    return _by_id.get(number) or DType(number)
+
+
+def opaque(size: int, alignment: int) -> DType:
+    """The element type of a struct of your own. A NumPy structured dtype serves as one too."""
+    return DType(api.type_opaque(size, alignment))
+
+
+@functools.lru_cache(maxsize=256)
+def from_numpy(given: "np.dtype[Any]") -> DType:
+    if given.name in _by_name:
+        return _by_name[given.name]
+    if given.type is np.void and not given.hasobject and given.itemsize > 0:
+        return DType(api.type_opaque(given.itemsize, given.alignment), record=given)
+    raise TypeMismatchError(f"Cupola has no element type for NumPy's {given}")
+
+
+def dtype(value: DTypeLike) -> DType:
+    """The element type that `value` stands for."""
+    if isinstance(value, DType):
+        return value
+    if isinstance(value, str):
+        return from_id(api.type_parse(value))
+    try:
+        if value is None:
+            raise TypeError
+        given = np.dtype(value)
+    except (TypeError, ValueError):
+        raise TypeMismatchError(f"{value!r} is not an element type") from None
+    return from_numpy(given)
+
+
+def contiguous(values: "np.ndarray[Any, Any]") -> "np.ndarray[Any, Any]":
+    """In row-major order and this machine's byte order."""
+    return np.asarray(values, None if values.dtype.isnative else values.dtype.newbyteorder("="), order="C")
+
+
+def convert(values: "np.ndarray[Any, Any]", source: DType, target: DType) -> "np.ndarray[Any, Any]":
+    """Contiguous `values`, which hold the bits of `source`, as those of `target`."""
+    if source == target:
+        return values
+    count = values.size * source.packing
+    result = np.empty(values.shape if source.packing == target.packing else count // target.packing, target._stored)
+    api.convert(target._id, result.ctypes.data, source._id, values.ctypes.data, count)
+    return result
+
+
+def to_numpy(value: Any, wanted: DType | None) -> "tuple[np.ndarray[Any, Any], DType]":
+    """Whatever NumPy users hold, as contiguous memory of the type that is wanted, or else of its own."""
+    if type(value).__name__ == "MaskedArray":
+        raise TypeMismatchError("a masked array would lose its mask; pass its .filled() values")
+    is_numpys = wanted is not None and (hasattr(np, wanted.name) or wanted._record is not None)
+    try:
+        values = contiguous(np.asarray(value, wanted.dtype if wanted is not None and is_numpys else None))
+    except Error:
+        raise
+    except OverflowError as error:
+        raise OutOfRangeError(str(error)) from None
+    except (TypeError, ValueError) as error:
+        raise (TypeMismatchError if isinstance(error, TypeError) else InvalidValueError)(str(error)) from None
+    own = from_numpy(values.dtype)
+    return (values, own) if wanted is None else (convert(values, own, wanted), wanted)
