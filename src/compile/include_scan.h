@@ -17,6 +17,6 @@ struct IncludeScan {
 
 // Every header that `text` could include or test for. It ignores conditions and comments, so it errs only
 // towards too many.
-IncludeScan scan_includes(std::string_view text);
+IncludeScan scan_includes(std::string_view original);
 
 }  // namespace cupola

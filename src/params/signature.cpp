@@ -43,7 +43,7 @@ bool contradicts(const Param& declared, const Param& known) {
   if (known.kind == CUPOLA_PARAM_UNKNOWN) return false;
   if (declared.kind != known.kind || (declared.points_to_const && !known.points_to_const)) return true;
   if (known.type == CUPOLA_TYPE_NONE || declared.type == CUPOLA_TYPE_NONE) return false;
-  return Type(declared.type).storage() != known.type && !(known.plain_char && declared.type == CUPOLA_U8);
+  return Type(declared.type).storage() != known.type && (!known.plain_char || declared.type != CUPOLA_U8);
 }
 
 }  // namespace

@@ -15,6 +15,6 @@ void copy_between_devices(Stream& stream, const cupola_slice& destination, const
 void fill(Stream& stream, const cupola_slice& destination, const cupola_arg& value);
 
 // For a use that Cupola cannot see.
-void note_access(Stream& stream, cupola_buffer buffer, cupola_access access);
+void note_access(Stream& stream, cupola_buffer handle, cupola_access access);
 
 }  // namespace cupola
