@@ -28,12 +28,13 @@ FileDescriptor::FileDescriptor(int descriptor, std::string_view what) : descript
 FileDescriptor::~FileDescriptor() { close(descriptor_); }
 
 std::string FileDescriptor::read_all(size_t limit) const {
-  constexpr size_t kStep = size_t{64} << 10;
   std::string bytes;
   while (bytes.size() <= limit) {
     const size_t filled = bytes.size();
-    bytes.resize(filled + kStep);
-    const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor_, bytes.data() + filled, kStep));
+    // It starts small, since touching fresh pages costs more than reading a short file.
+    const size_t step = std::clamp(filled, size_t{8} << 10, size_t{1} << 20);
+    bytes.resize(filled + step);
+    const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor_, bytes.data() + filled, step));
     if (got < 0) fail_with_errno(errno, what_);
     bytes.resize(filled + static_cast<size_t>(got));
     if (got == 0) break;

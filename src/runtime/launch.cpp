@@ -7,19 +7,16 @@
 namespace cupola {
 namespace {
 
-// Room for any kernel's parameters, of which the part in use is zeroed.
-class ParamBytes {
- public:
-  explicit ParamBytes(size_t size) {
-    constexpr size_t kUsual = 64;  // zeroed with no call
-    std::memset(bytes_.data(), 0, kUsual);
-    if (size > kUsual) std::memset(bytes_.data(), 0, size);
-  }
-  std::byte* data() { return bytes_.data(); }
+// Most kernels' parameters fit in this, and are zeroed with no call.
+constexpr size_t kUsualParamBytes = 64;
 
- private:
-  alignas(16) std::array<std::byte, kMaxParamBytes> bytes_;
-};
+// Room for any kernel's. It has a frame of its own, which would push a usual launch's far down a cold stack.
+template <class Action>
+[[gnu::noinline]] void with_zeroed_bytes(size_t size, const Action& action) {
+  alignas(16) std::array<std::byte, kMaxParamBytes> bytes;
+  std::memset(bytes.data(), 0, size);
+  action(bytes.data());
+}
 
 bool is_empty(const backend::Launch& command) { return backend::volume(command.shape.grid) == 0; }
 
@@ -31,20 +28,17 @@ bool is_empty(const backend::Launch& command) { return backend::volume(command.s
                  .kernel = kernel.share()});
 }
 
-}  // namespace
-
-void launch(Stream& stream, const Pinned<Kernel>& kernel, const cupola_launch_config& config,
-            std::span<const cupola_arg> args) {
+void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel,
+                 const cupola_launch_config& config, std::span<const cupola_arg> args) {
   Device& device = stream.device();
   device.require_usable();
   device.require_same(kernel->device(), "the kernel");
   const Signature& signature = *kernel->signature();
 
-  ParamBytes params(signature.size());
   const backend::Launch command{
-      &kernel->function(), kernel->checked_shape(config), {params.data(), signature.size()}};
+      &kernel->function(), kernel->checked_shape(config), {params, signature.size()}};
   BufferUses uses(&device);
-  marshal(signature, args, uses, params.data());
+  marshal(signature, args, uses, params);
 
   if (stream.is_capturing()) [[unlikely]] {
     return record_launch(stream, kernel, command, uses);
@@ -57,16 +51,29 @@ void launch(Stream& stream, const Pinned<Kernel>& kernel, const cupola_launch_co
   stream.context()->count_launches(1);
 }
 
+}  // namespace
+
+void launch(Stream& stream, const Pinned<Kernel>& kernel, const cupola_launch_config& config,
+            std::span<const cupola_arg> args) {
+  const auto launch = [&](std::byte* params) { launch_with(params, stream, kernel, config, args); };
+  if (const size_t size = kernel->signature()->size(); size > kUsualParamBytes)
+    return with_zeroed_bytes(size, launch);
+  alignas(16) std::array<std::byte, kUsualParamBytes> params{};
+  launch(params.data());
+}
+
 void pack_args(const Signature& signature, std::span<const cupola_arg> args,
                std::span<std::byte> destination) {
   if (destination.size() < signature.size()) {
     fail(CUPOLA_ERROR_OUT_OF_RANGE, signature.text(), " takes ", count_of(signature.size(), "byte"),
          ", but the destination has room for ", destination.size());
   }
-  ParamBytes params(signature.size());  // so that a refusal leaves the destination as it was
-  BufferUses uses(nullptr);
-  marshal(signature, args, uses, params.data());
-  std::copy_n(params.data(), signature.size(), destination.begin());
+  // A refusal leaves the destination as it was.
+  with_zeroed_bytes(signature.size(), [&](std::byte* params) {
+    BufferUses uses(nullptr);
+    marshal(signature, args, uses, params);
+    std::copy_n(params, signature.size(), destination.begin());
+  });
 }
 
 }  // namespace cupola

@@ -32,6 +32,13 @@ class Bench {
     print_time("checked launch, four arguments", compare(1000, our_calls(kBatch, from_c), peer));
     print_time("checked launch, through cupola.hpp",
                compare(1000, our_calls(kBatch, [&] { launch_ours(ours); }), peer));
+    // As in a program that also uses the CUDA runtime.
+    const Sample bound = [&] {
+      double seconds = 0;
+      bare_.with_context([&] { seconds = our_calls(kBatch, from_c)(); });
+      return seconds;
+    };
+    print_time("checked launch, on a thread with a current context", compare(1000, bound, peer));
     expect_same(ours, theirs);
   }
 

@@ -175,9 +175,9 @@ struct LaunchConfig {
   bool cooperative = false;
 };
 
-// PassAs says how each argument is passed.
+// PassAs says how each argument is passed. Flattening builds them in place, with no copy at each step.
 template <class... Args>
-void launch(const Kernel& kernel, const LaunchConfig& config, Args&&... args) {
+[[gnu::flatten]] void launch(const Kernel& kernel, const LaunchConfig& config, Args&&... args) {
   const cupola_launch_config raw = {sizeof raw,
                                     {config.grid.x, config.grid.y, config.grid.z},
                                     {config.block.x, config.block.y, config.block.z},

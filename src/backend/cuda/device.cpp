@@ -1,5 +1,7 @@
 #include "backend/cuda/device.h"
 
+#include <thread>
+
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/image.h"
@@ -81,9 +83,9 @@ class Device final : public backend::Device {
   explicit Device(const Gpu& gpu)
       : backend::Device(gpu.info()),
         gpu_(gpu),
-        context_(gpu.driver(), gpu.device(), faults()),
         compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
-                                   .architecture = 10 * info().compute_major + info().compute_minor})) {}
+                                   .architecture = 10 * info().compute_major + info().compute_minor})),
+        context_(open_context()) {}
 
   const PrimaryContext& context() const { return context_; }
 
@@ -197,9 +199,15 @@ class Device final : public backend::Device {
   void* native() override { return context_.handle(); }
 
  private:
+  // Making the context takes long enough to hide the search for NVRTC, which even a cached compile needs.
+  PrimaryContext open_context() {
+    const std::jthread search([this] { quietly([this] { compiler_->identity(); }); });
+    return {gpu_.driver(), gpu_.device(), faults()};
+  }
+
   Gpu gpu_;
-  PrimaryContext context_;
   std::unique_ptr<backend::Compiler> compiler_;
+  PrimaryContext context_;
 };
 
 }  // namespace
