@@ -16,11 +16,18 @@ cupola_status cupola_array_get_info(cupola_array array, cupola_array_info* info)
 }
 
 cupola_status cupola_array_eval(cupola_stream stream, cupola_array array) {
-  return guarded([&] { on_stream(stream, [&](Session& session, Arrays& arrays) { session.use(arrays(array), CUPOLA_ACCESS_READ); }); });
+  return guarded([&] {
+    on_stream(stream,
+              [&](Session& session, Arrays& arrays) { session.use(arrays(array), CUPOLA_ACCESS_READ); });
+  });
 }
 
-cupola_status cupola_array_download(cupola_stream stream, void* destination, size_t size, cupola_array array) {
-  return guarded([&] { array::download(*lookup<Stream>(stream), require_bytes(destination, size, "destination"), Arrays()(array)); });
+cupola_status cupola_array_download(cupola_stream stream, void* destination, size_t size,
+                                    cupola_array array) {
+  return guarded([&] {
+    array::download(*lookup<Stream>(stream), require_bytes(destination, size, "destination"),
+                    Arrays()(array));
+  });
 }
 
 cupola_status cupola_array_get_slice(cupola_stream stream, cupola_array array, cupola_slice* out) {
@@ -32,7 +39,10 @@ cupola_status cupola_array_explain(cupola_stream stream, cupola_array array, con
 }
 
 cupola_status cupola_type_promote(cupola_type a, cupola_type b, cupola_type* out) {
-  return produce(out, [&] { return array::common_type("promote", array::element_type("promote", a), array::element_type("promote", b)).id(); });
+  return produce(out, [&] {
+    return array::common_type("promote", array::element_type("promote", a), array::element_type("promote", b))
+        .id();
+  });
 }
 
 cupola_status cupola_context_set_fusion(cupola_context context, int32_t enabled) {
@@ -43,13 +53,29 @@ cupola_status cupola_context_get_fusion(cupola_context context, int32_t* enabled
   return produce(enabled, [&] { return lookup<Context>(context)->fuses(); });
 }
 
-cupola_status cupola_fusion_begin(void) { return guarded([] { array::begin_fusion(); }); }
-cupola_status cupola_fusion_end(void) { return guarded([] { array::end_fusion(); }); }
+cupola_status cupola_fusion_begin(void) {
+  return guarded([] { array::begin_fusion(); });
+}
+cupola_status cupola_fusion_end(void) {
+  return guarded([] { array::end_fusion(); });
+}
 
-cupola_status cupola_array_to_dlpack(cupola_stream stream, cupola_array array, DLManagedTensorVersioned** out) {
+cupola_status cupola_array_to_dlpack(cupola_stream stream, cupola_array array,
+                                     DLManagedTensorVersioned** out) {
   return produce(out, [&] { return array::to_dlpack(*lookup<Stream>(stream), Arrays()(array)); });
 }
 
-cupola_status cupola_array_from_dlpack(cupola_stream stream, DLManagedTensorVersioned* tensor, cupola_array* out) {
+cupola_status cupola_array_from_dlpack(cupola_stream stream, DLManagedTensorVersioned* tensor,
+                                       cupola_array* out) {
+  return produce(out, [&] { return array::from_dlpack(*lookup<Stream>(stream), require(tensor, "tensor")); });
+}
+
+cupola_status cupola_array_to_dlpack_unversioned(cupola_stream stream, cupola_array array,
+                                                 DLManagedTensor** out) {
+  return produce(out, [&] { return array::to_unversioned_dlpack(*lookup<Stream>(stream), Arrays()(array)); });
+}
+
+cupola_status cupola_array_from_dlpack_unversioned(cupola_stream stream, DLManagedTensor* tensor,
+                                                   cupola_array* out) {
   return produce(out, [&] { return array::from_dlpack(*lookup<Stream>(stream), require(tensor, "tensor")); });
 }

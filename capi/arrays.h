@@ -16,14 +16,17 @@ using array::Session;
 // Pins the arrays of one call. It outlives the session, so that a last release runs with no lock held.
 class Arrays : Immovable {
  public:
-  Array& operator()(cupola_array handle) { return static_cast<Array&>(*pinned_.emplace_back(lookup<ArrayArgument>(handle))); }
+  Array& operator()(cupola_array handle) {
+    return static_cast<Array&>(*pinned_.emplace_back(lookup<ArrayArgument>(handle)));
+  }
 
   array::Source source(const cupola_arg& arg) {
     validate_arg(arg);
     if (arg.kind == CUPOLA_ARG_ARRAY) return &(*this)(arg.value.array);
     if (is_constant(arg)) return constant_value(arg);
     if (arg.kind != CUPOLA_ARG_SCALAR) {
-      fail(CUPOLA_ERROR_TYPE_MISMATCH, "an operand must be an array, a scalar or a constant, but is ", describe_arg(arg));
+      fail(CUPOLA_ERROR_TYPE_MISMATCH, "an operand must be an array, a scalar or a constant, but is ",
+           describe_arg(arg));
     }
     const Type type = array::element_type("a scalar operand", arg.type);
     uint64_t bits = 0;
@@ -41,7 +44,9 @@ class Arrays : Immovable {
   boost::container::small_vector<Pinned<ArrayArgument>, 4> pinned_;
 };
 
-inline cupola_array publish_array(std::shared_ptr<Array> made) { return publish<ArrayArgument>(std::move(made)); }
+inline cupola_array publish_array(std::shared_ptr<Array> made) {
+  return publish<ArrayArgument>(std::move(made));
+}
 
 // Calls `action(Session&, Arrays&)`.
 template <class Action>
@@ -55,7 +60,8 @@ template <class Make>
 cupola_status produce_array(cupola_stream stream, cupola_array* out, const Make& make) {
   return produce(out, [&] {
     std::shared_ptr<Array> made;
-    on_stream(stream, [&](Session& session, Arrays& arrays) { made = session.finish(make(session, arrays)); });
+    on_stream(stream,
+              [&](Session& session, Arrays& arrays) { made = session.finish(make(session, arrays)); });
     return publish_array(std::move(made));
   });
 }

@@ -7,8 +7,8 @@
 
 namespace cupola {
 
-// A user's callback never runs under one of Cupola's locks. Code that may free or log while it holds one makes
-// a pause first: this thread's callbacks then wait until its outermost pause ends.
+// A user's callback never runs under one of Cupola's locks. Code that may free or log while it holds one
+// makes a pause first: this thread's callbacks then wait until its outermost pause ends.
 class CallbackPause : Immovable {
  public:
   CallbackPause();

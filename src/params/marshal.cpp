@@ -124,11 +124,12 @@ class Marshaller {
       return type.is_opaque() && type.size() == param.pointee_size && type.size() > Type(param.type).size();
     };
     if (param.type != CUPOLA_TYPE_NONE && !is_same_type(type, param) && !holds_vectors()) {
-      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, noun == "array" ? " is an " : " is a ", noun, " of ", type.name(),
-                     ", but the parameter is ", param.text);
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, noun == "array" ? " is an " : " is a ", noun, " of ",
+                     type.name(), ", but the parameter is ", param.text);
     }
     if (read_only && param.kind == CUPOLA_PARAM_POINTER && !param.points_to_const) {
-      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is a read-only ", noun, ", but the parameter is ", param.text);
+      cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, " is a read-only ", noun, ", but the parameter is ",
+                     param.text);
     }
   }
 
@@ -163,10 +164,16 @@ class Marshaller {
 
 }  // namespace
 
-bool marshalling::resolve_exact_array(cupola_array array, const Param& param, SliceResolver& slices, uint64_t& address) {
-  const ResolvedArray found = slices.resolve(array, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
-  address = found.address;
-  return found.type == param.type && (!found.read_only || param.points_to_const) && is_aligned(address, param.pointee_alignment);
+std::optional<uint64_t> marshalling::array_or_constant(const cupola_arg& arg, const Param& param,
+                                                       SliceResolver& slices) {
+  if (is_constant(arg) && param.kind == CUPOLA_PARAM_SCALAR && !param.plain_char)
+    return constant_bits(arg, Type(param.type));
+  if (arg.kind != CUPOLA_ARG_ARRAY || param.kind != CUPOLA_PARAM_POINTER) return std::nullopt;
+  const ResolvedArray array =
+      slices.resolve(arg.value.array, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
+  const bool suits = array.type == param.type && (!array.read_only || param.points_to_const) &&
+                     is_aligned(array.address, param.pointee_alignment);
+  return suits ? std::optional(array.address) : std::nullopt;
 }
 
 void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,

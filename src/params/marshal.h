@@ -41,9 +41,10 @@ inline void store(std::byte* destination, uint64_t bits, size_t size) {
   }
 }
 
-bool resolve_exact_array(cupola_array array, const Param& param, SliceResolver& slices, uint64_t& address);
+// What bindings pass most. Nothing for any other argument, or one that does not plainly suit.
+std::optional<uint64_t> array_or_constant(const cupola_arg& arg, const Param& param, SliceResolver& slices);
 
-// Most launches pass scalars, slices and arrays of exactly the parameters' types. This takes those in one inlined
+// Most launches pass scalars and slices of exactly the parameters' types. This takes those in one inlined
 // pass, and gives up on anything else, wrong or not.
 template <class Resolver>
 bool write_exact(std::span<const Param> params, std::span<const cupola_arg> args, Resolver& slices,
@@ -59,10 +60,10 @@ bool write_exact(std::span<const Param> params, std::span<const cupola_arg> args
       if (slice.type != param.type || (slice.flags != 0 && !param.points_to_const)) return false;
       bits = slices.resolve(slice, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
       if (!is_aligned(bits, param.pointee_alignment)) return false;
-    } else if (arg.kind == CUPOLA_ARG_ARRAY && param.kind == CUPOLA_PARAM_POINTER) {
-      if (!resolve_exact_array(arg.value.array, param, slices, bits)) return false;
     } else if (arg.kind != CUPOLA_ARG_SCALAR || param.kind != CUPOLA_PARAM_SCALAR || arg.type != param.type) {
-      return false;
+      const std::optional<uint64_t> other = array_or_constant(arg, param, slices);
+      if (!other) return false;
+      bits = *other;
     }
     store(destination + param.offset, bits, param.size);
   }

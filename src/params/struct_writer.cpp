@@ -51,7 +51,8 @@ size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
       return put(std::as_bytes(std::span(&address, 1)), offset);
     }
     case CUPOLA_ARG_ARRAY: {
-      const uint64_t address = cursor_.blame([&] { return slices_.resolve(arg.value.array, CUPOLA_ACCESS_WRITE).address; });
+      const uint64_t address =
+          cursor_.blame([&] { return slices_.resolve(arg.value.array, CUPOLA_ACCESS_WRITE).address; });
       return put(std::as_bytes(std::span(&address, 1)), offset);
     }
     case CUPOLA_ARG_PACK: {

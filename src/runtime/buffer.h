@@ -65,7 +65,9 @@ class Buffer : Immovable {
 
   // Null until an array is made over the buffer. It is set once, and destroyed with the buffer.
   BufferWatcher* watcher() const { return watcher_.load(std::memory_order_acquire); }
-  void set_watcher(std::unique_ptr<BufferWatcher> watcher) { watcher_.store(watcher.release(), std::memory_order_release); }
+  void set_watcher(std::unique_ptr<BufferWatcher> watcher) {
+    watcher_.store(watcher.release(), std::memory_order_release);
+  }
 
   // Makes a first use on another stream wait for the allocation, and notes the stream for the release. Only
   // the watcher's own work skips `access`.

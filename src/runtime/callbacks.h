@@ -16,7 +16,8 @@ class ReleaseNotice : Immovable {
  public:
   ReleaseNotice() = default;
   ~ReleaseNotice() {
-    if (callback_ != nullptr) CallbackPause::run_outside([callback = callback_, user = user_] { callback(user); });
+    if (callback_ != nullptr)
+      CallbackPause::run_outside([callback = callback_, user = user_] { callback(user); });
   }
 
   void set(cupola_release_callback callback, void* user) {

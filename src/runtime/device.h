@@ -37,7 +37,8 @@ class Device : Immovable {
     if (void* known = guest_.load(std::memory_order_acquire)) return *static_cast<Guest*>(known);
     auto fresh = std::make_unique<Guest>(*this);
     void* other = nullptr;
-    return guest_.compare_exchange_strong(other, fresh.get()) ? *fresh.release() : *static_cast<Guest*>(other);
+    return guest_.compare_exchange_strong(other, fresh.get()) ? *fresh.release()
+                                                              : *static_cast<Guest*>(other);
   }
 
   // Each call that needs the device starts here.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "runtime/buffer_uses.h"
 
 namespace cupola {

@@ -11,20 +11,27 @@ Operand scalar(Type type, const Number& number) { return constant(type, cast_num
 
 Operand steps_from(Operand start, Operand step, int64_t count) {
   const Type type = start.type();
-  return apply(CUPOLA_OP_ADD, apply(CUPOLA_OP_MULTIPLY, cast(positions({count}), type), std::move(step)), std::move(start));
+  return apply(CUPOLA_OP_ADD, apply(CUPOLA_OP_MULTIPLY, cast(positions({count}), type), std::move(step)),
+               std::move(start));
 }
 
 // Each turns Philox's words into one value.
 struct Distributions {
   // As many bits as the type's significand has, so that no value rounds to 1.
-  OpRef uniform_f16 = make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_F16, "return float(n >> 21) * 0x1p-11f;");
-  OpRef uniform_bf16 = make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_BF16, "return float(n >> 24) * 0x1p-8f;");
-  OpRef uniform_f32 = make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_F32, "return float(n >> 8) * 0x1p-24f;");
-  OpRef uniform_f64 = make_custom_op("uniform", 1, CUPOLA_U64, CUPOLA_F64, "return double(n >> 11) * 0x1p-53;");
+  OpRef uniform_f16 =
+      make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_F16, "return float(n >> 21) * 0x1p-11f;");
+  OpRef uniform_bf16 =
+      make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_BF16, "return float(n >> 24) * 0x1p-8f;");
+  OpRef uniform_f32 =
+      make_custom_op("uniform", 1, CUPOLA_U32, CUPOLA_F32, "return float(n >> 8) * 0x1p-24f;");
+  OpRef uniform_f64 =
+      make_custom_op("uniform", 1, CUPOLA_U64, CUPOLA_F64, "return double(n >> 11) * 0x1p-53;");
   // The Box-Muller transform.
   OpRef normal_f32 = make_custom_op("normal", 1, CUPOLA_U64, CUPOLA_F32,
-      "return sqrtf(-2 * logf((float(unsigned(n >> 32)) + 1) * 0x1p-32f)) * cospif(float(unsigned(n) >> 8) * 0x1p-23f);");
-  OpRef normal_f64 = make_custom_op("normal", 2, CUPOLA_U64, CUPOLA_F64,
+                                    "return sqrtf(-2 * logf((float(unsigned(n >> 32)) + 1) * 0x1p-32f)) * "
+                                    "cospif(float(unsigned(n) >> 8) * 0x1p-23f);");
+  OpRef normal_f64 = make_custom_op(
+      "normal", 2, CUPOLA_U64, CUPOLA_F64,
       "return sqrt(-2 * log(double((lhs >> 11) + 1) * 0x1p-53)) * cospi(double(rhs >> 11) * 0x1p-52);");
 };
 
@@ -51,9 +58,12 @@ Operand positions(const Dims& shape) { return make_node(NodeKind::position, Type
 
 Operand full(std::string_view operation, Type type, const Dims& shape, Input value) {
   const Operand element = converted(operation, std::move(value), type);
-  if (element.node->kind == NodeKind::constant && element.shape().empty()) return constant(type, element.node->bits, shape);
-  if (auto layout = broadcast(element.layout, shape)) return copy_as(element.viewed(std::move(*layout)), type);
-  fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(element.shape()), " does not broadcast to ", to_string(shape));
+  if (element.node->kind == NodeKind::constant && element.shape().empty())
+    return constant(type, element.node->bits, shape);
+  if (auto layout = broadcast(element.layout, shape))
+    return copy_as(element.viewed(std::move(*layout)), type);
+  fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(element.shape()),
+       " does not broadcast to ", to_string(shape));
 }
 
 Operand arange(Type type, int64_t start, int64_t stop, int64_t step) {
@@ -73,7 +83,8 @@ Operand arange(Type type, double start, double stop, double step) {
   if (step == 0) fail(CUPOLA_ERROR_INVALID_VALUE, "arange: the step cannot be 0");
   const double steps = std::ceil((stop - start) / step);
   if (std::isnan(steps) || steps > static_cast<double>(kMaxCount)) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "arange: the steps of ", step, " from ", start, " to ", stop, " cannot be counted");
+    fail(CUPOLA_ERROR_INVALID_VALUE, "arange: the steps of ", step, " from ", start, " to ", stop,
+         " cannot be counted");
   }
   // As in NumPy, the step is the distance between the first two elements once they are rounded.
   const Type computed = widened(type);
@@ -91,16 +102,20 @@ Operand linspace(Type type, double start, double stop, int64_t count, bool endpo
   check_shape("linspace", {count});
   const Type f64(CUPOLA_F64);
   const int64_t gaps = endpoint ? count - 1 : count;
-  Operand values = steps_from(scalar(f64, start), scalar(f64, gaps > 0 ? (stop - start) / static_cast<double>(gaps) : 0), count);
+  Operand values = steps_from(scalar(f64, start),
+                              scalar(f64, gaps > 0 ? (stop - start) / static_cast<double>(gaps) : 0), count);
   if (endpoint && count > 1) {
-    values = apply(CUPOLA_OP_WHERE, apply(CUPOLA_OP_EQUAL, positions({count}), Number(gaps)), Number(stop), std::move(values));
+    values = apply(CUPOLA_OP_WHERE, apply(CUPOLA_OP_EQUAL, positions({count}), Number(gaps)), Number(stop),
+                   std::move(values));
   }
   return cast(is_integer(type) ? apply(CUPOLA_OP_FLOOR, std::move(values)) : std::move(values), type);
 }
 
 Operand eye(Type type, int64_t rows, int64_t columns, int64_t diagonal) {
   check_shape("eye", {rows, columns});
-  return cast(apply(CUPOLA_OP_EQUAL, apply(CUPOLA_OP_SUBTRACT, positions({columns}), positions({rows, 1})), Number(diagonal)), type);
+  return cast(apply(CUPOLA_OP_EQUAL, apply(CUPOLA_OP_SUBTRACT, positions({columns}), positions({rows, 1})),
+                    Number(diagonal)),
+              type);
 }
 
 std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian) {

@@ -89,7 +89,8 @@ constexpr auto kRows = std::to_array<Row>({
 // clang-format on
 
 std::shared_ptr<ElementOp> identified(ElementOp op) {
-  op.identity = digest_of(concat(op.arity, ' ', static_cast<int>(op.typing), ' ', op.input, ' ', op.output, ' ', op.name.size(), ' ', op.name, op.body));
+  op.identity = digest_of(concat(op.arity, ' ', static_cast<int>(op.typing), ' ', op.input, ' ', op.output,
+                                 ' ', op.name.size(), ' ', op.name, op.body));
   return std::make_shared<ElementOp>(std::move(op));
 }
 
@@ -97,8 +98,9 @@ std::shared_ptr<ElementOp> identified(ElementOp op) {
 struct BuiltIns {
   BuiltIns() {
     for (const Row& row : kRows) {
-      by_id.at(static_cast<size_t>(row.id)) = identified(
-          {std::string(row.name), static_cast<size_t>(row.id / 100 + 1), row.typing, concat("return ", row.expression, ';'), row.output});
+      by_id.at(static_cast<size_t>(row.id)) =
+          identified({std::string(row.name), static_cast<size_t>(row.id / 100 + 1), row.typing,
+                      concat("return ", row.expression, ';'), row.output});
     }
   }
 
@@ -115,15 +117,20 @@ const OpRef& built_in_op(cupola_op op) {
   return table[static_cast<size_t>(op)];
 }
 
-std::shared_ptr<ElementOp> make_custom_op(std::string_view name, size_t arity, cupola_type input, cupola_type output, std::string_view body) {
+std::shared_ptr<ElementOp> make_custom_op(std::string_view name, size_t arity, cupola_type input,
+                                          cupola_type output, std::string_view body) {
   constexpr size_t kMaxName = 256;
   constexpr size_t kMaxBody = size_t{1} << 20;
   if (name.empty() || name.size() > kMaxName) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "an operation's name must have 1 to ", kMaxName, " bytes, but has ", name.size());
+    fail(CUPOLA_ERROR_INVALID_VALUE, "an operation's name must have 1 to ", kMaxName, " bytes, but has ",
+         name.size());
   }
-  if (body.size() > kMaxBody) fail(CUPOLA_ERROR_LIMIT_EXCEEDED, name, ": the body is past the limit of ", kMaxBody, " bytes");
-  if (arity != 1 && arity != 2) fail(CUPOLA_ERROR_INVALID_VALUE, name, ": an operation takes 1 or 2 operands, not ", arity);
-  return identified({std::string(name), arity, fixed, std::string(body), element_type(name, output).id(), element_type(name, input).id()});
+  if (body.size() > kMaxBody)
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, name, ": the body is past the limit of ", kMaxBody, " bytes");
+  if (arity != 1 && arity != 2)
+    fail(CUPOLA_ERROR_INVALID_VALUE, name, ": an operation takes 1 or 2 operands, not ", arity);
+  return identified({std::string(name), arity, fixed, std::string(body), element_type(name, output).id(),
+                     element_type(name, input).id()});
 }
 
 }  // namespace cupola::array

@@ -45,6 +45,7 @@ using OpRef = std::shared_ptr<const ElementOp>;
 
 const OpRef& built_in_op(cupola_op op);
 
-std::shared_ptr<ElementOp> make_custom_op(std::string_view name, size_t arity, cupola_type input, cupola_type output, std::string_view body);
+std::shared_ptr<ElementOp> make_custom_op(std::string_view name, size_t arity, cupola_type input,
+                                          cupola_type output, std::string_view body);
 
 }  // namespace cupola::array

@@ -9,7 +9,9 @@ using Operands = boost::container::small_vector<Operand, 3>;
 
 bool is_op(const OpRef& op, cupola_op id) { return op == built_in_op(id); }
 
-bool is_comparison(const ElementOp& op) { return op.arity == 2 && op.typing == Typing::any && op.output == CUPOLA_BOOL; }
+bool is_comparison(const ElementOp& op) {
+  return op.arity == 2 && op.typing == Typing::any && op.output == CUPOLA_BOOL;
+}
 
 bool is_negative(const Number& number) {
   const auto* integer = std::get_if<int64_t>(&number);
@@ -19,7 +21,8 @@ bool is_negative(const Number& number) {
 // For an integer constant.
 bool fits(const Number& number, Type type) {
   if (!is_integer(type) && !is_bool(type)) return true;
-  const uint64_t highest = is_bool(type) ? 1 : UINT64_MAX >> (64 - 8 * type.size() + (type.kind() == CUPOLA_KIND_SIGNED ? 1 : 0));
+  const uint64_t highest =
+      is_bool(type) ? 1 : UINT64_MAX >> (64 - 8 * type.size() + (type.kind() == CUPOLA_KIND_SIGNED ? 1 : 0));
   const uint64_t bits = cast_number(number, Type(CUPOLA_U64));
   return is_negative(number) ? type.kind() == CUPOLA_KIND_SIGNED && ~bits <= highest : bits <= highest;
 }
@@ -54,14 +57,16 @@ Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
   const Type type(op.input);
   for (const Input& input : inputs) {
     const auto* operand = std::get_if<Operand>(&input);
-    const bool suits = operand != nullptr ? promote(operand->type(), type) == type
-                                          : is_float(type) || !std::holds_alternative<double>(std::get<Number>(input));
+    const bool suits = operand != nullptr
+                           ? promote(operand->type(), type) == type
+                           : is_float(type) || !std::holds_alternative<double>(std::get<Number>(input));
     if (!suits) refuse_types(op, inputs, concat("it takes ", type.name(), "; cast with astype"));
   }
   return type;
 }
 
-// NumPy looks for a float that holds each operand, and that may be narrower than one that holds their common type.
+// NumPy looks for a float that holds each operand, and that may be narrower than one that holds their common
+// type.
 Type floating_type(Type promoted, std::span<const Input> inputs) {
   if (is_float(promoted)) return promoted;
   Type type(CUPOLA_F16);
@@ -92,7 +97,8 @@ Type working_type(const ElementOp& op, std::span<const Input> inputs) {
 Dims common_shape(const ElementOp& op, std::span<const Input> inputs) {
   std::optional<Dims> shape = Dims();
   for (const Input& input : inputs) {
-    if (const auto* operand = std::get_if<Operand>(&input); operand != nullptr && shape && operand->shape() != *shape) {
+    if (const auto* operand = std::get_if<Operand>(&input);
+        operand != nullptr && shape && operand->shape() != *shape) {
       shape = broadcast_shapes(*shape, operand->shape());
     }
   }
@@ -117,7 +123,8 @@ std::optional<Operand> compare_exactly(const OpRef& op, std::span<Input> inputs,
   }
   const auto* lhs = std::get_if<Operand>(&inputs.front());
   const auto* rhs = std::get_if<Operand>(&inputs.back());
-  if (!is_float(type) || lhs == nullptr || rhs == nullptr || is_float(lhs->type()) || is_float(rhs->type())) return std::nullopt;
+  if (!is_float(type) || lhs == nullptr || rhs == nullptr || is_float(lhs->type()) || is_float(rhs->type()))
+    return std::nullopt;
 
   const auto compare = [&](Input a, Input b) {
     std::array pair = {std::move(a), std::move(b)};
@@ -126,7 +133,8 @@ std::optional<Operand> compare_exactly(const OpRef& op, std::span<Input> inputs,
   const bool signed_first = lhs->type().kind() == CUPOLA_KIND_SIGNED;
   const Type u64(CUPOLA_U64);
   return apply(CUPOLA_OP_WHERE, apply(CUPOLA_OP_LESS, signed_first ? *lhs : *rhs, Number(int64_t{0})),
-               compare(Number(int64_t{signed_first ? 0 : 1}), Number(int64_t{signed_first ? 1 : 0})), compare(cast(*lhs, u64), cast(*rhs, u64)));
+               compare(Number(int64_t{signed_first ? 0 : 1}), Number(int64_t{signed_first ? 1 : 0})),
+               compare(cast(*lhs, u64), cast(*rhs, u64)));
 }
 
 // As in NumPy, a power of exactly 2 is a square.
@@ -152,25 +160,32 @@ void drop_loose_bounds(std::span<Input> inputs, Type type) {
 }  // namespace
 
 void check_arity(const ElementOp& op, size_t count) {
-  if (count != op.arity) fail(CUPOLA_ERROR_TYPE_MISMATCH, op.name, ": takes ", cupola::count_of(op.arity, "operand"), ", but got ", count);
+  if (count != op.arity)
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, op.name, ": takes ", cupola::count_of(op.arity, "operand"), ", but got ",
+         count);
 }
 
 Operand apply(const OpRef& op, std::span<Input> inputs) {
   check_arity(*op, inputs.size());
   const Type type = working_type(*op, inputs);
   const Dims shape = common_shape(*op, inputs);
-  if (op->typing == Typing::rounding && !is_float(type)) return converted(op->name, std::move(inputs[0]), type);
+  if (op->typing == Typing::rounding && !is_float(type))
+    return converted(op->name, std::move(inputs[0]), type);
   if (is_op(op, CUPOLA_OP_CLIP)) drop_loose_bounds(inputs, type);
-  if (auto result = is_comparison(*op) ? compare_exactly(op, inputs, type) : std::nullopt) return std::move(*result);
-  if (auto result = is_op(op, CUPOLA_OP_POW) ? simple_power(inputs, type) : std::nullopt) return std::move(*result);
+  if (auto result = is_comparison(*op) ? compare_exactly(op, inputs, type) : std::nullopt)
+    return std::move(*result);
+  if (auto result = is_op(op, CUPOLA_OP_POW) ? simple_power(inputs, type) : std::nullopt)
+    return std::move(*result);
 
   Operands operands;
   for (Input& input : inputs) {
     const bool is_condition = op->typing == Typing::choice && operands.empty();
-    Operand& operand = operands.emplace_back(converted(op->name, std::move(input), is_condition ? Type(CUPOLA_BOOL) : type));
+    Operand& operand =
+        operands.emplace_back(converted(op->name, std::move(input), is_condition ? Type(CUPOLA_BOOL) : type));
     if (operand.shape() != shape) operand.layout = *broadcast(operand.layout, shape);
   }
-  Operand result = make_node(NodeKind::element, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type, shape, {operands.data(), operands.size()});
+  Operand result = make_node(NodeKind::element, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type,
+                             shape, {operands.data(), operands.size()});
   result.node->op = op;
   return result;
 }
@@ -179,21 +194,26 @@ Operand converted(std::string_view operation, Input value, Type type) {
   if (auto* operand = std::get_if<Operand>(&value)) return cast(std::move(*operand), type);
   const Number& number = std::get<Number>(value);
   if (is_integer(type) && !std::holds_alternative<double>(number) && !fits(number, type)) {
-    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": ", cupola::to_string(number), " does not fit ", type.name());
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": ", cupola::to_string(number), " does not fit ",
+         type.name());
   }
   return constant(type, cast_number(number, type));
 }
 
 void require_arithmetic(std::string_view operation, const Operand& operand) {
   if (has_arithmetic(operand.type())) return;
-  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": cannot take ", describe(operand), ": that type can only be stored and cast; use astype");
+  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": cannot take ", describe(operand),
+       ": that type can only be stored and cast; use astype");
 }
 
 Type common_type(std::string_view operation, Type a, Type b) {
   if (const auto type = promote(a, b)) return *type;
-  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", a.name(), " and ", b.name(), " have no common type; use astype");
+  fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", a.name(), " and ", b.name(),
+       " have no common type; use astype");
 }
 
-std::string describe(const Operand& operand) { return concat(operand.type().name(), ' ', to_string(operand.shape())); }
+std::string describe(const Operand& operand) {
+  return concat(operand.type().name(), ' ', to_string(operand.shape()));
+}
 
 }  // namespace cupola::array

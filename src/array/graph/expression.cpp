@@ -26,7 +26,9 @@ void Expression::assign(Node& root) {
   const Node& target = *root.operands[0].node;
   for (Term& term : terms_) {
     const Node& node = *term.node;
-    term.overlaps_target = !node.is_pending() && &node != &target && ranges_overlap(node.address, node.size_in_bytes(), target.address, target.size_in_bytes());
+    term.overlaps_target =
+        !node.is_pending() && &node != &target &&
+        ranges_overlap(node.address, node.size_in_bytes(), target.address, target.size_in_bytes());
   }
 }
 
@@ -55,7 +57,8 @@ Digest Expression::digest(int64_t salt) {
   };
   for (const Term& term : terms_) {
     const Node& node = *term.node;
-    put(static_cast<int>(node.kind) | node.type.id() << 8 | int{term.wants_storing} << 16 | int{term.overlaps_target} << 17);
+    put(static_cast<int>(node.kind) | node.type.id() << 8 | int{term.wants_storing} << 16 |
+        int{term.overlaps_target} << 17);
     if (!node.is_pending()) {
       put(node.address % kVectorBytes);
       continue;

@@ -14,7 +14,8 @@ Dims common_index_shape(std::string_view operation, std::span<const Operand> ind
     }
     const auto wider = broadcast_shapes(shape, index.shape());
     if (!wider) {
-      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": index shapes ", to_string(shape), " and ", to_string(index.shape()), " do not broadcast");
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": index shapes ", to_string(shape), " and ",
+           to_string(index.shape()), " do not broadcast");
     }
     shape = *wider;
   }
@@ -31,14 +32,16 @@ Operand rolled(const Operand& operand, size_t axis, int64_t shift) {
 
 }  // namespace
 
-Selection::Selection(std::string_view operation, const Operand& array, int64_t first_axis, std::span<const Operand> indices)
+Selection::Selection(std::string_view operation, const Operand& array, int64_t first_axis,
+                     std::span<const Operand> indices)
     : base_(array.viewed({.offset = array.layout.offset})),
       first_axis_(to_axis(operation, first_axis, array.shape())),
       index_shape_(common_index_shape(operation, indices)) {
   const Layout& layout = array.layout;
   const size_t end_axis = first_axis_ + indices.size();
   if (indices.empty() || end_axis > layout.rank()) {
-    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": shape ", to_string(layout.shape), " cannot take ", cupola::count_of(indices.size(), "index list"), " from axis ", first_axis_);
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": shape ", to_string(layout.shape), " cannot take ",
+         cupola::count_of(indices.size(), "index list"), " from axis ", first_axis_);
   }
   for (size_t axis = 0; axis < layout.rank(); ++axis) {
     if (axis == first_axis_) {
@@ -49,7 +52,8 @@ Selection::Selection(std::string_view operation, const Operand& array, int64_t f
       continue;
     }
     if (layout.shape[axis] == 0 && count_of(index_shape_) > 0) {
-      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": every index is out of range for axis ", axis, " of shape ", to_string(layout.shape));
+      fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": every index is out of range for axis ", axis,
+           " of shape ", to_string(layout.shape));
     }
     axes_.push_back({layout.shape[axis], layout.strides[axis], static_cast<int64_t>(axis)});
   }
@@ -111,7 +115,8 @@ Operand from_winners(const Selection& selection, const Operand& value, const Ope
 
 Operand roll(const Operand& operand, std::span<const int64_t> shifts, const AxisList& axes) {
   if (!axes) {
-    if (shifts.size() != 1) fail(CUPOLA_ERROR_INVALID_VALUE, "roll: with no axes, it takes one shift, but got ", shifts.size());
+    if (shifts.size() != 1)
+      fail(CUPOLA_ERROR_INVALID_VALUE, "roll: with no axes, it takes one shift, but got ", shifts.size());
     return reshape(rolled(reshape(operand, {operand.layout.count()}), 0, shifts[0]), operand.shape());
   }
   // Shifts along one axis add up.

@@ -8,7 +8,8 @@ namespace cupola::array {
 // The elements of an array that index lists pick along neighbouring axes.
 class Selection {
  public:
-  Selection(std::string_view operation, const Operand& array, int64_t first_axis, std::span<const Operand> indices);
+  Selection(std::string_view operation, const Operand& array, int64_t first_axis,
+            std::span<const Operand> indices);
 
   const Dims& shape() const { return base_.shape(); }
   // The indices' common shape, and the sizes of the axes that they pick along.
@@ -33,8 +34,8 @@ class Selection {
   std::vector<IndexedAxis> axes_;
 };
 
-// The position in `places`, which is scratch memory of the picked shape, of the last index that names each element.
-// Two writes set `places` up, in this order, and `winners` then reads it.
+// The position in `places`, which is scratch memory of the picked shape, of the last index that names each
+// element. Two writes set `places` up, in this order, and `winners` then reads it.
 struct LastOfEach {
   LastOfEach(const Operand& places, std::span<const Operand> indices);
 

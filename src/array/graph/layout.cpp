@@ -8,7 +8,8 @@ std::string to_string(const Dims& shape) { return concat('(', join(shape), shape
 
 void check_rank(std::string_view operation, size_t rank) {
   if (rank > CUPOLA_MAX_RANK) {
-    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, operation, ": a rank of ", rank, " is past the limit of ", CUPOLA_MAX_RANK);
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, operation, ": a rank of ", rank, " is past the limit of ",
+         CUPOLA_MAX_RANK);
   }
 }
 
@@ -16,10 +17,12 @@ void check_shape(std::string_view operation, const Dims& shape) {
   check_rank(operation, shape.size());
   int64_t count = 1;
   for (const int64_t size : shape) {
-    if (size < 0) fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(shape), " has a negative size");
+    if (size < 0)
+      fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(shape), " has a negative size");
     // An empty array has strides too, so its other sizes count.
     if (__builtin_mul_overflow(count, std::max<int64_t>(size, 1), &count) || count > kMaxCount) {
-      fail(CUPOLA_ERROR_LIMIT_EXCEEDED, operation, ": shape ", to_string(shape), " is past the limit of 2^59 elements");
+      fail(CUPOLA_ERROR_LIMIT_EXCEEDED, operation, ": shape ", to_string(shape),
+           " is past the limit of 2^59 elements");
     }
   }
 }
@@ -34,7 +37,8 @@ Dims to_shape(std::string_view operation, std::span<const int64_t> sizes) {
 size_t to_axis(std::string_view operation, int64_t axis, const Dims& shape, size_t rank) {
   const auto end = static_cast<int64_t>(rank);
   if (axis < -end || axis >= end) {
-    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": axis ", axis, " is out of range for shape ", to_string(shape));
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": axis ", axis, " is out of range for shape ",
+         to_string(shape));
   }
   return static_cast<size_t>(axis < 0 ? axis + end : axis);
 }
@@ -45,7 +49,8 @@ uint32_t to_axis_set(std::string_view operation, const AxisList& axes, const Dim
   for (const int32_t axis : *axes) {
     const uint32_t bit = 1U << to_axis(operation, axis, shape, rank);
     if ((set & bit) != 0) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": axis ", axis, " is listed twice for shape ", to_string(shape));
+      fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": axis ", axis, " is listed twice for shape ",
+           to_string(shape));
     }
     set |= bit;
   }

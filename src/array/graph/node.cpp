@@ -7,7 +7,8 @@ namespace cupola::array {
 namespace {
 
 bool reads(const Node& reader, const Node& node) {
-  return std::any_of(reader.operands.begin(), reader.operands.end(), [&](const Operand& operand) { return operand.node.get() == &node; });
+  return std::any_of(reader.operands.begin(), reader.operands.end(),
+                     [&](const Operand& operand) { return operand.node.get() == &node; });
 }
 
 void forget_past_readers(Node& node) {
@@ -39,8 +40,9 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
   for (const Operand& operand : node->operands) {
     Node& input = *operand.node;
     node->weight += input.is_pending() ? input.weight : 1;
-    node->input_bytes = std::min(node->input_bytes + (input.is_pending() ? input.input_bytes : input.size_in_bytes()), kPlenty);
-    
+    node->input_bytes = std::min(
+        node->input_bytes + (input.is_pending() ? input.input_bytes : input.size_in_bytes()), kPlenty);
+
     if (input.readers.size() == input.readers.capacity()) {
       forget_past_readers(input);
       input.readers.reserve(2 * input.readers.size());
@@ -51,7 +53,8 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
 
 Operand make_node(NodeKind kind, Type type, const Dims& shape, std::span<Operand> operands) {
   // An empty array needs nothing computed.
-  if (count_of(shape) == 0) return {std::make_shared<Node>(NodeKind::constant, type, shape), Layout::contiguous(shape)};
+  if (count_of(shape) == 0)
+    return {std::make_shared<Node>(NodeKind::constant, type, shape), Layout::contiguous(shape)};
   Operand made{std::make_shared<Node>(kind, type, shape), Layout::contiguous(shape)};
   connect(made.node, operands);
   return made;

@@ -6,7 +6,9 @@
 namespace cupola::array {
 
 inline bool is_float(Type type) { return type.kind() == CUPOLA_KIND_FLOAT; }
-inline bool is_integer(Type type) { return type.kind() == CUPOLA_KIND_SIGNED || type.kind() == CUPOLA_KIND_UNSIGNED; }
+inline bool is_integer(Type type) {
+  return type.kind() == CUPOLA_KIND_SIGNED || type.kind() == CUPOLA_KIND_UNSIGNED;
+}
 inline bool is_bool(Type type) { return type.id() == CUPOLA_BOOL; }
 
 // Fails unless an array can hold that type.

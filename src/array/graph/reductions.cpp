@@ -6,13 +6,17 @@
 namespace cupola::array {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>({"", "sum", "prod", "min", "max", "mean", "var", "std", "all", "any", "argmin", "argmax"});
+constexpr auto kNames = std::to_array<std::string_view>(
+    {"", "sum", "prod", "min", "max", "mean", "var", "std", "all", "any", "argmin", "argmax"});
 
 // The axes of one reduction.
 class Axes {
  public:
   Axes(std::string_view operation, const Dims& shape, const AxisList& axes)
-      : operation_(operation), shape_(shape), set_(to_axis_set(operation, axes, shape, shape.size())), keepdims_(shape) {
+      : operation_(operation),
+        shape_(shape),
+        set_(to_axis_set(operation, axes, shape, shape.size())),
+        keepdims_(shape) {
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (has(axis)) {
         length_ *= std::exchange(keepdims_[axis], 1);
@@ -30,8 +34,10 @@ class Axes {
     const bool finds_position = combiner == Combiner::argmin || combiner == Combiner::argmax;
     const Type type = finds_position ? Type(CUPOLA_I64) : operand.type();
     if (length_ == 0) {
-      if (combiner == Combiner::sum || combiner == Combiner::prod) return filled(type, combiner == Combiner::sum ? 0 : 1);
-      fail(CUPOLA_ERROR_INVALID_VALUE, operation_, ": shape ", to_string(shape_), " has no elements along the axes to reduce");
+      if (combiner == Combiner::sum || combiner == Combiner::prod)
+        return filled(type, combiner == Combiner::sum ? 0 : 1);
+      fail(CUPOLA_ERROR_INVALID_VALUE, operation_, ": shape ", to_string(shape_),
+           " has no elements along the axes to reduce");
     }
     if (length_ == 1) return finds_position ? filled(type, 0) : reshape(std::move(operand), kept_);
 
@@ -63,38 +69,50 @@ class Axes {
 Type chosen_type(std::string_view operation, cupola_type wanted, Type otherwise) {
   if (wanted == CUPOLA_TYPE_NONE) return otherwise;
   const Type type = element_type(operation, wanted);
-  if (!has_arithmetic(type)) fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", type.name(), " can only be stored and cast");
+  if (!has_arithmetic(type))
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", type.name(), " can only be stored and cast");
   return type;
 }
 
 Type sum_type(std::string_view operation, Type input, cupola_type wanted) {
-  return chosen_type(operation, wanted, is_float(input) ? input : Type(input.kind() == CUPOLA_KIND_UNSIGNED ? CUPOLA_U64 : CUPOLA_I64));
+  return chosen_type(
+      operation, wanted,
+      is_float(input) ? input : Type(input.kind() == CUPOLA_KIND_UNSIGNED ? CUPOLA_U64 : CUPOLA_I64));
 }
 
 // The 16-bit floats are combined as f32, and rounded once.
 Operand widen(const Operand& operand, Type type) { return cast(cast(operand, type), widened(type)); }
 
 Operand average(const Axes& axes, Operand operand, double correction = 0) {
-  return apply(CUPOLA_OP_DIVIDE, axes.combine(Combiner::sum, std::move(operand)), Number(std::max(axes.length() - correction, 0.0)));
+  return apply(CUPOLA_OP_DIVIDE, axes.combine(Combiner::sum, std::move(operand)),
+               Number(std::max(axes.length() - correction, 0.0)));
 }
 
-Operand statistic(cupola_reduction reduction, const Axes& axes, const Operand& operand, const ReduceOptions& options) {
+Operand statistic(cupola_reduction reduction, const Axes& axes, const Operand& operand,
+                  const ReduceOptions& options) {
   const std::string_view name = kNames.at(static_cast<size_t>(reduction));
-  const Type type = chosen_type(name, options.type, is_float(operand.type()) ? operand.type() : Type(CUPOLA_F64));
-  if (!is_float(type)) fail(CUPOLA_ERROR_TYPE_MISMATCH, name, ": the result must be a float, not ", type.name());
+  const Type type =
+      chosen_type(name, options.type, is_float(operand.type()) ? operand.type() : Type(CUPOLA_F64));
+  if (!is_float(type))
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, name, ": the result must be a float, not ", type.name());
 
   const Operand values = widen(operand, type);
   Operand result = average(axes, values);
   if (reduction != CUPOLA_REDUCE_MEAN) {
-    Operand deviations = apply(CUPOLA_OP_SUBTRACT, values, reshape(std::move(result), axes.result_shape(true)));
+    Operand deviations =
+        apply(CUPOLA_OP_SUBTRACT, values, reshape(std::move(result), axes.result_shape(true)));
     result = average(axes, apply(CUPOLA_OP_SQUARE, std::move(deviations)), options.correction);
   }
-  return cast(reduction == CUPOLA_REDUCE_STD ? apply(CUPOLA_OP_SQRT, std::move(result)) : std::move(result), type);
+  return cast(reduction == CUPOLA_REDUCE_STD ? apply(CUPOLA_OP_SQRT, std::move(result)) : std::move(result),
+              type);
 }
 
-Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand& operand, const ReduceOptions& options) {
+Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand& operand,
+                    const ReduceOptions& options) {
   const std::string_view name = kNames.at(static_cast<size_t>(reduction));
-  const auto in_type = [&](Combiner combiner, Type type) { return cast(axes.combine(combiner, widen(operand, type)), type); };
+  const auto in_type = [&](Combiner combiner, Type type) {
+    return cast(axes.combine(combiner, widen(operand, type)), type);
+  };
   switch (reduction) {
     case CUPOLA_REDUCE_SUM: return in_type(Combiner::sum, sum_type(name, operand.type(), options.type));
     case CUPOLA_REDUCE_PROD: return in_type(Combiner::prod, sum_type(name, operand.type(), options.type));
@@ -103,13 +121,16 @@ Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand&
     case CUPOLA_REDUCE_STD: return statistic(reduction, axes, operand, options);
     default: break;
   }
-  if (options.type != CUPOLA_TYPE_NONE) fail(CUPOLA_ERROR_INVALID_VALUE, name, ": the result's type cannot be chosen");
+  if (options.type != CUPOLA_TYPE_NONE)
+    fail(CUPOLA_ERROR_INVALID_VALUE, name, ": the result's type cannot be chosen");
   switch (reduction) {
     case CUPOLA_REDUCE_MIN: return in_type(Combiner::min, operand.type());
     case CUPOLA_REDUCE_MAX: return in_type(Combiner::max, operand.type());
     case CUPOLA_REDUCE_ALL: return in_type(Combiner::prod, Type(CUPOLA_BOOL));
     case CUPOLA_REDUCE_ANY: return in_type(Combiner::sum, Type(CUPOLA_BOOL));
-    default: return axes.combine(reduction == CUPOLA_REDUCE_ARGMIN ? Combiner::argmin : Combiner::argmax, widen(operand, operand.type()));
+    default:
+      return axes.combine(reduction == CUPOLA_REDUCE_ARGMIN ? Combiner::argmin : Combiner::argmax,
+                          widen(operand, operand.type()));
   }
 }
 
@@ -136,7 +157,8 @@ Operand multiply_matrices(const Operand& lhs, const Operand& rhs, const Dims& ba
     std::swap(right.layout.shape.end()[-2], right.layout.shape.back());
     std::swap(right.layout.strides.end()[-2], right.layout.strides.back());
     const Axes last("matmul", terms, std::array{-1});
-    return reshape(cast(last.combine(Combiner::sum, apply(CUPOLA_OP_MULTIPLY, left, std::move(right))), type), shape);
+    return reshape(cast(last.combine(Combiner::sum, apply(CUPOLA_OP_MULTIPLY, left, std::move(right))), type),
+                   shape);
   }
 
   // The copies cost nothing unless the planner chooses to store them.
@@ -150,7 +172,8 @@ Operand multiply_matrices(const Operand& lhs, const Operand& rhs, const Dims& ba
 }  // namespace
 
 Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceOptions& options) {
-  if (reduction < 1 || reduction >= std::ssize(kNames)) fail(CUPOLA_ERROR_INVALID_VALUE, reduction, " is not a CUPOLA_REDUCE_ constant");
+  if (reduction < 1 || reduction >= std::ssize(kNames))
+    fail(CUPOLA_ERROR_INVALID_VALUE, reduction, " is not a CUPOLA_REDUCE_ constant");
   const std::string_view name = kNames.at(static_cast<size_t>(reduction));
   require_arithmetic(name, operand);
   const Axes axes(name, operand.shape(), options.axes);
@@ -173,14 +196,17 @@ Operand diff(const Operand& operand, int32_t axis) {
   require_arithmetic("diff", operand);
   const size_t along = to_axis("diff", axis, operand.shape());
   const int64_t count = std::max<int64_t>(operand.shape()[along] - 1, 0);
-  return apply(is_bool(operand.type()) ? CUPOLA_OP_NOT_EQUAL : CUPOLA_OP_SUBTRACT, operand.viewed(sliced(operand.layout, along, 1, count)), operand.viewed(sliced(operand.layout, along, 0, count)));
+  return apply(is_bool(operand.type()) ? CUPOLA_OP_NOT_EQUAL : CUPOLA_OP_SUBTRACT,
+               operand.viewed(sliced(operand.layout, along, 1, count)),
+               operand.viewed(sliced(operand.layout, along, 0, count)));
 }
 
 Operand matmul(const Operand& lhs, const Operand& rhs) {
   require_arithmetic("matmul", lhs);
   require_arithmetic("matmul", rhs);
   const auto refuse = [&](std::string_view why) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "matmul: shapes ", to_string(lhs.shape()), " and ", to_string(rhs.shape()), ' ', why);
+    fail(CUPOLA_ERROR_INVALID_VALUE, "matmul: shapes ", to_string(lhs.shape()), " and ",
+         to_string(rhs.shape()), ' ', why);
   };
   if (lhs.shape().empty() || rhs.shape().empty()) refuse("must each have an axis");
   const bool is_row = lhs.layout.rank() == 1;
@@ -188,13 +214,15 @@ Operand matmul(const Operand& lhs, const Operand& rhs) {
   const Operand left = is_row ? lhs.viewed(with_new_axis(lhs.layout, 0)) : lhs;
   const Operand right = is_column ? rhs.viewed(with_new_axis(rhs.layout, 1)) : rhs;
   if (left.shape().back() != right.shape().end()[-2]) refuse("differ in the axis that is summed over");
-  const auto batch = broadcast_shapes({left.shape().begin(), left.shape().end() - 2}, {right.shape().begin(), right.shape().end() - 2});
+  const auto batch = broadcast_shapes({left.shape().begin(), left.shape().end() - 2},
+                                      {right.shape().begin(), right.shape().end() - 2});
   if (!batch) refuse("have batches that do not broadcast");
 
   Dims shape = *batch;
   if (!is_row) shape.push_back(left.shape().end()[-2]);
   if (!is_column) shape.push_back(right.shape().back());
-  return reshape(multiply_matrices(left, right, *batch, common_type("matmul", lhs.type(), rhs.type())), shape);
+  return reshape(multiply_matrices(left, right, *batch, common_type("matmul", lhs.type(), rhs.type())),
+                 shape);
 }
 
 }  // namespace cupola::array

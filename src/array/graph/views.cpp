@@ -29,13 +29,15 @@ Range clip(const cupola_index& item, int64_t size) {
 // Checks the items, and gives the number of axes that they name.
 size_t count_named_axes(const Dims& shape, std::span<const cupola_index> items) {
   if (items.size() > size_t{2} * CUPOLA_MAX_RANK + 1) {
-    fail(CUPOLA_ERROR_OUT_OF_RANGE, "index: ", items.size(), " items are too many for shape ", to_string(shape));
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, "index: ", items.size(), " items are too many for shape ",
+         to_string(shape));
   }
   size_t named = 0;
   size_t ellipses = 0;
   for (const cupola_index& item : items) {
     if (item.kind < CUPOLA_INDEX_RANGE || item.kind > CUPOLA_INDEX_ELLIPSIS || item.reserved != 0) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, "index: an item has an unknown kind, or a reserved word that is not zero");
+      fail(CUPOLA_ERROR_INVALID_VALUE,
+           "index: an item has an unknown kind, or a reserved word that is not zero");
     }
     named += item.kind <= CUPOLA_INDEX_POINT ? 1 : 0;
     ellipses += item.kind == CUPOLA_INDEX_ELLIPSIS ? 1 : 0;
@@ -69,7 +71,8 @@ Layout index(const Layout& layout, std::span<const cupola_index> items) {
     } else {
       const int64_t size = layout.shape[axis];
       if (item.start < -size || item.start >= size) {
-        fail(CUPOLA_ERROR_OUT_OF_RANGE, "index ", item.start, " is out of range for axis ", axis, " of shape ", to_string(layout.shape));
+        fail(CUPOLA_ERROR_OUT_OF_RANGE, "index ", item.start, " is out of range for axis ", axis,
+             " of shape ", to_string(layout.shape));
       }
       view.offset += (item.start < 0 ? item.start + size : item.start) * layout.strides[axis++];
     }
@@ -82,12 +85,14 @@ Layout index(const Layout& layout, std::span<const cupola_index> items) {
 Layout broadcast_to(const Layout& layout, std::span<const int64_t> sizes) {
   const Dims shape = to_shape("broadcast_to", sizes);
   if (auto view = broadcast(layout, shape)) return std::move(*view);
-  fail(CUPOLA_ERROR_INVALID_VALUE, "broadcast_to: shape ", to_string(layout.shape), " does not broadcast to ", to_string(shape));
+  fail(CUPOLA_ERROR_INVALID_VALUE, "broadcast_to: shape ", to_string(layout.shape), " does not broadcast to ",
+       to_string(shape));
 }
 
 Layout permute_dims(const Layout& layout, std::span<const int32_t> axes) {
   if (axes.size() != layout.rank()) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "permute_dims: shape ", to_string(layout.shape), " needs ", layout.rank(), " axes, but got ", axes.size());
+    fail(CUPOLA_ERROR_INVALID_VALUE, "permute_dims: shape ", to_string(layout.shape), " needs ",
+         layout.rank(), " axes, but got ", axes.size());
   }
   to_axis_set("permute_dims", axes, layout.shape, layout.rank());
   Layout view{.offset = layout.offset};
@@ -106,7 +111,8 @@ Layout squeeze(const Layout& layout, const AxisList& axes) {
     if (layout.shape[axis] == 1) {
       view = without_axis(std::move(view), axis);
     } else if (axes) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, "squeeze: axis ", axis, " of shape ", to_string(layout.shape), " is not of size 1");
+      fail(CUPOLA_ERROR_INVALID_VALUE, "squeeze: axis ", axis, " of shape ", to_string(layout.shape),
+           " is not of size 1");
     }
   }
   return view;
@@ -128,7 +134,8 @@ Layout flip(const Layout& layout, const AxisList& axes) {
   const uint32_t chosen = to_axis_set("flip", axes, layout.shape, layout.rank());
   Layout view = layout;
   for (size_t axis = 0; axis < layout.rank(); ++axis) {
-    if ((chosen >> axis & 1) != 0) view = sliced(std::move(view), axis, layout.shape[axis] - 1, layout.shape[axis], -1);
+    if ((chosen >> axis & 1) != 0)
+      view = sliced(std::move(view), axis, layout.shape[axis] - 1, layout.shape[axis], -1);
   }
   return view;
 }
@@ -151,17 +158,20 @@ Layout diagonal(const Layout& layout, int64_t offset, int32_t row_axis, int32_t 
 std::vector<Layout> unstack(const Layout& layout, int32_t axis, size_t count) {
   const size_t along = to_axis("unstack", axis, layout.shape);
   if (count != static_cast<size_t>(layout.shape[along])) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "unstack: axis ", axis, " of shape ", to_string(layout.shape), " does not give ", cupola::count_of(count, "array"));
+    fail(CUPOLA_ERROR_INVALID_VALUE, "unstack: axis ", axis, " of shape ", to_string(layout.shape),
+         " does not give ", cupola::count_of(count, "array"));
   }
   std::vector<Layout> parts;
-  for (int64_t position = 0; position < layout.shape[along]; ++position) parts.push_back(without_axis(sliced(layout, along, position, 1), along));
+  for (int64_t position = 0; position < layout.shape[along]; ++position)
+    parts.push_back(without_axis(sliced(layout, along, position, 1), along));
   return parts;
 }
 
 Dims shape_for_reshape(const Dims& shape, std::span<const int64_t> sizes) {
   check_rank("reshape", sizes.size());
   const Dims given(sizes.begin(), sizes.end());
-  if (std::ranges::count(sizes, -1) > 1) fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(given), " has more than one size of -1");
+  if (std::ranges::count(sizes, -1) > 1)
+    fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(given), " has more than one size of -1");
 
   Dims wanted = given;
   const auto unknown = std::find(wanted.begin(), wanted.end(), -1);
@@ -170,7 +180,8 @@ Dims shape_for_reshape(const Dims& shape, std::span<const int64_t> sizes) {
   const int64_t known = count_of(wanted);
   if (unknown != wanted.end() && known != 0) *unknown = count_of(shape) / known;
   if (count_of(wanted) != count_of(shape) || (unknown != wanted.end() && known == 0)) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(shape), " cannot become ", to_string(given));
+    fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(shape), " cannot become ",
+         to_string(given));
   }
   return wanted;
 }

@@ -1,6 +1,8 @@
 // The public view operations, from a caller's arguments to a checked layout.
 #pragma once
 
+#include <vector>
+
 #include "array/graph/layout.h"
 
 namespace cupola::array {

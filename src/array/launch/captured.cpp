@@ -10,7 +10,9 @@ std::shared_ptr<Captured> Captured::of(Capture& capture) {
   return own;
 }
 
-void Captured::add(const std::shared_ptr<Node>& node) { add_pending(nodes_, std::weak_ptr(node), std::identity()); }
+void Captured::add(const std::shared_ptr<Node>& node) {
+  add_pending(nodes_, std::weak_ptr(node), std::identity());
+}
 
 void Captured::record_all(Stream& stream) {
   Session session(stream);
@@ -31,7 +33,8 @@ std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size) {
 
 std::shared_ptr<Buffer> Captured::scratch(Stream& stream, size_t size) {
   std::shared_ptr<Buffer>& own = scratch_[stream.timeline()->id()];
-  if (own == nullptr || own->info().size < size) own = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  if (own == nullptr || own->info().size < size)
+    own = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
   return own;
 }
 

@@ -14,8 +14,8 @@ class Captured final : public PendingSteps {
   void add(const std::shared_ptr<Node>& node);
   void record_all(Stream& stream) override;
 
-  // The graph keeps each buffer that it uses. So that a long capture needs no more memory than the same work does
-  // outside one, a buffer that has lost its last array is used again.
+  // The graph keeps each buffer that it uses. So that a long capture needs no more memory than the same work
+  // does outside one, a buffer that has lost its last array is used again.
   std::shared_ptr<Buffer> allocate(Stream& stream, size_t size);
   // Each stream's steps share theirs, since they run one after another.
   std::shared_ptr<Buffer> scratch(Stream& stream, size_t size);

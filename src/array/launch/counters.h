@@ -4,8 +4,9 @@
 
 namespace cupola::array {
 
-// The counters by which a split reduction finds its last block. A kernel leaves them at zero, so a stream keeps its
-// set, which is cleared once and not before each launch. A set goes to another stream when its own is over.
+// The counters by which a split reduction finds its last block. A kernel leaves them at zero, so a stream
+// keeps its set, which is cleared once and not before each launch. A set goes to another stream when its own
+// is over.
 class Counters : Immovable {
  public:
   static constexpr size_t kBytes = size_t{8} << 10;

@@ -22,43 +22,79 @@ struct TypeCode {
 };
 
 // flex32 and tf32 go as what stores them.
-constexpr auto kTypeCodes = std::to_array<TypeCode>({
-    {CUPOLA_I8, 0}, {CUPOLA_I16, 0}, {CUPOLA_I32, 0}, {CUPOLA_I64, 0}, {CUPOLA_U8, 1}, {CUPOLA_U16, 1}, {CUPOLA_U32, 1}, {CUPOLA_U64, 1},
-    {CUPOLA_F16, 2}, {CUPOLA_F32, 2}, {CUPOLA_F64, 2}, {CUPOLA_BF16, 4}, {CUPOLA_BOOL, 6}, {CUPOLA_E4M3, 10}, {CUPOLA_E5M2, 12},
-    {CUPOLA_UE8M0, 14}, {CUPOLA_E2M3, 15}, {CUPOLA_E3M2, 16}, {CUPOLA_E2M1, 17}});
+constexpr auto kTypeCodes = std::to_array<TypeCode>({{CUPOLA_I8, 0},
+                                                     {CUPOLA_I16, 0},
+                                                     {CUPOLA_I32, 0},
+                                                     {CUPOLA_I64, 0},
+                                                     {CUPOLA_U8, 1},
+                                                     {CUPOLA_U16, 1},
+                                                     {CUPOLA_U32, 1},
+                                                     {CUPOLA_U64, 1},
+                                                     {CUPOLA_F16, 2},
+                                                     {CUPOLA_F32, 2},
+                                                     {CUPOLA_F64, 2},
+                                                     {CUPOLA_BF16, 4},
+                                                     {CUPOLA_BOOL, 6},
+                                                     {CUPOLA_E4M3, 10},
+                                                     {CUPOLA_E5M2, 12},
+                                                     {CUPOLA_UE8M0, 14},
+                                                     {CUPOLA_E2M3, 15},
+                                                     {CUPOLA_E3M2, 16},
+                                                     {CUPOLA_E2M1, 17}});
 
-int32_t ordinal_of(const Device& device) { return device.is_gpu() ? std::stoi(std::strchr(device.info().id, ':') + 1) : 0; }
+int32_t ordinal_of(const Device& device) {
+  return device.is_gpu() ? std::stoi(std::strchr(device.info().id, ':') + 1) : 0;
+}
 
-// The tensor's manager. It has a handle, so that its deleter obeys a release's rules: in a callback, and after a fork.
+// The tensor's manager. It has a handle, so that its deleter obeys a release's rules: in a callback, and
+// after a fork.
 struct Export : Immovable {
   using Handle = void*;
   static constexpr HandleKind kHandleKind = HandleKind::exported_tensor;
-  Export(std::shared_ptr<Node> exported, Layout viewed) : node(std::move(exported)), layout(std::move(viewed)) { ++Memory::of(*node).exports; }
+  Export(std::shared_ptr<Node> exported, Layout viewed)
+      : node(std::move(exported)), layout(std::move(viewed)) {
+    ++Memory::of(*node).exports;
+  }
   ~Export() { --Memory::of(*node).exports; }
 
   const std::shared_ptr<Node> node;
   Layout layout;
-  DLManagedTensorVersioned tensor{};
+  DLManagedTensorVersioned versioned{};
+  DLManagedTensor unversioned{};
 };
 
-Type type_of(const DLManagedTensorVersioned& tensor) {
-  const auto* found = std::ranges::find_if(kTypeCodes, [&](const TypeCode& entry) { return entry.code == tensor.type_code && Type(entry.type).row().bits == tensor.type_bits; });
-  if (found == kTypeCodes.end() || tensor.type_lanes != 1 || (tensor.type_bits < 8 && (tensor.flags & kSubBytePadded) == 0)) {
-    fail(CUPOLA_ERROR_TYPE_MISMATCH, "from_dlpack: an array cannot hold DLPack's type of code ", tensor.type_code, " with ", tensor.type_bits, " bits and ", cupola::count_of(tensor.type_lanes, "lane"));
+Type type_of(const DLTensor& tensor, uint64_t flags) {
+  const auto* found = std::ranges::find_if(kTypeCodes, [&](const TypeCode& entry) {
+    return entry.code == tensor.type_code && Type(entry.type).row().bits == tensor.type_bits;
+  });
+  if (found == kTypeCodes.end() || tensor.type_lanes != 1 ||
+      (tensor.type_bits < 8 && (flags & kSubBytePadded) == 0)) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, "from_dlpack: an array cannot hold DLPack's type of code ",
+         tensor.type_code, " with ", tensor.type_bits, " bits and ",
+         cupola::count_of(tensor.type_lanes, "lane"));
   }
   return Type(found->type);
 }
 
-void check_device(const DLManagedTensorVersioned& tensor, const Device& device) {
-  const bool is_own_gpu = (tensor.device_type == kCuda || tensor.device_type == kManaged) && tensor.device_id == ordinal_of(device);
+void check_device(const DLTensor& tensor, const Device& device) {
+  const bool is_own_gpu = (tensor.device_type == kCuda || tensor.device_type == kManaged) &&
+                          tensor.device_id == ordinal_of(device);
   if (tensor.device_type == kPinned || (device.is_gpu() ? is_own_gpu : tensor.device_type == kCpu)) return;
-  const std::string place = tensor.device_type == kCpu ? "the host" : concat(tensor.device_type == kCuda ? "cuda" : concat("DLPack's device type ", tensor.device_type), ':', tensor.device_id);
-  fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor is on ", place, ", but the stream is on ", device.info().id);
+  const std::string place =
+      tensor.device_type == kCpu
+          ? "the host"
+          : concat(tensor.device_type == kCuda ? "cuda" : concat("DLPack's device type ", tensor.device_type),
+                   ':', tensor.device_id);
+  fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor is on ", place, ", but the stream is on ",
+       device.info().id);
 }
 
-}  // namespace
+uint64_t flags_of(const Array& array) {
+  return (array.is_read_only() ? kReadOnly : 0) | (array.type().row().bits < 8 ? kSubBytePadded : 0);
+}
 
-DLManagedTensorVersioned* to_dlpack(Stream& stream, const Array& array) {
+template <class Managed>
+Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) {
   stream.require_running("an export");
   std::shared_ptr<Export> exported;
   {
@@ -71,40 +107,75 @@ DLManagedTensorVersioned* to_dlpack(Stream& stream, const Array& array) {
 
   const Type type(array.type().storage());
   Layout& layout = exported->layout;
-  exported->tensor = {
-      .major = kMajor,
-      .minor = kMinor,
-      .manager = publish(exported),
-      .deleter = [](DLManagedTensorVersioned* self) { quietly([&] { release<Export>(self->manager); }); },
-      .flags = (array.is_read_only() ? kReadOnly : 0) | (type.row().bits < 8 ? kSubBytePadded : 0),
-      .data = layout.count() > 0 ? backend::pointer_to(exported->node->address + static_cast<uint64_t>(layout.offset) * type.size()) : nullptr,
-      .device_type = stream.device().is_gpu() ? kCuda : kCpu,
-      .device_id = ordinal_of(stream.device()),
-      .rank = static_cast<int32_t>(layout.rank()),
-      .type_code = std::ranges::find(kTypeCodes, type.id(), &TypeCode::type)->code,
-      .type_bits = type.row().bits,
-      .type_lanes = 1,
-      .shape = layout.shape.data(),
-      .strides = layout.strides.data()};
-  return &exported->tensor;
+  Managed& managed = *exported.*which;
+  managed.tensor = {.data = layout.count() > 0
+                                ? backend::pointer_to(exported->node->address +
+                                                      static_cast<uint64_t>(layout.offset) * type.size())
+                                : nullptr,
+                    .device_type = stream.device().is_gpu() ? kCuda : kCpu,
+                    .device_id = ordinal_of(stream.device()),
+                    .rank = static_cast<int32_t>(layout.rank()),
+                    .type_code = std::ranges::find(kTypeCodes, type.id(), &TypeCode::type)->code,
+                    .type_bits = type.row().bits,
+                    .type_lanes = 1,
+                    .shape = layout.shape.data(),
+                    .strides = layout.strides.data()};
+  managed.deleter = [](Managed* self) { quietly([&] { release<Export>(self->manager); }); };
+  managed.manager = publish(exported);
+  return managed;
 }
 
-cupola_array from_dlpack(Stream& stream, DLManagedTensorVersioned& tensor) {
-  if (tensor.major != kMajor) fail(CUPOLA_ERROR_UNSUPPORTED, "from_dlpack: the tensor is of DLPack ", tensor.major, '.', tensor.minor, ", and not of 1.x");
+template <class Managed>
+cupola_array import_from(Stream& stream, Managed& managed, uint64_t flags) {
+  const DLTensor& tensor = managed.tensor;
   check_device(tensor, stream.device());
-  const Type type = type_of(tensor);
-  if (tensor.rank < 0 || (tensor.rank > 0 && tensor.shape == nullptr)) fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor has no shape");
-  auto [layout, span] = foreign_layout("from_dlpack", to_shape("from_dlpack", {tensor.shape, static_cast<size_t>(tensor.rank)}), tensor.strides);
+  const Type type = type_of(tensor, flags);
+  if (tensor.rank < 0 || (tensor.rank > 0 && tensor.shape == nullptr))
+    fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor has no shape");
+  auto [layout, span] =
+      foreign_layout("from_dlpack", to_shape("from_dlpack", {tensor.shape, static_cast<size_t>(tensor.rank)}),
+                     tensor.strides);
 
-  const backend::Address first = backend::address_of(tensor.data) + tensor.byte_offset - static_cast<uint64_t>(layout.offset) * type.size();
-  const auto buffer = Buffer::wrap(stream.context(), span > 0 ? first : 0, type, static_cast<size_t>(span), false);
-  cupola_array handle = publish<ArrayArgument>(over_buffer(stream, buffer, buffer->address(), type, span, std::move(layout), (tensor.flags & kReadOnly) != 0));
+  const backend::Address first = backend::address_of(tensor.data) + tensor.byte_offset -
+                                 static_cast<uint64_t>(layout.offset) * type.size();
+  const auto buffer =
+      Buffer::wrap(stream.context(), span > 0 ? first : 0, type, static_cast<size_t>(span), false);
+  cupola_array handle = publish<ArrayArgument>(over_buffer(stream, buffer, buffer->address(), type, span,
+                                                           std::move(layout), (flags & kReadOnly) != 0));
   const auto give_back = [](void* user) {
-    auto* borrowed = static_cast<DLManagedTensorVersioned*>(user);
+    auto* borrowed = static_cast<Managed*>(user);
     if (borrowed->deleter != nullptr) borrowed->deleter(borrowed);
   };
-  buffer->release_notice().set(give_back, &tensor);
+  buffer->release_notice().set(give_back, &managed);
   return handle;
 }
+
+}  // namespace
+
+DLManagedTensorVersioned* to_dlpack(Stream& stream, const Array& array) {
+  DLManagedTensorVersioned& managed = export_as(&Export::versioned, stream, array);
+  managed.major = kMajor;
+  managed.minor = kMinor;
+  managed.flags = flags_of(array);
+  return &managed;
+}
+
+DLManagedTensor* to_unversioned_dlpack(Stream& stream, const Array& array) {
+  if (flags_of(array) != 0) {
+    fail(CUPOLA_ERROR_UNSUPPORTED,
+         "to_dlpack: ", array.is_read_only() ? "a read-only array" : array.type().name(),
+         " needs DLPack 1.0 or later");
+  }
+  return &export_as(&Export::unversioned, stream, array);
+}
+
+cupola_array from_dlpack(Stream& stream, DLManagedTensorVersioned& managed) {
+  if (managed.major != kMajor)
+    fail(CUPOLA_ERROR_UNSUPPORTED, "from_dlpack: the tensor is of DLPack ", managed.major, '.', managed.minor,
+         ", and not of 1.x");
+  return import_from(stream, managed, managed.flags);
+}
+
+cupola_array from_dlpack(Stream& stream, DLManagedTensor& managed) { return import_from(stream, managed, 0); }
 
 }  // namespace cupola::array

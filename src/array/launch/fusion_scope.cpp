@@ -39,7 +39,8 @@ void end_fusion() {
   const std::unique_ptr<Scope> ended(std::exchange(scope, nullptr));
   for (const Deferred& result : ended->results) {
     with_session(*result.stream, [&](Session& session) {
-      if (const std::shared_ptr<Node> node = result.node.lock(); node != nullptr && node->held) session.evaluate(node);
+      if (const std::shared_ptr<Node> node = result.node.lock(); node != nullptr && node->held)
+        session.evaluate(node);
     });
   }
 }

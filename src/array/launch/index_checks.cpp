@@ -11,7 +11,8 @@ backend::Address ReportSlots::take() {
   if (free_.empty() || (free_.front().second != nullptr && !free_.front().second->done())) {
     const auto slab = device_.backend().allocate(backend::PlainMemory::pinned, kSlabBytes);
     if (!slab) fail(CUPOLA_ERROR_OUT_OF_MEMORY, "out of pinned memory for checking indices");
-    for (size_t offset = kSlabBytes; offset > 0; offset -= kSlotBytes) free_.emplace_front(*slab + offset - kSlotBytes, nullptr);
+    for (size_t offset = kSlabBytes; offset > 0; offset -= kSlotBytes)
+      free_.emplace_front(*slab + offset - kSlotBytes, nullptr);
   }
   const backend::Address slot = free_.front().first;
   free_.pop_front();
@@ -23,7 +24,8 @@ void ReportSlots::give_back(backend::Address slot, std::shared_ptr<backend::Even
   quietly([&] { free_.emplace_back(slot, std::move(written)); });
 }
 
-IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis, std::shared_ptr<backend::Event> done)
+IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
+                       std::shared_ptr<backend::Event> done)
     : slots_(slots), slot_(slots.take()), operation_(operation), axis_(axis), done_(std::move(done)) {
   reset();
 }
@@ -34,7 +36,8 @@ void IndexCheck::wait() const {
 
 std::string IndexCheck::message() const {
   const int64_t index = words()[1];
-  return concat(operation_, ": index ", index, " is out of range for axis ", axis_.label, " of size ", axis_.size);
+  return concat(operation_, ": index ", index, " is out of range for axis ", axis_.label, " of size ",
+                axis_.size);
 }
 
 void Doubts::add(const std::shared_ptr<IndexCheck>& check, bool lasting) {
@@ -73,7 +76,8 @@ void Doubts::settle(const std::vector<std::shared_ptr<IndexCheck>>& finished) {
     if (check->is_replayed()) {
       if (failed) check->reset();
     } else {
-      std::erase_if(entries_, [&](const Entry& entry) { return entry.check == check && !(failed && entry.lasting); });
+      std::erase_if(entries_,
+                    [&](const Entry& entry) { return entry.check == check && !(failed && entry.lasting); });
     }
   }
   if (!message.empty()) fail(CUPOLA_ERROR_OUT_OF_RANGE, message);

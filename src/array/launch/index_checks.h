@@ -1,5 +1,5 @@
-// How a kernel tells of an index that was out of range: it writes to a slot in pinned memory, which is read once
-// the kernel is done and somebody wants a result that depends on it.
+// How a kernel tells of an index that was out of range: it writes to a slot in pinned memory, which is read
+// once the kernel is done and somebody wants a result that depends on it.
 #pragma once
 
 #include <deque>
@@ -28,7 +28,8 @@ class ReportSlots : Immovable {
 class IndexCheck : Immovable {
  public:
   // `done` is to be recorded after the launch, and is null for one in a graph.
-  IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis, std::shared_ptr<backend::Event> done);
+  IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
+             std::shared_ptr<backend::Event> done);
   ~IndexCheck() { slots_.give_back(slot_, done_); }
 
   backend::Address slot() const { return slot_; }

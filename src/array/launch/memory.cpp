@@ -12,7 +12,10 @@ Memory& Memory::of(Buffer& buffer) {
 }
 
 Memory::Memory(Buffer& buffer)
-    : context_(buffer.context()), device_(buffer.device()), is_foreign_(buffer.info().memory == CUPOLA_MEMORY_FOREIGN || buffer.info().memory == CUPOLA_MEMORY_PINNED) {}
+    : context_(buffer.context()),
+      device_(buffer.device()),
+      is_foreign_(buffer.info().memory == CUPOLA_MEMORY_FOREIGN ||
+                  buffer.info().memory == CUPOLA_MEMORY_PINNED) {}
 
 void Memory::before_use(Stream& stream, cupola_access access) {
   if (&stream.device() != &device_) {
@@ -30,8 +33,11 @@ void Memory::before_recording(Stream& stream, cupola_access access) {
   if (access == CUPOLA_ACCESS_WRITE && &stream.device() == &device_) Session(stream).evaluate_readers(*this);
 }
 
-void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer, backend::Address address) {
-  nodes_.erase(std::remove_if(nodes_.begin(), nodes_.end(), [](const auto& other) { return other.expired(); }), nodes_.end());
+void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer,
+                    backend::Address address) {
+  nodes_.erase(
+      std::remove_if(nodes_.begin(), nodes_.end(), [](const auto& other) { return other.expired(); }),
+      nodes_.end());
   nodes_.emplace_back(node);
   node->kind = NodeKind::memory;
   node->buffer = std::move(buffer);
@@ -47,7 +53,8 @@ bool Memory::has_nodes() const {
 std::vector<std::shared_ptr<Node>> Memory::held_readers() const {
   std::vector<std::shared_ptr<Node>> found;
   for (const std::weak_ptr<Node>& weak : nodes_) {
-    if (const std::shared_ptr<Node> node = weak.lock()) std::ranges::move(array::held_readers(*node), std::back_inserter(found));
+    if (const std::shared_ptr<Node> node = weak.lock())
+      std::ranges::move(array::held_readers(*node), std::back_inserter(found));
   }
   return found;
 }
@@ -57,7 +64,8 @@ void Memory::order(Stream& stream, cupola_access access) {
   const bool has_waited = writer_ == own || std::ranges::find(readers_, own) != readers_.end();
   if (!has_waited) {
     if (writer_ != nullptr) writer_->hold_up(stream.queue());
-    if (readers_.size() == readers_.capacity()) std::erase_if(readers_, [](const auto& other) { return other->is_over(); });
+    if (readers_.size() == readers_.capacity())
+      std::erase_if(readers_, [](const auto& other) { return other->is_over(); });
   }
   if (access == CUPOLA_ACCESS_READ) {
     if (!has_waited) readers_.push_back(own);

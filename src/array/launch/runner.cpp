@@ -41,7 +41,8 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
   if (step.gemms.empty()) {
     std::vector<std::byte>& params = engine_.params;
     params = step.params;
-    for (const Patch& patch : step.patches) marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
+    for (const Patch& patch : step.patches)
+      marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
     submit(backend::Launch{step.kernel.function, step.shape, params}, step.kernel, resources);
   }
   for (backend::Gemm gemm : step.gemms) {
@@ -53,14 +54,15 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
   }
   if (resources.done != nullptr) stream_.queue().record(*resources.done);
 
-  for (const size_t term : step.reads) memory.doubts.add(Memory::of(expression_.node(term)).doubts, !is_write);
+  for (const size_t term : step.reads)
+    memory.doubts.add(Memory::of(expression_.node(term)).doubts, !is_write);
   for (const std::shared_ptr<IndexCheck>& check : resources.checks) memory.doubts.add(check, !is_write);
   if (!is_write) memory.attach(node, std::move(resources.output), resources.output_address);
 }
 
 void Runner::prepare_scratch(const CompiledStep& step, Resources& resources) {
-  
-  resources.scratch = captured_ != nullptr ? captured_->scratch(stream_, step.scratch_bytes) : allocate(step.scratch_bytes);
+  resources.scratch =
+      captured_ != nullptr ? captured_->scratch(stream_, step.scratch_bytes) : allocate(step.scratch_bytes);
   resources.counters = resources.scratch->address();
   if (captured_ != nullptr) held_.push_back({resources.scratch, CUPOLA_ACCESS_WRITE});
   if (step.zeroed_bytes == 0) return;
@@ -72,21 +74,30 @@ void Runner::prepare_scratch(const CompiledStep& step, Resources& resources) {
       return;
     }
   }
-  submit(backend::Fill{.destination = resources.counters, .count = step.zeroed_bytes / sizeof(uint32_t), .width = sizeof(uint32_t)}, {}, resources);
+  submit(backend::Fill{.destination = resources.counters,
+                       .count = step.zeroed_bytes / sizeof(uint32_t),
+                       .width = sizeof(uint32_t)},
+         {}, resources);
 }
 
 uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources& resources) {
   const Node& node = expression_.node(patch.term);
   const auto displacement = static_cast<uint64_t>(patch.displacement);
   switch (patch.source) {
-    case Patch::Source::address: return (patch.term == step.written ? resources.output_address : node.address) + displacement;
+    case Patch::Source::address:
+      return (patch.term == step.written ? resources.output_address : node.address) + displacement;
     case Patch::Source::bits: return node.bits;
-    case Patch::Source::scratch: return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
+    case Patch::Source::scratch:
+      return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
     case Patch::Source::report: break;
   }
-  if (resources.done == nullptr && captured_ == nullptr) resources.done = stream_.device().backend().create_event(false);
+  if (resources.done == nullptr && captured_ == nullptr)
+    resources.done = stream_.device().backend().create_event(false);
   const std::string_view operation = node.kind == NodeKind::write ? "put" : "take";
-  return resources.checks.emplace_back(std::make_shared<IndexCheck>(engine_.report_slots, operation, node.indexed[displacement], resources.done))->slot();
+  return resources.checks
+      .emplace_back(std::make_shared<IndexCheck>(engine_.report_slots, operation, node.indexed[displacement],
+                                                 resources.done))
+      ->slot();
 }
 
 void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
@@ -101,8 +112,10 @@ template <class Command>
 void Runner::submit(const Command& command, const CompiledKernel& kernel, const Resources& resources) {
   if (captured_ != nullptr) {
     Step step{.command = command, .buffers = held_, .program = kernel.program, .generated_name = kernel.name};
-    if constexpr (std::is_same_v<Command, backend::Launch>) step.params.assign(command.params.begin(), command.params.end());
-    if (!resources.checks.empty()) step.keepsake = std::make_shared<std::vector<std::shared_ptr<IndexCheck>>>(resources.checks);
+    if constexpr (std::is_same_v<Command, backend::Launch>)
+      step.params.assign(command.params.begin(), command.params.end());
+    if (!resources.checks.empty())
+      step.keepsake = std::make_shared<std::vector<std::shared_ptr<IndexCheck>>>(resources.checks);
     return stream_.append(std::move(step));
   }
   if (kernel.program != nullptr) kernel.program->note_use(stream_.timeline());

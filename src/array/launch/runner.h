@@ -9,7 +9,8 @@ namespace cupola::array {
 class Runner {
  public:
   // With `captured`, the work is recorded.
-  Runner(Engine& engine, Stream& stream, Captured* captured) : engine_(engine), stream_(stream), captured_(captured), expression_(engine.expression) {}
+  Runner(Engine& engine, Stream& stream, Captured* captured)
+      : engine_(engine), stream_(stream), captured_(captured), expression_(engine.expression) {}
 
   // Each node that it stores becomes memory, even if a later step fails.
   void run(const std::shared_ptr<Node>& root);

@@ -17,10 +17,14 @@ std::shared_ptr<Capture> capture_of(Stream& stream) {
   return point ? point->capture : nullptr;
 }
 
-Capture* live_capture(const Node& node) { return node.capture != nullptr && !node.capture->is_finished() ? node.capture.get() : nullptr; }
+Capture* live_capture(const Node& node) {
+  return node.capture != nullptr && !node.capture->is_finished() ? node.capture.get() : nullptr;
+}
 
 [[noreturn]] void refuse_other_capture() {
-  fail(CUPOLA_ERROR_INVALID_STATE, "the array is a result of a capture that the stream is not part of, and has no value until that graph is replayed");
+  fail(CUPOLA_ERROR_INVALID_STATE,
+       "the array is a result of a capture that the stream is not part of, and has no value until that graph "
+       "is replayed");
 }
 
 uint64_t bytes_kept_alive(const Expression& expression) {
@@ -51,7 +55,8 @@ Operand Session::read(const Array& array) {
 
 std::shared_ptr<Array> Session::finish(Operand result) {
   result = hold(std::move(result));
-  return std::make_shared<Array>(std::make_shared<Storage>(stream_.device(), std::move(result.node)), std::move(result.layout));
+  return std::make_shared<Array>(std::make_shared<Storage>(stream_.device(), std::move(result.node)),
+                                 std::move(result.layout));
 }
 
 void Session::replace(Storage& storage, Operand whole) {
@@ -60,22 +65,26 @@ void Session::replace(Storage& storage, Operand whole) {
 
 Operand Session::hold(Operand result) {
   // An operation that had nothing to do still gives storage of its own.
-  if (result.node->was_held || !result.layout.is_all_of(result.node->count())) result = copy_as(result, result.type());
+  if (result.node->was_held || !result.layout.is_all_of(result.node->count()))
+    result = copy_as(result, result.type());
   const std::shared_ptr<Node>& node = result.node;
   if (node->is_pending()) {
     node->capture = capture_;
     node->reads_shared_memory = read_shared_memory_;
-    const bool may_wait = stream_.context()->fuses() && (defer_to_fusion_scope(node, stream_) || !read_shared_memory_);
+    const bool may_wait =
+        stream_.context()->fuses() && (defer_to_fusion_scope(node, stream_) || !read_shared_memory_);
     may_wait ? limit_pending_work(node) : evaluate(node);
   }
   if (node->is_pending() && captured_ != nullptr) captured_->add(node);
-  if (node->is_pending() && read_shared_memory_) add_pending(engine().readers_of_shared, std::weak_ptr(node), std::identity());
+  if (node->is_pending() && read_shared_memory_)
+    add_pending(engine().readers_of_shared, std::weak_ptr(node), std::identity());
   node->was_held = true;
   node->held = true;
   return result;
 }
 
-// It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same kernel.
+// It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same
+// kernel.
 void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
   const uint64_t most_kept = stream_.device().info().total_memory / kKeptMemoryDivisor;
   if (root->weight <= kMaxWeight && root->input_bytes <= most_kept) return;
@@ -101,7 +110,8 @@ void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
 
 Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
   Operand made = make_node(NodeKind::constant, type, shape);
-  const auto buffer = Runner(engine(), stream_, temporary ? captured_.get() : nullptr).allocate(made.node->size_in_bytes());
+  const auto buffer =
+      Runner(engine(), stream_, temporary ? captured_.get() : nullptr).allocate(made.node->size_in_bytes());
   Memory::of(*buffer).attach(made.node, buffer, buffer->address());
   return made;
 }

@@ -15,7 +15,8 @@ class Session : Immovable {
   Stream& stream() const { return stream_; }
   Engine& engine() const { return lock_.engine; }
   bool is_recording() const { return capture_ != nullptr; }
-  // Whether the call must wait for its stream: on the host, other libraries read shared memory when they like.
+  // Whether the call must wait for its stream: on the host, other libraries read shared memory when they
+  // like.
   bool must_wait() const { return touched_shared_memory_ && !stream_.device().is_gpu() && !is_recording(); }
 
   // The array's value now, for new nodes to read.

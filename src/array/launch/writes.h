@@ -13,10 +13,12 @@ Input read(Session& session, Source source);
 void assign(Session& session, const Array& target, const Source& value);
 void assign_where(Session& session, const Array& target, const Array& mask, const Source& value);
 void update(Session& session, const OpRef& op, const Array& target, const Source& operand);
-void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices, const Source& value);
+void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,
+         const Source& value);
 
 // These allocate the result, and write each part to it.
-Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts, int32_t axis);
+Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts,
+                     int32_t axis);
 Operand stack(Session& session, std::span<const Operand> parts, int32_t axis);
 Operand after_zeros(Session& session, const Operand& operand, int32_t axis);
 

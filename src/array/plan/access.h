@@ -14,8 +14,8 @@ ValueId fastest_loop(const Kernel& kernel, const Affine& at);
 // Whether `lanes` neighbouring positions of `loop` are always one aligned access.
 bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t lanes);
 
-// The most positions of `loop` that a thread should take together: `leader` must be a vector, and so must half
-// of the accesses. Unless it is `ragged`, the loop must be a whole number of them.
+// The most positions of `loop` that a thread should take together: `leader` must be a vector, and so must
+// half of the accesses. Unless it is `ragged`, the loop must be a whole number of them.
 int64_t choose_lanes(const Kernel& kernel, const Value* leader, ValueId loop, bool ragged);
 
 // The size of the widest element that is loaded or stored along `loop`.

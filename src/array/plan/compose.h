@@ -12,6 +12,7 @@ using MakeDigit = std::function<ValueId(const Affine& position, int64_t divisor,
 // Where `layout` has the element whose row-major position is `position`. This is what lets a view of pending
 // work fuse. Slices, transposes and broadcasts stay sums of the same variables; only a reshape that merges
 // unevenly spaced axes needs digits.
-Affine compose(const Kernel& kernel, const Affine& position, const Layout& layout, const MakeDigit& make_digit);
+Affine compose(const Kernel& kernel, const Affine& position, const Layout& layout,
+               const MakeDigit& make_digit);
 
 }  // namespace cupola::array

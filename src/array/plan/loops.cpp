@@ -54,13 +54,16 @@ void simplify_loops(Kernel& kernel) {
 }
 
 void add_unit_loop(Kernel& kernel) {
-  if (std::ranges::any_of(kernel.values, [](const Value& value) { return !value.at.summands.empty(); })) return;
+  if (std::ranges::any_of(kernel.values, [](const Value& value) { return !value.at.summands.empty(); }))
+    return;
   const ValueId loop = kernel.values.size() - 1;
-  kernel.values.insert(kernel.values.end() - 1, {.kind = ValueKind::loop, .type = Type(CUPOLA_I64), .extent = 1, .loops = 1});
+  kernel.values.insert(kernel.values.end() - 1,
+                       {.kind = ValueKind::loop, .type = Type(CUPOLA_I64), .extent = 1, .loops = 1});
   kernel.outer = {loop};
   for (Value& value : kernel.values) {
     if (value.kind != ValueKind::constant) value.loops = 1;
-    if (value.is_fetched() || value.kind == ValueKind::position || value.kind == ValueKind::store) value.at.add(loop, 1);
+    if (value.is_fetched() || value.kind == ValueKind::position || value.kind == ValueKind::store)
+      value.at.add(loop, 1);
   }
 }
 

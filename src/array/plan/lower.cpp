@@ -27,7 +27,8 @@ Layout leading_axes(Layout layout, size_t rank) {
 
 class Lowering {
  public:
-  Lowering(const Expression& expression, const std::vector<bool>& stored, size_t root) : expression_(expression), stored_(stored), root_(root) {}
+  Lowering(const Expression& expression, const std::vector<bool>& stored, size_t root)
+      : expression_(expression), stored_(stored), root_(root) {}
 
   Lowered run() {
     const Node& node = expression_.node(root_);
@@ -36,7 +37,8 @@ class Lowering {
       lower_matmul(store);
     } else {
       const std::vector<ValueId> loops = make_loops(node.shape);
-      std::ranges::copy_if(loops, std::back_inserter(kernel_.outer), [](ValueId loop) { return loop != kNoValue; });
+      std::ranges::copy_if(loops, std::back_inserter(kernel_.outer),
+                           [](ValueId loop) { return loop != kNoValue; });
       nest_ = kernel_.set_of(kernel_.outer);
       store.at = along(loops, Layout::contiguous(node.shape).strides);
       if (node.kind == NodeKind::write) {
@@ -70,7 +72,8 @@ class Lowering {
     const Node& node = expression_.node(root_);
     std::vector<ValueId> loops = make_loops(node.shape);
     kernel_.form = KernelForm::matmul;
-    std::ranges::copy_if(loops, std::back_inserter(kernel_.outer), [](ValueId loop) { return loop != kNoValue; });
+    std::ranges::copy_if(loops, std::back_inserter(kernel_.outer),
+                         [](ValueId loop) { return loop != kNoValue; });
     store.at = along(loops, Layout::contiguous(node.shape).strides);
     kernel_.inner = {make_loop(node.operands[0].shape().back())};
     for (size_t side = 0; side < 2; ++side) {
@@ -84,7 +87,10 @@ class Lowering {
   }
 
   ValueId make_loop(int64_t extent) {
-    return add({.kind = ValueKind::loop, .type = Type(CUPOLA_I64), .extent = extent, .loops = LoopSet{1} << loop_count_++});
+    return add({.kind = ValueKind::loop,
+                .type = Type(CUPOLA_I64),
+                .extent = extent,
+                .loops = LoopSet{1} << loop_count_++});
   }
 
   // An axis of size 1 needs none.
@@ -118,13 +124,19 @@ class Lowering {
   Affine locate(const Affine& position, const Layout& layout) {
     return compose(kernel_, position, layout, [&](const Affine& at, int64_t divisor, int64_t extent) {
       const auto [known, is_new] = digits_.try_emplace({at, divisor, extent});
-      if (is_new) known->second = add({.kind = ValueKind::digit, .type = Type(CUPOLA_I64), .at = at, .extent = extent, .divisor = divisor});
+      if (is_new)
+        known->second = add({.kind = ValueKind::digit,
+                             .type = Type(CUPOLA_I64),
+                             .at = at,
+                             .extent = extent,
+                             .divisor = divisor});
       return known->second;
     });
   }
 
   ValueId operand(size_t term, size_t index, const Affine& position) {
-    return value_of(expression_[term].inputs[index], locate(position, expression_.node(term).operands[index].layout));
+    return value_of(expression_[term].inputs[index],
+                    locate(position, expression_.node(term).operands[index].layout));
   }
 
   // Element `position` of a term.
@@ -133,7 +145,11 @@ class Lowering {
     const bool is_loaded = !node.is_pending() || stored_[term];
     std::pair key(term, node.kind == NodeKind::constant && !is_loaded ? Affine() : position);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
-    const ValueId value = is_loaded ? add({.kind = ValueKind::load, .type = node.type, .term = term, .at = position, .misalignment = node.address % Expression::kVectorBytes})
+    const ValueId value = is_loaded ? add({.kind = ValueKind::load,
+                                           .type = node.type,
+                                           .term = term,
+                                           .at = position,
+                                           .misalignment = node.address % Expression::kVectorBytes})
                                     : fuse(term, position);
     known_.emplace(std::move(key), value);
     return value;
@@ -147,7 +163,8 @@ class Lowering {
     const int64_t before = cost_;
     const ValueId value = compute(term, position);
     const int64_t cost = costs_.emplace(term, cost_ - before).first->second;
-    if (cost > kMaxBroadcastCost && kernel_[value].stage == 0 && kernel_.volume(nest_) >= std::max(kLargeVolume, 8 * node.count())) {
+    if (cost > kMaxBroadcastCost && kernel_[value].stage == 0 &&
+        kernel_.volume(nest_) >= std::max(kLargeVolume, 8 * node.count())) {
       throw MustStore{term};
     }
     return value;
@@ -185,7 +202,12 @@ class Lowering {
       const ValueId given = operand(term, which, position);
       if (kernel_[given].has_reduce) throw MustStore{expression_[term].inputs[which]};
       const int64_t size = node.indexed[axis].size;
-      indices.push_back(add({.kind = ValueKind::index, .type = Type(CUPOLA_I64), .term = term, .inputs = {given}, .extent = size, .axis = axis}));
+      indices.push_back(add({.kind = ValueKind::index,
+                             .type = Type(CUPOLA_I64),
+                             .term = term,
+                             .inputs = {given},
+                             .extent = size,
+                             .axis = axis}));
       if (size > 1) at.add(indices.back(), node.indexed[axis].stride);
     }
     return indices;
@@ -197,7 +219,9 @@ class Lowering {
     std::vector<ValueId> inputs = add_indices(term, position, at);
     const ValueId picked = value_of(expression_[term].inputs[0], at);
     std::erase_if(inputs, [&](ValueId index) {
-      return std::ranges::any_of(kernel_.values, [&](const Value& value) { return value.is_fetched() && value.at.coefficient(index) != 0; });
+      return std::ranges::any_of(kernel_.values, [&](const Value& value) {
+        return value.is_fetched() && value.at.coefficient(index) != 0;
+      });
     });
     if (inputs.empty()) return picked;
     inputs.insert(inputs.begin(), picked);
@@ -230,9 +254,15 @@ class Lowering {
     in_own_loop_ = was_in_own_loop;
 
     const bool finds_position = node.combiner == Combiner::argmin || node.combiner == Combiner::argmax;
-    const ValueId id = add({.kind = ValueKind::reduce, .type = node.type, .term = term,
-                            .at = finds_position ? along(loops, Layout::contiguous(reduced.shape).strides) : Affine(),
-                            .inputs = {input}, .combiner = node.combiner, .own_loop = shared ? kNoValue : loops[0], .has_reduce = true});
+    const ValueId id =
+        add({.kind = ValueKind::reduce,
+             .type = node.type,
+             .term = term,
+             .at = finds_position ? along(loops, Layout::contiguous(reduced.shape).strides) : Affine(),
+             .inputs = {input},
+             .combiner = node.combiner,
+             .own_loop = shared ? kNoValue : loops[0],
+             .has_reduce = true});
     kernel_.values[id].loops &= ~kernel_.set_of(loops);
     kernel_.values[id].stage += shared ? 1 : 0;
     cost_ += kReduceCost;
@@ -247,18 +277,21 @@ class Lowering {
     if (kernel_.form == KernelForm::map) {
       std::vector<ValueId> outer;
       std::vector<ValueId> inner;
-      for (const ValueId loop : kernel_.outer) ((kernel_[loop].loops & varies_with) != 0 ? outer : inner).push_back(loop);
+      for (const ValueId loop : kernel_.outer)
+        ((kernel_[loop].loops & varies_with) != 0 ? outer : inner).push_back(loop);
       if (!inner.empty() && !has_sizes(inner)) return false;
       kernel_.form = KernelForm::reduce;
       kernel_.outer = outer;
       kernel_.inner = inner.empty() ? make_loops(sizes) : inner;
     }
-    return kernel_.form == KernelForm::reduce && varies_with == kernel_.set_of(kernel_.outer) && has_sizes(kernel_.inner) && ++shared_reductions_ <= kMaxSharedReductions;
+    return kernel_.form == KernelForm::reduce && varies_with == kernel_.set_of(kernel_.outer) &&
+           has_sizes(kernel_.inner) && ++shared_reductions_ <= kMaxSharedReductions;
   }
 
   // Short, and needed once for each position of the loops around it.
   bool suits_own_loop(LoopSet varies_with, const Dims& sizes) const {
-    return kernel_.form == KernelForm::reduce && !in_own_loop_ && varies_with == nest_ && sizes.size() == 1 && sizes[0] <= kLongestOwnLoop && loop_count_ < kMaxLoops;
+    return kernel_.form == KernelForm::reduce && !in_own_loop_ && varies_with == nest_ && sizes.size() == 1 &&
+           sizes[0] <= kLongestOwnLoop && loop_count_ < kMaxLoops;
   }
 
   const Expression& expression_;

@@ -8,7 +8,8 @@
 
 namespace cupola::array {
 
-// Thrown when a term cannot be fused, or should not be. The planner gives it a kernel of its own, and retries.
+// Thrown when a term cannot be fused, or should not be. The planner gives it a kernel of its own, and
+// retries.
 struct MustStore {
   size_t term;
 };

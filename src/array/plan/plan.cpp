@@ -15,10 +15,12 @@ constexpr int64_t kMaxSharedCost = 8;
 // It starts by fusing everything, and stores one more term each time that fails.
 class Planner {
  public:
-  Planner(const Expression& expression, const Target& target) : expression_(expression), target_(target), stored_(expression.size()) {
+  Planner(const Expression& expression, const Target& target)
+      : expression_(expression), target_(target), stored_(expression.size()) {
     for (size_t term = 0; term < expression.size(); ++term) {
       const NodeKind kind = expression.node(term).kind;
-      stored_[term] = expression[term].wants_storing || kind == NodeKind::scan || kind == NodeKind::matmul || term == expression.root();
+      stored_[term] = expression[term].wants_storing || kind == NodeKind::scan || kind == NodeKind::matmul ||
+                      term == expression.root();
     }
   }
 
@@ -68,7 +70,8 @@ class Planner {
     return schedule;
   }
 
-  // Where a write's source overlaps its target, the source is stored first. If that is not enough, it is the indices.
+  // Where a write's source overlaps its target, the source is stored first. If that is not enough, it is the
+  // indices.
   void check_aliasing(size_t term, Kernel& kernel) const {
     for (const Value& value : kernel.values) {
       if (value.kind != ValueKind::load) continue;
@@ -89,7 +92,8 @@ class Planner {
       case KernelForm::matmul: break;
     }
     std::vector<size_t> unstored;
-    for (const size_t input : expression_[term].inputs) unstored.push_back(stored_[input] || !expression_.node(input).is_pending() ? kNoValue : input);
+    for (const size_t input : expression_[term].inputs)
+      unstored.push_back(stored_[input] || !expression_.node(input).is_pending() ? kNoValue : input);
     return schedule_matmul(kernel, target_, unstored);
   }
 
@@ -100,6 +104,8 @@ class Planner {
 
 }  // namespace
 
-std::vector<PlannedKernel> plan(const Expression& expression, const Target& target) { return Planner(expression, target).run(); }
+std::vector<PlannedKernel> plan(const Expression& expression, const Target& target) {
+  return Planner(expression, target).run();
+}
 
 }  // namespace cupola::array

@@ -89,6 +89,7 @@ uint32_t grid_extent(int64_t blocks);
 Schedule schedule_map(const Kernel& kernel, const Target& target);
 Schedule schedule_reduce(const Kernel& kernel, const Target& target);
 Schedule schedule_scan(const Kernel& kernel, const Target& target);
-Schedule schedule_matmul(const Kernel& kernel, const Target& target, std::span<const size_t> unstored_factors);
+Schedule schedule_matmul(const Kernel& kernel, const Target& target,
+                         std::span<const size_t> unstored_factors);
 
 }  // namespace cupola::array

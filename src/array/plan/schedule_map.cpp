@@ -25,7 +25,8 @@ std::optional<Schedule> tiles(const Kernel& kernel) {
     const Value& load = kernel[id];
     if (load.kind != ValueKind::load || load.at.coefficient(along) == 0) continue;
     const ValueId across = fastest_loop(kernel, load.at);
-    const bool suits = across != along && kernel[across].extent >= kShortestSide && (schedule.staged.empty() || across == schedule.across);
+    const bool suits = across != along && kernel[across].extent >= kShortestSide &&
+                       (schedule.staged.empty() || across == schedule.across);
     if (!suits || bytes + load.type.size() > kMostBytesStaged) continue;
     bytes += load.type.size();
     schedule.across = across;
@@ -58,7 +59,8 @@ Schedule map(const Kernel& kernel) {
     const int64_t most_items = kernel.values.size() > 64 ? 2 : 8;
     share.items = std::clamp<int64_t>(16 / (share.lanes * widest_along(kernel, loop)), 1, most_items);
   }
-  schedule.grid[0] = grid_extent(ceil_div(kernel.volume(kernel.outer), share.lanes * share.items * kBlockThreads));
+  schedule.grid[0] =
+      grid_extent(ceil_div(kernel.volume(kernel.outer), share.lanes * share.items * kBlockThreads));
   return schedule;
 }
 

@@ -11,8 +11,6 @@ constexpr int64_t kMaxThreads = 1024;
 // Enough blocks for each multiprocessor that the last wave of them is a small part.
 constexpr int64_t kBlocksWanted = 32;
 
-
-
 bool walks_inner(const Kernel& kernel) {
   const Value* main = main_load(kernel);
   if (main == nullptr || kernel.outer.empty()) return true;
@@ -38,7 +36,8 @@ void split(Schedule& schedule, const Kernel& kernel, int64_t groups, int64_t spl
   schedule.partials = groups * splits * width;
   schedule.zeroed_bytes = align_up(static_cast<size_t>(groups) * sizeof(uint32_t), kMaxStateBytes);
   const int64_t reductions = std::ranges::count_if(kernel.values, &Value::is_shared_reduce);
-  schedule.scratch_bytes = schedule.zeroed_bytes + static_cast<size_t>(reductions * schedule.partials) * kMaxStateBytes;
+  schedule.scratch_bytes =
+      schedule.zeroed_bytes + static_cast<size_t>(reductions * schedule.partials) * kMaxStateBytes;
 }
 
 // A block should take several rounds, unless that would leave multiprocessors idle.
@@ -47,7 +46,8 @@ int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
   constexpr int64_t kMostSplits = 8192;
   if (rounds <= 4 || groups >= kBlocksWanted / 4 * target.multiprocessors) return 1;
   const int64_t to_fill = std::min(rounds, 2 * target.multiprocessors / groups);
-  const int64_t splits = std::min(ceil_div(kBlocksWanted * target.multiprocessors, groups), std::max(rounds / kRoundsWanted, to_fill));
+  const int64_t splits = std::min(ceil_div(kBlocksWanted * target.multiprocessors, groups),
+                                  std::max(rounds / kRoundsWanted, to_fill));
   return std::clamp<int64_t>(splits, 1, kMostSplits);
 }
 
@@ -66,11 +66,13 @@ Schedule rows(const Kernel& kernel, const Target& target) {
   }
   const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.lanes * share.items);
   schedule.resident = !kernel.is_one_pass() && threads_to_cover <= kMaxThreads;
-  const int64_t width = ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxThreads));
+  const int64_t width =
+      ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxThreads));
   const int64_t height = std::max<int64_t>(kBlockThreads / width, 1);
   schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
 
-  const int64_t splits = kernel.is_one_pass() ? count_splits(row_count, ceil_div(threads_to_cover, width), target) : 1;
+  const int64_t splits =
+      kernel.is_one_pass() ? count_splits(row_count, ceil_div(threads_to_cover, width), target) : 1;
   split(schedule, kernel, ceil_div(row_count, height), splits, 1);
   return schedule;
 }
@@ -89,14 +91,16 @@ Schedule columns(const Kernel& kernel, const Target& target) {
   const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.items);
 
   // Only as many threads share a result as it takes to fill the device.
-  const int64_t height_wanted = std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
+  const int64_t height_wanted =
+      std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
   int64_t height = 1;
   while (height < height_wanted && 2 * height * std::min(slots, kWarp) <= kBlockThreads) height *= 2;
   const int64_t width = std::min(slots, kBlockThreads / height);
   schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
 
   const int64_t groups = ceil_div(slots, width);
-  const int64_t splits = std::min(count_splits(groups, ceil_div(threads_to_cover, height), target), kMostPartialsEach * height);
+  const int64_t splits =
+      std::min(count_splits(groups, ceil_div(threads_to_cover, height), target), kMostPartialsEach * height);
   split(schedule, kernel, groups, splits, width * share.lanes);
   return schedule;
 }
@@ -105,10 +109,12 @@ Schedule on_host(const Kernel& kernel, const Target& target) {
   const bool by_rows = !kernel.is_one_pass() || walks_inner(kernel);
   const int64_t row_count = kernel.volume(kernel.outer);
   const int64_t length = kernel.volume(kernel.inner);
-  Schedule schedule{.method = by_rows ? Method::host_rows : Method::host_columns, .span = by_rows ? ceil_div(kHostBlockWork, length) : kHostRun};
+  Schedule schedule{.method = by_rows ? Method::host_rows : Method::host_columns,
+                    .span = by_rows ? ceil_div(kHostBlockWork, length) : kHostRun};
   const int64_t groups = ceil_div(row_count, schedule.span);
   const int64_t worth = length / ceil_div(kHostBlockWork, std::min(row_count, schedule.span));
-  const int64_t splits = kernel.is_one_pass() ? std::clamp<int64_t>(worth, 1, ceil_div(8 * target.multiprocessors, groups)) : 1;
+  const int64_t splits =
+      kernel.is_one_pass() ? std::clamp<int64_t>(worth, 1, ceil_div(8 * target.multiprocessors, groups)) : 1;
   split(schedule, kernel, groups, splits, schedule.span);
   return schedule;
 }
@@ -118,7 +124,8 @@ Schedule on_host(const Kernel& kernel, const Target& target) {
 Schedule schedule_reduce(const Kernel& kernel, const Target& target) {
   if (!kernel.is_one_pass()) require_whole_rows(kernel, target);
   if (!target.is_gpu) return on_host(kernel, target);
-  Schedule schedule = !kernel.is_one_pass() || walks_inner(kernel) ? rows(kernel, target) : columns(kernel, target);
+  Schedule schedule =
+      !kernel.is_one_pass() || walks_inner(kernel) ? rows(kernel, target) : columns(kernel, target);
   for (ValueId id = 0; id < kernel.values.size(); ++id) {
     const ValueId loop = kernel[id].own_loop;
     if (loop == kNoValue) continue;

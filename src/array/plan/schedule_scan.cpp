@@ -24,7 +24,8 @@ Schedule scan_tiles(const Kernel& kernel) {
 
   // A total for each tile, for each 32 of those, and so on.
   for (int64_t level = tiles; level > 1; level = ceil_div(level, kWarp)) schedule.partials += level;
-  schedule.zeroed_bytes = schedule.scratch_bytes = static_cast<size_t>(lines * schedule.partials) * kMaxStateBytes;
+  schedule.zeroed_bytes = schedule.scratch_bytes =
+      static_cast<size_t>(lines * schedule.partials) * kMaxStateBytes;
   return schedule;
 }
 
@@ -42,7 +43,10 @@ Schedule schedule_scan(const Kernel& kernel, const Target& target) {
   const bool has_many_columns = !is_last_axis && lines >= 16 * target.multiprocessors;
   if (length > 16 && !has_many_columns) return scan_tiles(kernel);
   constexpr int64_t kThreads = 64;
-  return {.method = Method::scan_lines, .grid = {grid_extent(ceil_div(lines, kThreads)), 1, 1}, .block = {kThreads, 1, 1}, .share = {.items = is_last_axis ? 4 : 16}};
+  return {.method = Method::scan_lines,
+          .grid = {grid_extent(ceil_div(lines, kThreads)), 1, 1},
+          .block = {kThreads, 1, 1},
+          .share = {.items = is_last_axis ? 4 : 16}};
 }
 
 }  // namespace cupola::array

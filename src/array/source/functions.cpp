@@ -17,7 +17,8 @@ std::string conversion(const std::string& value, Type from, Type to) {
   const std::string wide = needs_types_header(from) ? concat("float(", value, ')') : value;
   if (is_bool(to)) return concat(wide, " != 0");
   if (to.id() == CUPOLA_TF32) return concat("to_tf32(", wide, ')');
-  return concat(is_float(from) && !is_float(to) ? "to_integer<" : "static_cast<", device_name(to), ">(", wide, ')');
+  return concat(is_float(from) && !is_float(to) ? "to_integer<" : "static_cast<", device_name(to), ">(", wide,
+                ')');
 }
 
 std::string define_op(const ElementOp& op, std::string_view function, std::string_view body) {
@@ -28,7 +29,8 @@ std::string define_op(const ElementOp& op, std::string_view function, std::strin
   if (op.arity == 2) params = concat(input, " lhs, ", input, " rhs");
   if (op.arity == 3) params = concat(op.typing == Typing::choice ? "bool" : "T", " a, T b, T c");
   if (is_fixed) return concat("CUPOLA_INLINE ", output, ' ', function, '(', params, ") {\n", body, "\n\n}\n");
-  return concat("template <class T> CUPOLA_INLINE ", output, ' ', function, '(', params, ") { ", body, " }\n");
+  return concat("template <class T> CUPOLA_INLINE ", output, ' ', function, '(', params, ") { ", body,
+                " }\n");
 }
 
 std::string plain_name(const ElementOp& op) {

@@ -33,7 +33,9 @@ std::string extents_of(const Kernel& kernel, const std::vector<ValueId>& loops) 
 std::string summary(const Expression& expression, const PlannedKernel& planned) {
   const auto& [term, kernel, schedule] = planned;
   const Node& node = expression.node(term);
-  std::vector<std::string> facts = {concat(node.type.name(), ' ', to_string(node.shape), " by ", name_of(schedule.method)), "loops " + extents_of(kernel, kernel.outer)};
+  std::vector<std::string> facts = {
+      concat(node.type.name(), ' ', to_string(node.shape), " by ", name_of(schedule.method)),
+      "loops " + extents_of(kernel, kernel.outer)};
   if (!kernel.inner.empty()) facts.push_back("inner loops " + extents_of(kernel, kernel.inner));
   if (schedule.method == Method::library) return join(facts);
 
@@ -41,8 +43,10 @@ std::string summary(const Expression& expression, const PlannedKernel& planned) 
   if (schedule.resident) facts.emplace_back("rows kept in registers");
   if (!schedule.own_loops.empty()) facts.emplace_back("short reductions unrolled");
   if (schedule.grid[1] > 1) facts.push_back(concat("split ", schedule.grid[1], " ways"));
-  facts.push_back(concat(cupola::count_of(schedule.grid[0], "block"), " of ", schedule.block[0], " x ", schedule.block[1], " threads"));
-  facts.push_back(concat(cupola::count_of(schedule.share.items, "item"), " of ", cupola::count_of(schedule.share.lanes, "lane")));
+  facts.push_back(concat(cupola::count_of(schedule.grid[0], "block"), " of ", schedule.block[0], " x ",
+                         schedule.block[1], " threads"));
+  facts.push_back(concat(cupola::count_of(schedule.share.items, "item"), " of ",
+                         cupola::count_of(schedule.share.lanes, "lane")));
   facts.push_back(concat(schedule.wide_index ? 64 : 32, "-bit indices"));
   return join(facts);
 }
@@ -60,16 +64,20 @@ GeneratedKernel generate(const Expression& expression, const PlannedKernel& plan
 
 backend::CompileRequest request_for(std::string text) {
   // With no contraction, fusing two operations cannot change how either rounds.
-  backend::CompileRequest request{.source = {"fused.cu", std::move(text)}, .flags = {"--fmad=false"}, .generated = true};
-  for (const auto& [name, header] : array_device_files().files) request.headers.push_back({std::string(name), std::string(header)});
+  backend::CompileRequest request{
+      .source = {"fused.cu", std::move(text)}, .flags = {"--fmad=false"}, .generated = true};
+  for (const auto& [name, header] : array_device_files().files)
+    request.headers.push_back({std::string(name), std::string(header)});
   return request;
 }
 
 backend::CompileRequest request_to_check(const ElementOp& op) {
   const std::string file = plain_name(op) + ".body";
   const std::string input = working_type(Type(op.input));
-  backend::CompileRequest request = request_for(concat("#include <cupola/array/core.cuh>\n", define_op(op, "own", concat("#include <", file, '>')),
-      "CUPOLA_KERNEL(1) check(const ", input, "* in, ", working_type(Type(op.output)), "* out) { *out = own(in[0]", op.arity == 2 ? ", in[1]" : "", "); }\n"));
+  backend::CompileRequest request = request_for(
+      concat("#include <cupola/array/core.cuh>\n", define_op(op, "own", concat("#include <", file, '>')),
+             "CUPOLA_KERNEL(1) check(const ", input, "* in, ", working_type(Type(op.output)),
+             "* out) { *out = own(in[0]", op.arity == 2 ? ", in[1]" : "", "); }\n"));
   request.source.name = "operation_" + plain_name(op);
   request.headers.push_back({file, op.body + '\n'});
   return request;
@@ -80,7 +88,8 @@ std::string explain(const Expression& expression, const std::vector<PlannedKerne
   std::string sources;
   for (size_t number = 1; const PlannedKernel& planned : plan) {
     summaries += concat(number, ": ", summary(expression, planned), '\n');
-    if (planned.schedule.method != Method::library) sources += concat("\n// Kernel ", number, '\n', generate(expression, planned).text);
+    if (planned.schedule.method != Method::library)
+      sources += concat("\n// Kernel ", number, '\n', generate(expression, planned).text);
     ++number;
   }
   return summaries + sources;

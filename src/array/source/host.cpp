@@ -11,12 +11,16 @@ class Runs {
  public:
   Runs(Writer& writer, const std::vector<ValueId>& loops) : writer_(writer), loops_(loops) {}
 
-  // Inside, `at` is the run's first position and `run` its length, which is at most `longest` unless that is 0.
-  void for_each(const std::string& begin, const std::string& end, int64_t longest, const Writer::Action& inside) const {
+  // Inside, `at` is the run's first position and `run` its length, which is at most `longest` unless that is
+  // 0.
+  void for_each(const std::string& begin, const std::string& end, int64_t longest,
+                const Writer::Action& inside) const {
     writer_.block(concat("for (Index at = ", begin, "; at < ", end, ";)"), [&] {
       writer_.decode("at", loops_);
       std::string length = end + " - at";
-      if (loops_.size() > 1) length = concat("smaller(", length, ", ", writer_.extent(loops_.back()), " - ", writer_.loop_name(loops_.back()), ')');
+      if (loops_.size() > 1)
+        length = concat("smaller(", length, ", ", writer_.extent(loops_.back()), " - ",
+                        writer_.loop_name(loops_.back()), ')');
       writer_.declare("run", longest != 0 ? concat("smaller<Index>(", length, ", ", longest, ')') : length);
       inside();
       writer_.line("at += run;");
@@ -27,7 +31,8 @@ class Runs {
   void for_each_step(const std::vector<ValueId>& roots, const Writer::Action& inside) const {
     if (!loops_.empty()) writer_.hoist(roots, writer_.kernel()[loops_.back()].loops);
     writer_.block("CUPOLA_INDEPENDENT for (Index step = 0; step < run; ++step)", [&] {
-      if (!loops_.empty()) writer_.bind(loops_.back(), concat('(', writer_.loop_name(loops_.back()), " + step)"));
+      if (!loops_.empty())
+        writer_.bind(loops_.back(), concat('(', writer_.loop_name(loops_.back()), " + step)"));
       inside();
     });
   }
@@ -45,7 +50,8 @@ class Runs {
 void declare_outer_range(Writer& writer) {
   const std::string span = writer.size("span", writer.schedule().span);
   writer.declare("begin", "blockIdx.x * " + span);
-  writer.declare("end", concat("smaller(begin + ", span, ", ", writer.size("count", writer.kernel().volume(writer.kernel().outer)), ')'));
+  writer.declare("end", concat("smaller(begin + ", span, ", ",
+                               writer.size("count", writer.kernel().volume(writer.kernel().outer)), ')'));
 }
 
 // And its inner ones from `first` to `last`.
@@ -70,7 +76,8 @@ void join_splits(Writer& writer, const Pass& pass, const std::string& element) {
     const std::string span = writer.size("span", writer.schedule().span);
     const auto for_each_total = [&](const std::function<void(const Reduction&, const std::string&)>& inside) {
       writer.block("for (Index own = 0; own < end - begin; ++own)", [&] {
-        for (const Reduction& each : pass.reductions) inside(each, concat(Pass::partials(each), " + blockIdx.x * gridDim.y * ", span, " + own"));
+        for (const Reduction& each : pass.reductions)
+          inside(each, concat(Pass::partials(each), " + blockIdx.x * gridDim.y * ", span, " + own"));
       });
     };
     pass.declare_scratch(writer);
@@ -79,7 +86,8 @@ void join_splits(Writer& writer, const Pass& pass, const std::string& element) {
     });
     writer.line("if (!arrives_last(counters)) return;");
     for_each_total([&](const Reduction& each, const std::string& partials) {
-      writer.line(each.running, element, ".total = gather_partials<", each.reducer, ">(", partials, ", ", span, ", 0, 1);");
+      writer.line(each.running, element, ".total = gather_partials<", each.reducer, ">(", partials, ", ",
+                  span, ", 0, 1);");
     });
   });
 }
@@ -99,17 +107,22 @@ void write_host_rows(Writer& writer) {
     writer.decode("row", kernel.outer);
     for (int stage = 1; stage <= kernel.store().stage; ++stage) {
       const Pass pass(writer, stage);
-      for (const Reduction& each : pass.reductions) writer.line("Running<", each.reducer, "> ", each.running, ';');
+      for (const Reduction& each : pass.reductions)
+        writer.line("Running<", each.reducer, "> ", each.running, ';');
       writer.hoist(pass.inputs, kernel.set_of(kernel.inner));
       runs.for_each("first", "last", kHostRun, [&] {
-        for (const Reduction& each : pass.reductions) writer.line(each.reducer, "::State ", each.chunk, '[', kHostRun, "];");
+        for (const Reduction& each : pass.reductions)
+          writer.line(each.reducer, "::State ", each.chunk, '[', kHostRun, "];");
         runs.for_each_step(pass.inputs, [&] {
-          for (const Reduction& each : pass.reductions) writer.line(each.chunk, "[step] = ", writer.state(each.id), ';');
+          for (const Reduction& each : pass.reductions)
+            writer.line(each.chunk, "[step] = ", writer.state(each.id), ';');
         });
-        for (const Reduction& each : pass.reductions) writer.line(each.running, ".add(fold<", each.reducer, ">(", each.chunk, ", run));");
+        for (const Reduction& each : pass.reductions)
+          writer.line(each.running, ".add(fold<", each.reducer, ">(", each.chunk, ", run));");
       });
       if (kernel.is_one_pass()) join_splits(writer, pass, "");  // a block that is split has one row
-      for (const Reduction& each : pass.reductions) writer.define_from_state(each.id, each.running + ".total");
+      for (const Reduction& each : pass.reductions)
+        writer.define_from_state(each.id, each.running + ".total");
     }
     kernel.stores_inner() ? runs.store("first", "last") : writer.store();
   });
@@ -120,18 +133,21 @@ void write_host_columns(Writer& writer) {
   const std::string element = "[at - begin + step]";
   declare_ranges(writer);
   const Pass pass(writer, 1);
-  for (const Reduction& each : pass.reductions) writer.line("Running<", each.reducer, "> ", each.running, '[', kHostRun, "];");
+  for (const Reduction& each : pass.reductions)
+    writer.line("Running<", each.reducer, "> ", each.running, '[', kHostRun, "];");
   runs.for_each("begin", "end", 0, [&] {
     for_each_inner(writer, [&] {
       runs.for_each_step(pass.inputs, [&] {
-        for (const Reduction& each : pass.reductions) writer.line(each.running, element, ".add(", writer.state(each.id), ");");
+        for (const Reduction& each : pass.reductions)
+          writer.line(each.running, element, ".add(", writer.state(each.id), ");");
       });
     });
   });
   join_splits(writer, pass, "[own]");
   runs.for_each("begin", "end", 0, [&] {
     runs.for_each_step({}, [&] {
-      for (const Reduction& each : pass.reductions) writer.define_from_state(each.id, concat(each.running, element, ".total"));
+      for (const Reduction& each : pass.reductions)
+        writer.define_from_state(each.id, concat(each.running, element, ".total"));
       writer.store();
     });
   });

@@ -12,16 +12,19 @@ std::string unrolled(const std::string& name, int64_t count) {
 Items::Items(Writer& writer, Share share, ValueId lane_loop, LoopSet placed, Writer::Action place)
     : writer_(writer), share_(share), lane_loop_(lane_loop), placed_(placed), place_(std::move(place)) {}
 
-Items Items::along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot, const std::string& tag, ValueId lane_loop) {
+Items Items::along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot,
+                   const std::string& tag, ValueId lane_loop) {
   const int64_t lanes = lane_loop == kNoValue ? share.lanes : 1;
   if (lane_loop == kNoValue && !loops.empty()) lane_loop = loops.back();
   const std::string slots = writer.size("slots" + tag, ceil_div(writer.kernel().volume(loops), lanes));
   Items items(writer, share, lane_loop, writer.kernel().set_of(loops), [=, &writer] {
     writer.line("const bool live", tag, " = ", slot, " < ", slots, ';');
-    writer.decode(writer.declare("slot" + tag, concat("smaller<Index>(", slot, ", ", slots, " - 1)")), loops, lanes);
+    writer.decode(writer.declare("slot" + tag, concat("smaller<Index>(", slot, ", ", slots, " - 1)")), loops,
+                  lanes);
     if (!share.ragged) return;
     const std::string extent = writer.extent(lane_loop);
-    writer.line("const int count", tag, " = smaller<Index>(", lanes, ", ", extent, " - ", writer.value(lane_loop), ");");
+    writer.line("const int count", tag, " = smaller<Index>(", lanes, ", ", extent, " - ",
+                writer.value(lane_loop), ");");
   });
   items.tag_ = tag;
   items.slots_ = slots;
@@ -39,15 +42,20 @@ void Items::for_each_lane(const Writer::Action& inside) const {
   if (share_.lanes == 1) return inside();
   const std::string first = writer_.value(lane_loop_);
   writer_.block(unrolled(lane(), share_.lanes), [&] {
-    writer_.bind(lane_loop_, concat('(', first, " + ", share_.ragged ? concat("smaller(", lane(), ", ", count(), " - 1)") : lane(), ')'));
+    writer_.bind(lane_loop_,
+                 concat('(', first, " + ",
+                        share_.ragged ? concat("smaller(", lane(), ", ", count(), " - 1)") : lane(), ')'));
     inside();
   });
 }
 
-std::string Items::is_live() const { return concat("live", tag_, share_.ragged ? concat(" && ", lane(), " < ", count()) : ""); }
+std::string Items::is_live() const {
+  return concat("live", tag_, share_.ragged ? concat(" && ", lane(), " < ", count()) : "");
+}
 
 bool Items::is_vector(ValueId id) const {
-  return share_.lanes > 1 && array::is_vector(writer_.kernel(), writer_.kernel()[id], lane_loop_, share_.lanes);
+  return share_.lanes > 1 &&
+         array::is_vector(writer_.kernel(), writer_.kernel()[id], lane_loop_, share_.lanes);
 }
 
 bool Items::varies_by_lane(ValueId id) const {
@@ -59,7 +67,9 @@ std::vector<ValueId> Items::loads_for(const std::vector<ValueId>& roots) const {
   std::set<ValueId> seen;
   const std::function<void(ValueId)> visit = [&](ValueId id) {
     const Value& value = writer_.kernel()[id];
-    if (writer_.has(id) || (value.loops & placed_) == 0 || value.kind == ValueKind::reduce || !seen.insert(id).second) return;
+    if (writer_.has(id) || (value.loops & placed_) == 0 || value.kind == ValueKind::reduce ||
+        !seen.insert(id).second)
+      return;
     if (value.is_fetched()) loads.push_back(id);
     for (const ValueId input : value.inputs) visit(input);
   };
@@ -71,7 +81,9 @@ void Items::fetch(const std::vector<ValueId>& roots) const {
   const std::vector<ValueId> loads = loads_for(roots);
   if (loads.empty()) return;
   const auto item_of = [&](ValueId id) { return concat(writer_.name_for("in", id), "[item", tag_, ']'); };
-  const auto element_of = [&](ValueId id) { return varies_by_lane(id) ? concat(item_of(id), '[', lane(), ']') : item_of(id); };
+  const auto element_of = [&](ValueId id) {
+    return varies_by_lane(id) ? concat(item_of(id), '[', lane(), ']') : item_of(id);
+  };
   for (const ValueId id : loads) {
     const std::string type = memory_type(writer_.kernel()[id].type);
     const std::string array = concat(writer_.name_for("in", id), '[', share_.items, ']');
@@ -93,16 +105,19 @@ void Items::fetch(const std::vector<ValueId>& roots) const {
   for (const ValueId id : loads) writer_.set_fetched(id, element_of(id));
 }
 
-void Items::store(const std::function<std::string()>& element, Type type, const std::string& condition) const {
+void Items::store(const std::function<std::string()>& element, Type type,
+                  const std::string& condition) const {
   const std::string also = condition.empty() ? "" : " && " + condition;
-  if (!is_vector(writer_.store_id())) return for_each([&] { writer_.store(element(), type, is_live() + also); });
+  if (!is_vector(writer_.store_id()))
+    return for_each([&] { writer_.store(element(), type, is_live() + also); });
 
   const Type stored = writer_.kernel().store().type;
   for_each_item([&] {
     writer_.line("Pack<", memory_type(stored), ", ", share_.lanes, "> out{};");
     for_each_lane([&] { writer_.line("out.set(", lane(), ", ", conversion(element(), type, stored), ");"); });
     const std::string test = writer_.may_store(concat("live", tag_, also));
-    writer_.line(test, "store_pack(", writer_.address(writer_.store_id()), ", out", share_.ragged ? ", " : "", count(), ");");
+    writer_.line(test, "store_pack(", writer_.address(writer_.store_id()), ", out", share_.ragged ? ", " : "",
+                 count(), ");");
   });
 }
 
@@ -117,10 +132,13 @@ void write_own_loop(Writer& writer, ValueId reduce) {
   if (loop == kNoValue) throw std::logic_error("a generated kernel uses a reduction before its pass");
   const std::string reducer = writer.reducer(reduce);
   const std::string total = writer.name_for("total", reduce);
-  const auto add = [&](const std::string& test) { writer.line(test, total, " = ", reducer, "::combine(", total, ", ", writer.state(reduce), ");"); };
+  const auto add = [&](const std::string& test) {
+    writer.line(test, total, " = ", reducer, "::combine(", total, ", ", writer.state(reduce), ");");
+  };
 
   writer.line("auto ", total, " = ", reducer, "::identity();");
-  if (const auto share = writer.schedule().own_loops.find(reduce); share != writer.schedule().own_loops.end()) {
+  if (const auto share = writer.schedule().own_loops.find(reduce);
+      share != writer.schedule().own_loops.end()) {
     const std::string tag = writer.name_for("_", reduce);
     writer.block("", [&] {
       const Items items = Items::along(writer, share->second, {loop}, "item" + tag, tag);
@@ -129,10 +147,11 @@ void write_own_loop(Writer& writer, ValueId reduce) {
     });
   } else {
     const std::string name = writer.loop_name(loop);
-    writer.block(concat("for (Index ", name, " = 0; ", name, " < ", writer.extent(loop), "; ++", name, ')'), [&] {
-      writer.bind(loop, name);
-      add("");
-    });
+    writer.block(concat("for (Index ", name, " = 0; ", name, " < ", writer.extent(loop), "; ++", name, ')'),
+                 [&] {
+                   writer.bind(loop, name);
+                   add("");
+                 });
   }
   writer.define_from_state(reduce, total);
 }

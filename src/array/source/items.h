@@ -4,16 +4,18 @@
 
 namespace cupola::array {
 
-// Writes the unrolled loops over one GPU thread's share of the work. All of its loads come first, so that they are
-// in flight together. An item past the end repeats the last one, so that no load needs a branch, and is not `live`.
+// Writes the unrolled loops over one GPU thread's share of the work. All of its loads come first, so that
+// they are in flight together. An item past the end repeats the last one, so that no load needs a branch, and
+// is not `live`.
 class Items {
  public:
   // `place` binds the loops that differ between items, and declares `live`, for the item called `item`.
   Items(Writer& writer, Share share, ValueId lane_loop, LoopSet placed, Writer::Action place);
 
-  // Item `item` is at the row-major position `slot` among `loops`, and its lanes are along the last of those, or
-  // else along `lane_loop`. `tag` sets its names apart from those of the items around it.
-  static Items along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot, const std::string& tag = "", ValueId lane_loop = kNoValue);
+  // Item `item` is at the row-major position `slot` among `loops`, and its lanes are along the last of those,
+  // or else along `lane_loop`. `tag` sets its names apart from those of the items around it.
+  static Items along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot,
+                     const std::string& tag = "", ValueId lane_loop = kNoValue);
 
   // The number of positions that `slot` can take.
   const std::string& slots() const { return slots_; }

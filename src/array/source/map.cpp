@@ -20,8 +20,11 @@ void write_tiles(Writer& writer) {
   std::string rest = writer.declare("tile", "blockIdx.x");
   for (size_t side = 0; side < 2; ++side) {
     const int64_t tiles = ceil_div(kernel[sides.at(side)].extent, schedule.tile.at(side));
-    const std::string above = writer.declare("above_" + names.at(side), writer.quotient(rest, names.at(side), tiles));
-    writer.declare("first_" + names.at(side), concat('(', rest, " - ", above, " * ", writer.size("tiles_" + names.at(side), tiles), ") * ", schedule.tile.at(side)));
+    const std::string above =
+        writer.declare("above_" + names.at(side), writer.quotient(rest, names.at(side), tiles));
+    writer.declare("first_" + names.at(side),
+                   concat('(', rest, " - ", above, " * ", writer.size("tiles_" + names.at(side), tiles),
+                          ") * ", schedule.tile.at(side)));
     rest = above;
   }
   std::vector<ValueId> others = kernel.outer;
@@ -33,12 +36,14 @@ void write_tiles(Writer& writer) {
     return Items(writer, schedule.share, kNoValue, kernel.set_of({sides[0], sides[1]}), [&, fast] {
       const int64_t warps = schedule.tile.at(fast) / kWarp;
       writer.line("const int ", names.at(fast), " = threadIdx.x + item % ", warps, " * ", kWarp, ';');
-      writer.line("const int ", names.at(1 - fast), " = threadIdx.y + item / ", warps, " * ", kBlockThreads / kWarp, ';');
+      writer.line("const int ", names.at(1 - fast), " = threadIdx.y + item / ", warps, " * ",
+                  kBlockThreads / kWarp, ';');
       std::vector<std::string> tests;
       for (size_t side = 0; side < 2; ++side) {
         const std::string wanted = concat("first_", names.at(side), " + ", names.at(side));
         const std::string extent = writer.extent(sides.at(side));
-        writer.bind(sides.at(side), writer.declare(writer.loop_name(sides.at(side)), concat("smaller<Index>(", wanted, ", ", extent, " - 1)")));
+        writer.bind(sides.at(side), writer.declare(writer.loop_name(sides.at(side)),
+                                                   concat("smaller<Index>(", wanted, ", ", extent, " - 1)")));
         tests.push_back(concat(wanted, " < ", extent));
       }
       writer.line("const bool live = ", join(tests, " && "), ';');
@@ -49,7 +54,8 @@ void write_tiles(Writer& writer) {
   for (const ValueId id : schedule.staged) {
     // A word of padding puts each row in another bank.
     const auto padding = static_cast<int64_t>(std::max<size_t>(sizeof(uint32_t) / kernel[id].type.size(), 1));
-    writer.line("__shared__ ", memory_type(kernel[id].type), ' ', writer.name_for("tile", id), '[', schedule.tile[0], "][", schedule.tile[1] + padding, "];");
+    writer.line("__shared__ ", memory_type(kernel[id].type), ' ', writer.name_for("tile", id), '[',
+                schedule.tile[0], "][", schedule.tile[1] + padding, "];");
   }
   writer.block("", [&] {
     const Items reading = walking(1);

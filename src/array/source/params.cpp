@@ -18,7 +18,8 @@ std::string Params::add(std::string_view type, size_t size, const std::string& n
 
 std::string Params::add(Field field) {
   std::string text = "p." + field.name;
-  if (std::ranges::find(fields_, field.name, &Field::name) == fields_.end()) fields_.push_back(std::move(field));
+  if (std::ranges::find(fields_, field.name, &Field::name) == fields_.end())
+    fields_.push_back(std::move(field));
   return text;
 }
 
@@ -31,13 +32,16 @@ Params::Packed Params::pack() const {
       packed.declaration += concat("  ", field.type, ' ', field.name, ";\n");
       packed.bytes.resize(offset + size);
       std::memcpy(&packed.bytes[offset], &field.bits, size);
-      if (field.patch) packed.patches.push_back({field.patch->source, field.patch->term, field.patch->displacement, offset, size});
+      if (field.patch)
+        packed.patches.push_back(
+            {field.patch->source, field.patch->term, field.patch->displacement, offset, size});
     }
   }
   packed.declaration += "};\n";
   packed.bytes.resize(align_up(packed.bytes.size(), sizeof(uint64_t)));
   if (packed.bytes.size() > kMaxParamBytes) {
-    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "the expression has too many strides for one kernel; evaluate a part of it first");
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED,
+         "the expression has too many strides for one kernel; evaluate a part of it first");
   }
   return packed;
 }

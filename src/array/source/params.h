@@ -23,7 +23,8 @@ struct Patch {
   size_t size = 0;
 };
 
-// A generated kernel's one parameter. It carries every size, stride and constant, so that the source has none.
+// A generated kernel's one parameter. It carries every size, stride and constant, so that the source has
+// none.
 class Params {
  public:
   // These give the text that reads the field. A name that is added again keeps its first field.

@@ -8,7 +8,9 @@ namespace {
 class Rows {
  public:
   explicit Rows(Writer& writer)
-      : writer_(writer), kernel_(writer.kernel()), items_(Items::along(writer, writer.schedule().share, kernel_.inner, "start + item * width + x")) {}
+      : writer_(writer),
+        kernel_(writer.kernel()),
+        items_(Items::along(writer, writer.schedule().share, kernel_.inner, "start + item * width + x")) {}
 
   void write() {
     writer_.line("const Index x = threadIdx.x, width = blockDim.x;");
@@ -32,22 +34,28 @@ class Rows {
     writer_.hoist(roots, kernel_.set_of(kernel_.inner));
     if (writer_.schedule().resident) return inside();
     const std::string round = concat("width * ", writer_.schedule().share.items);
-    writer_.block(concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ", items_.slots(), "; start += gridDim.y * ", round, ')'), inside);
+    writer_.block(concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ",
+                         items_.slots(), "; start += gridDim.y * ", round, ')'),
+                  inside);
   }
 
   void write_pass(const Pass& pass) {
-    for (const Reduction& each : pass.reductions) writer_.line("Running<", each.reducer, "> ", each.running, ';');
+    for (const Reduction& each : pass.reductions)
+      writer_.line("Running<", each.reducer, "> ", each.running, ';');
     along_row(pass.inputs, [&] {
       items_.fetch(pass.inputs);
-      for (const Reduction& each : pass.reductions) writer_.line("auto ", each.chunk, " = ", each.reducer, "::identity();");
+      for (const Reduction& each : pass.reductions)
+        writer_.line("auto ", each.chunk, " = ", each.reducer, "::identity();");
       items_.for_each([&] {
         for (const Reduction& each : pass.reductions) {
-          writer_.line("if (", items_.is_live(), ") ", each.chunk, " = ", each.reducer, "::combine(", each.chunk, ", ", writer_.state(each.id), ");");
+          writer_.line("if (", items_.is_live(), ") ", each.chunk, " = ", each.reducer, "::combine(",
+                       each.chunk, ", ", writer_.state(each.id), ");");
         }
       });
       for (const Reduction& each : pass.reductions) writer_.line(each.running, ".add(", each.chunk, ");");
     });
-    for (const Reduction& each : pass.reductions) writer_.line("auto ", each.total, " = ", across_row(each, each.running + ".total"), ';');
+    for (const Reduction& each : pass.reductions)
+      writer_.line("auto ", each.total, " = ", across_row(each, each.running + ".total"), ';');
     if (kernel_.is_one_pass()) writer_.block("if (gridDim.y > 1)", [&] { join_splits(pass); });
     for (const Reduction& each : pass.reductions) writer_.define_from_state(each.id, each.total);
   }
@@ -55,11 +63,15 @@ class Rows {
   void join_splits(const Pass& pass) {
     pass.declare_scratch(writer_);
     for (const Reduction& each : pass.reductions) {
-      writer_.line("if (x == 0) ", Pass::partials(each), "[blockIdx.x * gridDim.y + blockIdx.y] = ", each.total, ';');
+      writer_.line("if (x == 0) ", Pass::partials(each),
+                   "[blockIdx.x * gridDim.y + blockIdx.y] = ", each.total, ';');
     }
     writer_.line("if (!block_arrives_last(counters)) return;");
     for (const Reduction& each : pass.reductions) {
-      writer_.line(each.total, " = ", across_row(each, concat("gather_partials<", each.reducer, ">(", Pass::partials(each), " + blockIdx.x * gridDim.y, 1, x, width)")), ';');
+      writer_.line(each.total, " = ",
+                   across_row(each, concat("gather_partials<", each.reducer, ">(", Pass::partials(each),
+                                           " + blockIdx.x * gridDim.y, 1, x, width)")),
+                   ';');
     }
   }
 

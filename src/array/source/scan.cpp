@@ -16,13 +16,15 @@ void write_scan_lines(Writer& writer) {
 
   writer.line("Running<Sum<", device_name(kernel[input].type), ">> running;");
   const Items items = Items::along(writer, share, kernel.inner, "start + item");
-  writer.block(concat("CUPOLA_ROLLED for (Index start = 0; start < ", items.slots(), "; start += ", share.items, ')'), [&] {
-    items.fetch({input});
-    items.for_each([&] {
-      writer.line("running.add(", writer.value(input), ");");
-      writer.store("running.total", kernel[input].type, "live");
-    });
-  });
+  writer.block(
+      concat("CUPOLA_ROLLED for (Index start = 0; start < ", items.slots(), "; start += ", share.items, ')'),
+      [&] {
+        items.fetch({input});
+        items.for_each([&] {
+          writer.line("running.add(", writer.value(input), ");");
+          writer.store("running.total", kernel[input].type, "live");
+        });
+      });
 }
 
 void write_scan_tiles(Writer& writer) {
@@ -33,9 +35,11 @@ void write_scan_tiles(Writer& writer) {
   writer.include("scan");
   const int64_t tile_count = schedule.grid[0] / kernel.volume(kernel.outer);
   const std::string tiles = writer.size("tiles", tile_count);
-  writer.decode(writer.declare("line", writer.quotient("Index(blockIdx.x)", "tiles", tile_count)), kernel.outer);
+  writer.decode(writer.declare("line", writer.quotient("Index(blockIdx.x)", "tiles", tile_count)),
+                kernel.outer);
   writer.declare("tile", concat("blockIdx.x - line * ", tiles));
-  writer.declare("first", concat("(tile * blockDim.x + threadIdx.x / 32 * 32) * ", share.items, " + threadIdx.x % 32"));
+  writer.declare(
+      "first", concat("(tile * blockDim.x + threadIdx.x / 32 * 32) * ", share.items, " + threadIdx.x % 32"));
 
   const Items items = Items::along(writer, share, kernel.inner, "first + item * 32");
   const std::string element = concat("values[item][", items.lane(), ']');
@@ -43,7 +47,8 @@ void write_scan_tiles(Writer& writer) {
   writer.line(device_name(kernel[input].type), " values[", share.items, "][", share.lanes, "];");
   items.for_each([&] { writer.line(element, " = ", items.is_live(), " ? ", writer.value(input), " : 0;"); });
   const std::string posts = writer.scratch("Post", "posts", 0);
-  writer.line("scan_tile(values, {", posts, " + i64{line} * ", writer.size("posts_per_line", schedule.partials), ", unsigned(", tiles, "), unsigned(tile)});");
+  writer.line("scan_tile(values, {", posts, " + i64{line} * ",
+              writer.size("posts_per_line", schedule.partials), ", unsigned(", tiles, "), unsigned(tile)});");
   items.store([&] { return std::string(element); }, kernel[input].type, "");
 }
 

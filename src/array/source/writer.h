@@ -10,8 +10,8 @@
 
 namespace cupola::array {
 
-// Writes the body of one kernel. A schedule writes the loops and binds their counters; the writer then gives the
-// text of any value, and first writes whatever that needs and is not yet in scope.
+// Writes the body of one kernel. A schedule writes the loops and binds their counters; the writer then gives
+// the text of any value, and first writes whatever that needs and is not yet in scope.
 class Writer {
  public:
   using Action = std::function<void()>;
@@ -100,7 +100,8 @@ class Writer {
   Params params_;
   std::set<std::string> includes_ = {"math"};
 
-  // Everything is numbered in the order of its first use, so that kernels that differ only in sizes get one text.
+  // Everything is numbered in the order of its first use, so that kernels that differ only in sizes get one
+  // text.
   std::map<ValueId, size_t> value_numbers_;
   std::map<ValueId, size_t> loop_numbers_;
   std::map<std::vector<Summand>, size_t> stride_numbers_;

@@ -105,7 +105,7 @@ class Compiler final : public backend::Compiler {
     NvrtcJob job{.name = request.source.name.c_str(),
                  .source = request.source.text.c_str(),
                  .name_expressions = request.instantiations,
- .minimal = request.generated};
+                 .minimal = request.generated};
     const auto add_header = [&](const char* name, const char* text) {
       job.header_names.push_back(name);
       job.header_texts.push_back(text);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "backend/cuda/cublas_api.h"
 #include "backend/cuda/nvrtc_search.h"
@@ -84,9 +85,9 @@ class Cublas::Library : Immovable {
     const Recipe& recipe = recipe_for(gemm);
     using backend::pointer_to;
     check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(gemm.rhs.address), recipe.a.get(),
-                    pointer_to(gemm.lhs.address), recipe.b.get(), scale(1), pointer_to(gemm.out), recipe.out.get(),
-                    pointer_to(gemm.out), recipe.out.get(), &recipe.algorithm, pointer_to(gemm.workspace),
-                    gemm.workspace_size, stream));
+                    pointer_to(gemm.lhs.address), recipe.b.get(), scale(1), pointer_to(gemm.out),
+                    recipe.out.get(), pointer_to(gemm.out), recipe.out.get(), &recipe.algorithm,
+                    pointer_to(gemm.workspace), gemm.workspace_size, stream));
   }
 
  private:
@@ -106,7 +107,8 @@ class Cublas::Library : Immovable {
   }
 
   template <class Value>
-  static void set(int (*setter)(void*, int, const void*, size_t), const Owned& object, int attribute, Value value) {
+  static void set(int (*setter)(void*, int, const void*, size_t), const Owned& object, int attribute,
+                  Value value) {
     check(setter(object.get(), attribute, &value, sizeof value));
   }
 
@@ -122,9 +124,10 @@ class Cublas::Library : Immovable {
 
   Recipe make_recipe(const Gemm& gemm, const Gemm::Factor& out, const Alignments& alignments) const {
     const bool wide = gemm.type == CUPOLA_F64;
-    Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32, wide ? kCublasF64 : kCublasF32),
-                  layout(gemm, gemm.rhs, gemm.depth, gemm.columns), layout(gemm, gemm.lhs, gemm.rows, gemm.depth),
-                  layout(gemm, out, gemm.rows, gemm.columns)};
+    Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32,
+                       wide ? kCublasF64 : kCublasF32),
+                  layout(gemm, gemm.rhs, gemm.depth, gemm.columns),
+                  layout(gemm, gemm.lhs, gemm.rows, gemm.depth), layout(gemm, out, gemm.rows, gemm.columns)};
     if (gemm.rhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeA, kCublasTransposed);
     if (gemm.lhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeB, kCublasTransposed);
 
@@ -132,22 +135,27 @@ class Cublas::Library : Immovable {
     set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{gemm.workspace_size});
     // Partial sums in the output's type would lose accuracy, and adding them in place is not repeatable.
     set(set_preference_, preference, kCublasReductions, kCublasReduceInComputeType);
-    for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]), {kCublasAlignmentB, alignments[1]},
-                                              {kCublasAlignmentC, alignments[2]}, {kCublasAlignmentD, alignments[2]}}) {
+    for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]),
+                                               {kCublasAlignmentB, alignments[1]},
+                                               {kCublasAlignmentC, alignments[2]},
+                                               {kCublasAlignmentD, alignments[2]}}) {
       set(set_preference_, preference, attribute, static_cast<uint32_t>(alignment));
     }
 
     CublasHeuristic best{};
     int found = 0;
-    check(choose_(handle_, recipe.operation.get(), recipe.a.get(), recipe.b.get(), recipe.out.get(), recipe.out.get(), preference.get(), 1, &best, &found));
-    if (found == 0) fail(CUPOLA_ERROR_UNSUPPORTED, "cuBLASLt has no algorithm for this product; set CUPOLA_CUBLASLT=none");
+    check(choose_(handle_, recipe.operation.get(), recipe.a.get(), recipe.b.get(), recipe.out.get(),
+                  recipe.out.get(), preference.get(), 1, &best, &found));
+    if (found == 0)
+      fail(CUPOLA_ERROR_UNSUPPORTED, "cuBLASLt has no algorithm for this product; set CUPOLA_CUBLASLT=none");
     recipe.algorithm = best.algorithm;
     return recipe;
   }
 
   const Recipe& recipe_for(const Gemm& gemm) {
     const Gemm::Factor out{gemm.out, gemm.columns, gemm.batches > 1 ? gemm.rows * gemm.columns : 0, false};
-    std::vector<int64_t> key = {gemm.type, gemm.batches, gemm.rows, gemm.columns, gemm.depth, static_cast<int64_t>(gemm.workspace_size)};
+    std::vector<int64_t> key = {gemm.type,    gemm.batches, gemm.rows,
+                                gemm.columns, gemm.depth,   static_cast<int64_t>(gemm.workspace_size)};
     Alignments alignments{};
     for (size_t i = 0; const Gemm::Factor& factor : {gemm.rhs, gemm.lhs, out}) {
       alignments.at(i) = alignment_of(factor.address, factor.leading, factor.batch_stride, gemm.type);
@@ -188,7 +196,8 @@ bool Cublas::multiplies(cupola_type type) {
       rejected += concat("\n  ", path, ": ", error.what());
     }
   }
-  if (!rejected.empty()) log(CUPOLA_LOG_WARNING, "multiplying matrices without cuBLASLt, which is slower:", rejected);
+  if (!rejected.empty())
+    log(CUPOLA_LOG_WARNING, "multiplying matrices without cuBLASLt, which is slower:", rejected);
   return false;
 }
 

@@ -1,5 +1,7 @@
 #include "backend/cuda/device.h"
 
+#include <thread>
+
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/graph.h"
 #include "backend/cuda/image.h"
@@ -81,10 +83,10 @@ class Device final : public backend::Device {
   explicit Device(const Gpu& gpu)
       : backend::Device(gpu.info()),
         gpu_(gpu),
-        context_(gpu.driver(), gpu.device(), faults()),
-        cublas_(context_),
         compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
-                                   .architecture = 10 * info().compute_major + info().compute_minor})) {}
+                                   .architecture = 10 * info().compute_major + info().compute_minor})),
+        context_(open_context()),
+        cublas_(context_) {}
 
   const PrimaryContext& context() const { return context_; }
 
@@ -105,7 +107,7 @@ class Device final : public backend::Device {
     if (gpu_.attribute(kDeviceHasPools) == 0) {
       fail(CUPOLA_ERROR_UNSUPPORTED, info().name, " has no stream-ordered memory pools, which Cupola needs");
     }
-    return cuda::create_pool(context_);
+    return cuda::create_pool(context_, create_queue(0));
   }
 
   std::optional<Address> allocate(PlainMemory kind, size_t size) override {
@@ -202,10 +204,16 @@ class Device final : public backend::Device {
   void* native() override { return context_.handle(); }
 
  private:
+  // Making the context takes long enough to hide the search for NVRTC, which even a cached compile needs.
+  PrimaryContext open_context() {
+    const std::jthread search([this] { quietly([this] { compiler_->identity(); }); });
+    return {gpu_.driver(), gpu_.device(), faults()};
+  }
+
   Gpu gpu_;
+  std::unique_ptr<backend::Compiler> compiler_;
   PrimaryContext context_;
   Cublas cublas_;
-  std::unique_ptr<backend::Compiler> compiler_;
 };
 
 }  // namespace

@@ -11,8 +11,8 @@ using Relaxed = PrimaryContext::Relaxed;
 
 class MemoryPool final : public backend::MemoryPool {
  public:
-  explicit MemoryPool(const PrimaryContext& context)
-      : context_(context), idle_queue_(create_queue(context, 0)) {
+  MemoryPool(const PrimaryContext& context, std::unique_ptr<backend::Queue> idle_queue)
+      : context_(context), idle_queue_(std::move(idle_queue)) {
     const Relaxed relaxed(context);
     const PoolProperties properties{.allocation_type = kAllocationPinned,
                                     .location = {kLocationDevice, context.device()}};
@@ -68,8 +68,9 @@ class MemoryPool final : public backend::MemoryPool {
 
 }  // namespace
 
-std::unique_ptr<backend::MemoryPool> create_pool(const PrimaryContext& context) {
-  auto pool = std::make_unique<MemoryPool>(context);
+std::unique_ptr<backend::MemoryPool> create_pool(const PrimaryContext& context,
+                                                 std::unique_ptr<backend::Queue> idle_queue) {
+  auto pool = std::make_unique<MemoryPool>(context, std::move(idle_queue));
   pool->keep_freed_memory();
   return pool;
 }

@@ -5,6 +5,8 @@
 
 namespace cupola::cuda {
 
-std::unique_ptr<backend::MemoryPool> create_pool(const PrimaryContext& context);
+// Memory that no work uses is freed on `idle_queue`.
+std::unique_ptr<backend::MemoryPool> create_pool(const PrimaryContext& context,
+                                                 std::unique_ptr<backend::Queue> idle_queue);
 
 }  // namespace cupola::cuda

@@ -43,10 +43,12 @@ class Event final : public backend::Event {
 
 class Queue final : public backend::Queue {
  public:
-  Queue(const PrimaryContext& context, Cublas& cublas, int priority) : context_(context), cublas_(cublas), owned_(true) {
+  Queue(const PrimaryContext& context, Cublas& cublas, int priority)
+      : context_(context), cublas_(cublas), owned_(true) {
     context.call(&Driver::stream_create, &stream_, unsigned{kStreamNonBlocking}, priority);
   }
-  Queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream) : context_(context), cublas_(cublas), stream_(stream) {}
+  Queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream)
+      : context_(context), cublas_(cublas), stream_(stream) {}
   ~Queue() override {
     if (owned_) context_.dispose(&Driver::stream_destroy, stream_);
   }
@@ -132,8 +134,8 @@ class Queue final : public backend::Queue {
   bool captured_by_owner() override {
     int status = 0;
     // The legacy default stream cannot be captured.
-    return !owned_ && backend::address_of(stream_) > 1 && context_.attempt(&Driver::stream_is_capturing, stream_, &status) == kSuccess &&
-           status != 0;
+    return !owned_ && backend::address_of(stream_) > 1 &&
+           context_.attempt(&Driver::stream_is_capturing, stream_, &status) == kSuccess && status != 0;
   }
 
   void* native() override { return stream_; }
@@ -151,7 +153,8 @@ std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Cubl
   return std::make_unique<Queue>(context, cublas, priority);
 }
 
-std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream) {
+std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas,
+                                           StreamHandle stream) {
   // CU_STREAM_PER_THREAD names another stream on each thread, and a release may come from any.
   constexpr backend::Address kPerThreadStream = 2;
   if (backend::address_of(stream) == kPerThreadStream) {

@@ -136,7 +136,8 @@ TEST(Declarations, GiveEachEntryPointTheToolkitsParameters) {
 TEST(Declarations, MatchCublasLt) {
   expect_equal({CUPOLA_CUBLAS_CONSTANTS(CONSTANT)});
   expect_equal({CUPOLA_CUBLAS_ENTRY_POINTS(NVRTC_CALL)});
-  EXPECT_LAYOUT(CublasHeuristic, cublasLtMatmulHeuristicResult_t, MEMBER(algorithm, algo), MEMBER(workspace_size, workspaceSize), MEMBER(status, state));
+  EXPECT_LAYOUT(CublasHeuristic, cublasLtMatmulHeuristicResult_t, MEMBER(algorithm, algo),
+                MEMBER(workspace_size, workspaceSize), MEMBER(status, state));
 }
 #else
 TEST(Declarations, MatchCublasLt) { GTEST_SKIP() << "the tests were built without cuBLASLt's header"; }

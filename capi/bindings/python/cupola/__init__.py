@@ -14,26 +14,193 @@ from cupola import _indexing as _indexing
 from cupola import _printing as _printing
 from cupola import _stream as _stream
 from cupola import random
-from cupola._library import version as _version
 from cupola._arguments import Address, Struct, struct
 from cupola._array import Array
-from cupola._buffer import Slice, Buffer, Chunks
-from cupola._context import Stats, MemoryStats, Context
-from cupola._creation import asarray, astype, empty, zeros, ones, full, empty_like, zeros_like, ones_like, full_like, arange, linspace, eye, meshgrid
+from cupola._buffer import Buffer, Chunks, Slice
+from cupola._context import Context, MemoryStats, Stats
+from cupola._creation import (
+    arange,
+    asarray,
+    astype,
+    empty,
+    empty_like,
+    eye,
+    full,
+    full_like,
+    linspace,
+    meshgrid,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
+)
 from cupola._current import current_stream, default_context
-from cupola._device import DeviceInfo, device_count, device_info, type_uses, set_log_level, set_log_callback
+from cupola._device import DeviceInfo, device_count, device_info, set_log_callback, set_log_level, type_uses
 from cupola._dlpack import from_dlpack
-from cupola._elementwise import abs, negative, positive, sign, square, sqrt, reciprocal, exp, expm1, log1p, log2, log10, floor, ceil, round, trunc, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, isnan, isinf, isfinite, signbit, logical_not, bitwise_invert, add, subtract, multiply, divide, floor_divide, remainder, pow, atan2, hypot, copysign, logaddexp, minimum, maximum, equal, not_equal, less, less_equal, greater, greater_equal, logical_and, logical_or, logical_xor, bitwise_and, bitwise_or, bitwise_xor, bitwise_left_shift, bitwise_right_shift, log, where, clip, CustomOp, unary_op, binary_op, fuse, explain
-from cupola._errors import Error, InvalidValueError, InvalidHandleError, OutOfRangeError, TypeMismatchError, LimitError, NotFoundError, OutOfMemoryError, CompileError, InvalidBinaryError, NoDeviceError, MissingDependencyError, UnsupportedError, DeviceFaultError, ForkedError, DriverError, OperatingSystemError, InternalError, InvalidStateError, ExchangeError
+from cupola._elementwise import (
+    CustomOp,
+    abs,
+    acos,
+    acosh,
+    add,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    binary_op,
+    bitwise_and,
+    bitwise_invert,
+    bitwise_left_shift,
+    bitwise_or,
+    bitwise_right_shift,
+    bitwise_xor,
+    ceil,
+    clip,
+    copysign,
+    cos,
+    cosh,
+    divide,
+    equal,
+    exp,
+    explain,
+    expm1,
+    floor,
+    floor_divide,
+    fuse,
+    greater,
+    greater_equal,
+    hypot,
+    isfinite,
+    isinf,
+    isnan,
+    less,
+    less_equal,
+    log,
+    log1p,
+    log2,
+    log10,
+    logaddexp,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    maximum,
+    minimum,
+    multiply,
+    negative,
+    not_equal,
+    positive,
+    pow,
+    reciprocal,
+    remainder,
+    round,
+    sign,
+    signbit,
+    sin,
+    sinh,
+    sqrt,
+    square,
+    subtract,
+    tan,
+    tanh,
+    trunc,
+    unary_op,
+    where,
+)
+from cupola._errors import (
+    CompileError,
+    DeviceFaultError,
+    DriverError,
+    Error,
+    ExchangeError,
+    ForkedError,
+    InternalError,
+    InvalidBinaryError,
+    InvalidHandleError,
+    InvalidStateError,
+    InvalidValueError,
+    LimitError,
+    MissingDependencyError,
+    NoDeviceError,
+    NotFoundError,
+    OperatingSystemError,
+    OutOfMemoryError,
+    OutOfRangeError,
+    TypeMismatchError,
+    UnsupportedError,
+)
 from cupola._indexing import InvalidIndexError, take, take_along_axis
-from cupola._kernel import Param, Signature, KernelInfo, Kernel
-from cupola._manipulation import reshape, broadcast_to, broadcast_arrays, permute_dims, moveaxis, matrix_transpose, squeeze, expand_dims, flip, diagonal, unstack, concat, stack, roll, tril, triu
+from cupola._kernel import Kernel, KernelInfo, Param, Signature
+from cupola._library import version as _version
+from cupola._manipulation import (
+    broadcast_arrays,
+    broadcast_to,
+    concat,
+    diagonal,
+    expand_dims,
+    flip,
+    matrix_transpose,
+    moveaxis,
+    permute_dims,
+    reshape,
+    roll,
+    squeeze,
+    stack,
+    tril,
+    triu,
+    unstack,
+)
 from cupola._module import Module
 from cupola._pack import ScalarPack
-from cupola._reductions import sum, prod, min, max, mean, var, std, all, any, argmin, argmax, count_nonzero, cumulative_sum, diff, matmul, vecdot
-from cupola._stream import Event, Stream, Graph
-from cupola._type_functions import FloatInfo, IntegerInfo, finfo, iinfo, result_type, can_cast, isdtype
-from cupola._types import Scalar, DType, bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64, flex32, tf32, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float6_e2m3fn, float6_e3m2fn, float4_e2m1fn, float4_e2m1fn_x2, opaque, dtype
+from cupola._reductions import (
+    all,
+    any,
+    argmax,
+    argmin,
+    count_nonzero,
+    cumulative_sum,
+    diff,
+    matmul,
+    max,
+    mean,
+    min,
+    prod,
+    std,
+    sum,
+    var,
+    vecdot,
+)
+from cupola._stream import Event, Graph, Stream
+from cupola._type_functions import FloatInfo, IntegerInfo, can_cast, finfo, iinfo, isdtype, result_type
+from cupola._types import (
+    DType,
+    Scalar,
+    bfloat16,
+    bool,
+    dtype,
+    flex32,
+    float4_e2m1fn,
+    float4_e2m1fn_x2,
+    float6_e2m3fn,
+    float6_e3m2fn,
+    float8_e4m3fn,
+    float8_e5m2,
+    float8_e8m0fnu,
+    float16,
+    float32,
+    float64,
+    int8,
+    int16,
+    int32,
+    int64,
+    opaque,
+    tf32,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
 
 __version__ = _version
 __array_api_version__ = "2024.12"

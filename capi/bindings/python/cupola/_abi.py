@@ -1,7 +1,19 @@
 """The C interface's structs, constants and functions. tests/python/test_abi.py holds them to the headers."""
 
 import ctypes
-from ctypes import POINTER, c_char, c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
+from ctypes import (
+    POINTER,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_uint8,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
 from enum import IntEnum
 from typing import Any
 
@@ -28,7 +40,15 @@ PARAM = ("unknown", "scalar", "pointer", "struct")
 REDUCE = (None, "sum", "prod", "min", "max", "mean", "var", "std", "all", "any", "argmin", "argmax")
 SIGNATURE = (None, "compiler", "mangled_name", "declared", "sizes")
 # A set's members, from its lowest bit.
-USE = ("conversion", "arithmetic", "dot_product", "buffer", "atomic_load_store", "atomic_add", "atomic_min_max")
+USE = (
+    "conversion",
+    "arithmetic",
+    "dot_product",
+    "buffer",
+    "atomic_load_store",
+    "atomic_add",
+    "atomic_min_max",
+)
 
 
 class Op(IntEnum):

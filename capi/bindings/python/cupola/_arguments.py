@@ -60,17 +60,28 @@ def numpy_arg(value: np.generic) -> bytes:
 
 def _packer(kind: type[np.generic]) -> Callable[[Any], bytes]:
     given = np.dtype(kind)
-    return functools.partial(_Layout(f"ii{given.char}{56 - given.itemsize}x").pack, _abi.ARG_SCALAR, _types.from_numpy(given)._id)
+    return functools.partial(
+        _Layout(f"ii{given.char}{56 - given.itemsize}x").pack, _abi.ARG_SCALAR, _types.from_numpy(given)._id
+    )
 
 
 # The same, but faster, for the commonest.
-NUMPY_PACKERS = {kind: _packer(kind) for kind in (np.int32, np.int64, np.uint32, np.uint64, np.float32, np.float64)}
+NUMPY_PACKERS = {
+    kind: _packer(kind) for kind in (np.int32, np.int64, np.uint32, np.uint64, np.float32, np.float64)
+}
 
 
 class Arguments:
     """`entries` is valid while this lives. Other libraries' tensors are imported in the order of `stream`."""
 
-    def __init__(self, values: tuple[Any, ...], stream: ctypes.c_void_p | None, context: Context | None, *, evaluate: bool = False) -> None:
+    def __init__(
+        self,
+        values: tuple[Any, ...],
+        stream: ctypes.c_void_p | None,
+        context: Context | None,
+        *,
+        evaluate: bool = False,
+    ) -> None:
         self._stream = stream
         self._context = context
         self._evaluate = evaluate
@@ -91,7 +102,11 @@ class Arguments:
             return
         if depth == _abi.MAX_ARG_DEPTH:
             raise LimitError(f"it nests deeper than the limit of {_abi.MAX_ARG_DEPTH}")
-        kind, members, alignment = (_abi.ARG_STRUCT, value.members, value.alignment) if isinstance(value, Struct) else (_abi.ARG_GROUP, value, 0)
+        kind, members, alignment = (
+            (_abi.ARG_STRUCT, value.members, value.alignment)
+            if isinstance(value, Struct)
+            else (_abi.ARG_GROUP, value, 0)
+        )
         self._parts.append(_words_arg(kind, len(members), alignment, 0))
         for member in members:
             self._add(member, depth + 1)
@@ -101,7 +116,9 @@ class Arguments:
             return self._array(value)
         if isinstance(value, cupola.Slice | cupola.ScalarPack | _types.Scalar):
             return value._arg
-        if isinstance(value, np.void) or (isinstance(value, np.ndarray) and value.dtype.names and value.size == 1):
+        if isinstance(value, np.void) or (
+            isinstance(value, np.ndarray) and value.dtype.names and value.size == 1
+        ):
             return self._bytes(_types.contiguous(np.asarray(value)).tobytes(), value.dtype.alignment)
         if isinstance(value, bytes | bytearray | memoryview):
             return self._bytes(bytes(value), 1)

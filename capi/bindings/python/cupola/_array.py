@@ -90,7 +90,9 @@ def _in_place(op: Op) -> Callable[[Array, ArrayLike], Array]:
 
     def method(self: Array, other: ArrayLike) -> Array:
         kept: list[Array] = []
-        if status := _update(stream_of(self._context)[0], code, self._handle, operand(other, self._context, kept)):
+        if status := _update(
+            stream_of(self._context)[0], code, self._handle, operand(other, self._context, kept)
+        ):
             raise error_for(status)
         return self
 
@@ -204,7 +206,11 @@ class Array:
 
     def eval(self, stream: Stream | None = None) -> Self:
         """Queues its pending work, and does not wait."""
-        handle = self._context._stream_handle if stream is None and thread.stream is None else handle_of(stream, self._context)
+        handle = (
+            self._context._stream_handle
+            if stream is None and thread.stream is None
+            else handle_of(stream, self._context)
+        )
         if status := _eval(handle, self._handle):
             raise error_for(status)
         return self
@@ -233,7 +239,9 @@ class Array:
 
     def as_slice(self) -> cupola.Slice:
         """The elements of a contiguous array, with no copy."""
-        return cupola.Slice(self._context, api.array_get_slice(stream_of(self._context)[0], self._handle), self.dtype, self)
+        return cupola.Slice(
+            self._context, api.array_get_slice(stream_of(self._context)[0], self._handle), self.dtype, self
+        )
 
     def explain(self) -> str:
         """The kernels that `eval` would launch now, and their source."""
@@ -300,9 +308,13 @@ class Array:
     def __imatmul__(self, other: ArrayLike) -> Self:
         product = self @ other
         if product.shape != self.shape:
-            raise InvalidValueError(f"matmul: a result of shape {product.shape} cannot be stored in place in {self.shape}")
+            raise InvalidValueError(
+                f"matmul: a result of shape {product.shape} cannot be stored in place in {self.shape}"
+            )
         if product.dtype.kind != self.dtype.kind:
-            raise TypeMismatchError(f"matmul: a result of {product.dtype} cannot be stored in place in {self.dtype}")
+            raise TypeMismatchError(
+                f"matmul: a result of {product.dtype} cannot be stored in place in {self.dtype}"
+            )
         self[...] = product
         return self
 
@@ -322,7 +334,9 @@ class Array:
 
     def __bool__(self) -> bool:
         if self.size != 1:
-            raise InvalidValueError(f"the truth of an array of shape {self.shape} is ambiguous; use any or all")
+            raise InvalidValueError(
+                f"the truth of an array of shape {self.shape} is ambiguous; use any or all"
+            )
         return bool(self.item())
 
     def __int__(self) -> int:
@@ -350,7 +364,9 @@ class Array:
             elements = cupola._printing.elements(self, "Array(", ", ")
         except Error as error:
             elements = f"<{error}>"
-        return f"Array({elements}, shape={self.shape}, dtype={self.dtype}, device={self._context.device.id!r})"
+        return (
+            f"Array({elements}, shape={self.shape}, dtype={self.dtype}, device={self._context.device.id!r})"
+        )
 
     def __copy__(self) -> Array:
         return self.copy()
@@ -371,13 +387,22 @@ class Array:
 
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
         if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12"):
-            raise InvalidValueError(f"Cupola does not follow version {api_version!r} of the Array API standard")
+            raise InvalidValueError(
+                f"Cupola does not follow version {api_version!r} of the Array API standard"
+            )
         return cupola
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return cupola._dlpack.device_of(self._context)
 
-    def __dlpack__(self, *, stream: int | None = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
         return cupola._dlpack.export(self, stream, max_version, dl_device, copy)
 
     @property

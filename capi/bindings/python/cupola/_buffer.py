@@ -69,7 +69,11 @@ class Slice:
 
     def access(self, *, write: bool = True, stream: Stream | None = None) -> None:
         """Says that work about to be queued uses the buffer through a raw address, which Cupola cannot see."""
-        api.buffer_access(self._raw.buffer, handle_of(stream, self.context), _abi.ACCESS_WRITE if write else _abi.ACCESS_READ)
+        api.buffer_access(
+            self._raw.buffer,
+            handle_of(stream, self.context),
+            _abi.ACCESS_WRITE if write else _abi.ACCESS_READ,
+        )
 
     def split(self, index: int) -> tuple[Slice, Slice]:
         """The elements before `index`, and the rest."""
@@ -95,9 +99,13 @@ class Slice:
             source = np.frombuffer(values, np.uint8)
         elif isinstance(values, np.ndarray) and self.dtype._numpy is not None:
             source, given = _types.to_numpy(values, None)
-            is_same_record = given.kind == self.dtype.kind == "opaque" and given.itemsize == self.dtype.itemsize
+            is_same_record = (
+                given.kind == self.dtype.kind == "opaque" and given.itemsize == self.dtype.itemsize
+            )
             if source.dtype != self.dtype._numpy and given != self.dtype and not is_same_record:
-                raise TypeMismatchError(f"upload: the values are {values.dtype}, but the slice is of {self.dtype}")
+                raise TypeMismatchError(
+                    f"upload: the values are {values.dtype}, but the slice is of {self.dtype}"
+                )
         else:
             source, _ = _types.to_numpy(values, self.dtype)
         api.upload(handle_of(stream, self.context), self._raw, source.ctypes.data, source.nbytes)

@@ -60,7 +60,11 @@ class Context:
         self._device = sys.intern(self.device.id)
         self._is_gpu = self.device.is_gpu
         # On a GPU it is the legacy default stream, as PyTorch's and CuPy's are, so the three run in order.
-        self._stream_handle = api.stream_wrap(self._handle, None, None, None) if self._is_gpu else api.stream_create(self._handle)
+        self._stream_handle = (
+            api.stream_wrap(self._handle, None, None, None)
+            if self._is_gpu
+            else api.stream_create(self._handle)
+        )
         self._stream = Owned("stream", self._stream_handle)
 
     def __enter__(self) -> Self:
@@ -98,30 +102,51 @@ class Context:
 
     def event(self, *, timing: bool = True) -> Event:
         """A new event. One without timing is cheaper to record."""
-        return Event(self, Owned("event", api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING)))
+        return Event(
+            self, Owned("event", api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING))
+        )
 
     def synchronize(self) -> None:
         """Waits for the current stream."""
         _current.current_stream(self).synchronize()
 
-    def buffer(self, dtype: DTypeLike, count: int, *, memory: str = "pool", stream: Stream | None = None) -> Buffer:
+    def buffer(
+        self, dtype: DTypeLike, count: int, *, memory: str = "pool", stream: Stream | None = None
+    ) -> Buffer:
         """`count` uninitialized elements, in "pool", "plain" (cuMemAlloc's) or "pinned" host memory."""
         element, kind = _types.dtype(dtype), number_of(memory, _abi.MEMORY[:-1], "memory")
-        return Buffer(self, api.buffer_create_in(_current.handle_of(stream, self), kind, element._id, count), element, count)
+        return Buffer(
+            self,
+            api.buffer_create_in(_current.handle_of(stream, self), kind, element._id, count),
+            element,
+            count,
+        )
 
     def wrap_buffer(self, address: int, dtype: DTypeLike, count: int, owner: object = None) -> Buffer:
         """A buffer over memory that the device can reach. `owner` is kept alive until its work is done."""
         element = _types.dtype(dtype)
-        return Buffer(self, lend(owner, lambda *back: api.buffer_wrap(self._handle, address, element._id, count, *back)), element, count)
+        return Buffer(
+            self,
+            lend(owner, lambda *back: api.buffer_wrap(self._handle, address, element._id, count, *back)),
+            element,
+            count,
+        )
 
     def register(self, values: np.ndarray[Any, Any]) -> Buffer:
         """A buffer over a NumPy array's own memory, which is pinned until the buffer's work is done."""
         if not isinstance(values, np.ndarray):
             raise TypeMismatchError(f"register takes a NumPy array, not {type(values).__name__}")
         if not (values.flags.c_contiguous and values.flags.writeable and values.dtype.isnative):
-            raise InvalidValueError("register takes an array that is contiguous, writable and in native byte order")
+            raise InvalidValueError(
+                "register takes an array that is contiguous, writable and in native byte order"
+            )
         element = _types.from_numpy(values.dtype)
-        handle = lend(values, lambda *back: api.buffer_register(self._handle, values.ctypes.data, element._id, values.size, *back))
+        handle = lend(
+            values,
+            lambda *back: api.buffer_register(
+                self._handle, values.ctypes.data, element._id, values.size, *back
+            ),
+        )
         return Buffer(self, handle, element, values.size)
 
     def compile(
@@ -147,7 +172,9 @@ class Context:
         raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
         return Module(self, Owned("module", api.module_compile(self._handle, source, raw)))
 
-    def compile_file(self, path: _Path, options: Iterable[str] = (), instantiate: Iterable[str] = (), **more: Any) -> Module:
+    def compile_file(
+        self, path: _Path, options: Iterable[str] = (), instantiate: Iterable[str] = (), **more: Any
+    ) -> Module:
         """As `compile`, for a file. Its own folder is on its include path."""
         raw = compile_options(options, instantiate, **more)
         return Module(self, Owned("module", api.module_compile_file(self._handle, path, raw)))

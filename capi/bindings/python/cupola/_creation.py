@@ -34,14 +34,18 @@ def type_id(dtype: DTypeLike, default: DType) -> int:
 
 
 def _upload(values: np.ndarray[Any, Any], dtype: DType, context: Context) -> Array:
-    return call(api.array_from_host, context, dtype._id, *sizes_of(values.shape), values.ctypes.data, values.nbytes)
+    return call(
+        api.array_from_host, context, dtype._id, *sizes_of(values.shape), values.ctypes.data, values.nbytes
+    )
 
 
 def _refuse_to_copy() -> InvalidValueError:
     return InvalidValueError("asarray: this needs a copy, but copy is False")
 
 
-def asarray(obj: ArrayLike, /, dtype: DTypeLike = None, *, device: Device = None, copy: bool | None = None) -> Array:
+def asarray(
+    obj: ArrayLike, /, dtype: DTypeLike = None, *, device: Device = None, copy: bool | None = None
+) -> Array:
     """An array of a list, a number, a NumPy array, a Slice, or another library's tensor.
 
     What is in host memory is copied, unless `copy` is False. What is on a GPU, or is Cupola's, is shared.
@@ -51,7 +55,11 @@ def asarray(obj: ArrayLike, /, dtype: DTypeLike = None, *, device: Device = None
         obj = full((), obj, device=device)
     elif isinstance(obj, Slice):
         obj = call(api.array_from_slice, obj.context, obj._raw, sizes_of(len(obj))[0], None, 1)
-    elif type(obj) is not Array and _dlpack.is_tensor(obj) and (copy is False or not isinstance(obj, np.ndarray | np.generic)):
+    elif (
+        type(obj) is not Array
+        and _dlpack.is_tensor(obj)
+        and (copy is False or not isinstance(obj, np.ndarray | np.generic))
+    ):
         obj = _dlpack.borrow(obj, *stream_of(_dlpack.home_of(obj, device)))
         if not obj.device._is_gpu and copy is not False:
             device, copy = context_for(device), True
@@ -103,7 +111,11 @@ def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device
 
 def _like(x: ArrayLike, dtype: DTypeLike, device: Device) -> dict[str, Any]:
     model = as_array(x)
-    return {"shape": model.shape, "dtype": model.dtype if dtype is None else dtype, "device": device or model.device}
+    return {
+        "shape": model.shape,
+        "dtype": model.dtype if dtype is None else dtype,
+        "device": device or model.device,
+    }
 
 
 def empty_like(x: ArrayLike, /, dtype: DTypeLike = None, *, device: Device = None) -> Array:
@@ -121,27 +133,65 @@ def ones_like(x: ArrayLike, /, dtype: DTypeLike = None, *, device: Device = None
     return ones(**_like(x, dtype, device))
 
 
-def full_like(x: ArrayLike, /, fill_value: ArrayLike, dtype: DTypeLike = None, *, device: Device = None) -> Array:
+def full_like(
+    x: ArrayLike, /, fill_value: ArrayLike, dtype: DTypeLike = None, *, device: Device = None
+) -> Array:
     """As `full`, with the shape of `x`, and by default its type and device."""
     return full(fill_value=fill_value, **_like(x, dtype, device))
 
 
-def arange(start: float, /, stop: float | None = None, step: float = 1, dtype: DTypeLike = None, *, device: Device = None) -> Array:
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike = None,
+    *,
+    device: Device = None,
+) -> Array:
     """start, start + step and so on, up to but without `stop`. With one bound it counts from 0."""
     bounds = (0, start, step) if stop is None else (start, stop, step)
     if all(isinstance(bound, int | np.integer) for bound in bounds):
         return call(api.array_arange, context_for(device), type_id(dtype, _types.int64), *bounds)
-    return call(api.array_arange_real, context_for(device), type_id(dtype, _types.float64), *map(float, bounds))
+    return call(
+        api.array_arange_real, context_for(device), type_id(dtype, _types.float64), *map(float, bounds)
+    )
 
 
-def linspace(start: float, stop: float, /, num: int = 50, *, dtype: DTypeLike = None, device: Device = None, endpoint: bool = True) -> Array:
+def linspace(
+    start: float,
+    stop: float,
+    /,
+    num: int = 50,
+    *,
+    dtype: DTypeLike = None,
+    device: Device = None,
+    endpoint: bool = True,
+) -> Array:
     """`num` evenly spaced values from `start` to `stop`."""
-    return call(api.array_linspace, context_for(device), type_id(dtype, _types.float64), float(start), float(stop), num, bool(endpoint))
+    return call(
+        api.array_linspace,
+        context_for(device),
+        type_id(dtype, _types.float64),
+        float(start),
+        float(stop),
+        num,
+        bool(endpoint),
+    )
 
 
-def eye(n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: DTypeLike = None, *, device: Device = None) -> Array:
+def eye(
+    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: DTypeLike = None, *, device: Device = None
+) -> Array:
     """A matrix with ones on diagonal `k`, where a positive one is above the main one."""
-    return call(api.array_eye, context_for(device), type_id(dtype, _types.float64), n_rows, n_rows if n_cols is None else n_cols, k)
+    return call(
+        api.array_eye,
+        context_for(device),
+        type_id(dtype, _types.float64),
+        n_rows,
+        n_rows if n_cols is None else n_cols,
+        k,
+    )
 
 
 def handles_of(values: Iterable[ArrayLike]) -> tuple[list[Array], bytes]:

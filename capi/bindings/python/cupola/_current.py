@@ -59,7 +59,9 @@ def current_stream(device: Context | str | None = None) -> Stream:
     """This thread's innermost `with stream:`, if that is on the device, and else the default stream."""
     context = context_for(device)
     stream = thread.stream
-    return stream if stream is not None and stream.context._device is context._device else context.default_stream
+    return (
+        stream if stream is not None and stream.context._device is context._device else context.default_stream
+    )
 
 
 def context_for(device: Context | str | None) -> Context:

@@ -48,7 +48,9 @@ class _Format:
         self._deleter_offset = deleter_offset
 
     def deleter_of(self, tensor: int) -> Any:
-        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(ctypes.c_void_p.from_address(tensor + self._deleter_offset).value or 0)
+        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(
+            ctypes.c_void_p.from_address(tensor + self._deleter_offset).value or 0
+        )
 
 
 _VERSIONED = _Format(b"dltensor_versioned", "", 16)
@@ -95,10 +97,18 @@ def _consumers_stream(context: Context, native: int | None) -> Stream:
     return cupola._stream.by_native.get(native) or context.wrap_stream(native)
 
 
-def export(array: Array, stream: int | None, max_version: tuple[int, int] | None, device: tuple[int, int] | None, copy: bool | None) -> Any:
+def export(
+    array: Array,
+    stream: int | None,
+    max_version: tuple[int, int] | None,
+    device: tuple[int, int] | None,
+    copy: bool | None,
+) -> Any:
     moves = device is not None and tuple(device) != device_of(array.device)
     if moves and (copy is False or device is None or device[0] not in (CPU, CUDA)):
-        raise ExchangeError(f"__dlpack__: an array on {array.device.device.id} cannot be shared as DLPack's device {device}")
+        raise ExchangeError(
+            f"__dlpack__: an array on {array.device.device.id} cannot be shared as DLPack's device {device}"
+        )
     if device is not None and moves:
         array = cupola.asarray(array, device="host" if device[0] == CPU else f"cuda:{device[1]}")
     elif copy:
@@ -106,7 +116,9 @@ def export(array: Array, stream: int | None, max_version: tuple[int, int] | None
 
     format = _VERSIONED if max_version is not None and max_version[0] >= 1 else _UNVERSIONED
     if format is _UNVERSIONED and array.is_read_only:
-        raise ExchangeError("__dlpack__: a read-only array needs a consumer of DLPack 1.0 or later; pass a copy")
+        raise ExchangeError(
+            "__dlpack__: a read-only array needs a consumer of DLPack 1.0 or later; pass a copy"
+        )
     release_unclaimed()
     consumer = _consumers_stream(array.device, stream)
     tensor = format.export(consumer._owned.handle, array._handle).value
@@ -166,20 +178,39 @@ def home_of(tensor: Any, wanted: Context | str | None) -> Context:
 
 def _borrow_by_interface(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
     interface = tensor.__cuda_array_interface__
-    given, shape, (address, read_only) = np.dtype(interface["typestr"]), tuple(interface["shape"]), interface["data"]
-    byte_strides = interface.get("strides") or [given.itemsize * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))]
-    if interface.get("mask") is not None or not given.isnative or any(stride % given.itemsize for stride in byte_strides):
-        raise ExchangeError("an array with a mask, another byte order, or strides within an element cannot be shared")
+    given, shape, (address, read_only) = (
+        np.dtype(interface["typestr"]),
+        tuple(interface["shape"]),
+        interface["data"],
+    )
+    byte_strides = interface.get("strides") or [
+        given.itemsize * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))
+    ]
+    if (
+        interface.get("mask") is not None
+        or not given.isnative
+        or any(stride % given.itemsize for stride in byte_strides)
+    ):
+        raise ExchangeError(
+            "an array with a mask, another byte order, or strides within an element cannot be shared"
+        )
     strides = [stride // given.itemsize for stride in byte_strides]
     reaches = [stride * (size - 1) for stride, size in zip(strides, shape, strict=True)]
-    first, span = (0, 0) if 0 in shape else (sum(min(reach, 0) for reach in reaches), 1 + sum(map(abs, reaches)))
+    first, span = (
+        (0, 0) if 0 in shape else (sum(min(reach, 0) for reach in reaches), 1 + sum(map(abs, reaches)))
+    )
 
     if interface.get("stream") is not None:
         ready = context.event(timing=False).record(_consumers_stream(context, interface["stream"]))
         api.stream_wait_event(stream, ready._handle)
     memory = context.wrap_buffer(address + first * given.itemsize, _types.from_numpy(given), span, tensor)
     part = memory.read_only() if read_only else memory
-    return adopt(api.array_from_slice(stream, part._raw, packed("q", shape, "a size"), packed("q", strides, "a stride"), len(shape)), context)
+    return adopt(
+        api.array_from_slice(
+            stream, part._raw, packed("q", shape, "a size"), packed("q", strides, "a stride"), len(shape)
+        ),
+        context,
+    )
 
 
 def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:

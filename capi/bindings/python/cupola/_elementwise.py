@@ -139,15 +139,24 @@ def clip(x: ArrayLike, /, min: ArrayLike = None, max: ArrayLike = None) -> Array
     if min is None and max is None:
         return astype(x, as_array(x).dtype)
     # As its own lower bound, x has none.
-    return _run(_apply, int(Op.CLIP), (x, x if min is None else min, max)) if max is not None else maximum(x, min)
+    return (
+        _run(_apply, int(Op.CLIP), (x, x if min is None else min, max))
+        if max is not None
+        else maximum(x, min)
+    )
 
 
 class CustomOp:
     """An element operation of your own. `unary_op` and `binary_op` make one; call it on arrays."""
 
-    def __init__(self, name: str, arity: int, input: _types.DTypeLike, output: _types.DTypeLike, body: str) -> None:
+    def __init__(
+        self, name: str, arity: int, input: _types.DTypeLike, output: _types.DTypeLike, body: str
+    ) -> None:
         self.name = name
-        self._owned = Owned("custom_op", api.custom_op_create(name, arity, _types.dtype(input)._id, _types.dtype(output)._id, body))
+        self._owned = Owned(
+            "custom_op",
+            api.custom_op_create(name, arity, _types.dtype(input)._id, _types.dtype(output)._id, body),
+        )
 
     def __call__(self, *operands: ArrayLike) -> Array:
         return _run(_apply_custom, self._owned.handle, operands)

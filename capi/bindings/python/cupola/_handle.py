@@ -30,7 +30,18 @@ class Owned:
 
 _RELEASES = {
     kind: bare(f"{kind}_release")
-    for kind in ("context", "stream", "event", "graph", "buffer", "module", "kernel", "signature", "pack", "custom_op")
+    for kind in (
+        "context",
+        "stream",
+        "event",
+        "graph",
+        "buffer",
+        "module",
+        "kernel",
+        "signature",
+        "pack",
+        "custom_op",
+    )
 }
 
 

@@ -37,9 +37,16 @@ def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
         if kind is slice:
             start, stop, step = part.start, part.stop, part.step
             try:
-                items += _item(INDEX_RANGE, INDEX_OPEN if start is None else start, INDEX_OPEN if stop is None else stop, 1 if step is None else step)
+                items += _item(
+                    INDEX_RANGE,
+                    INDEX_OPEN if start is None else start,
+                    INDEX_OPEN if stop is None else stop,
+                    1 if step is None else step,
+                )
             except (struct.error, TypeError):
-                items += _item(INDEX_RANGE, _bound(start, INDEX_OPEN), _bound(stop, INDEX_OPEN), _bound(step, 1))
+                items += _item(
+                    INDEX_RANGE, _bound(start, INDEX_OPEN), _bound(stop, INDEX_OPEN), _bound(step, 1)
+                )
         elif kind is int or isinstance(part, np.integer):
             items += _item(INDEX_POINT, _bound(part, 0), 0, 0)
         elif part is None:
@@ -56,19 +63,27 @@ def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
 
 def _as_list(part: Any) -> Any:
     """An integer, or an array of integers or bools that stays where it is."""
-    if type(part) is not Array and not isinstance(part, np.ndarray | list | tuple | range) and cupola._dlpack.is_tensor(part):
+    if (
+        type(part) is not Array
+        and not isinstance(part, np.ndarray | list | tuple | range)
+        and cupola._dlpack.is_tensor(part)
+    ):
         part = cupola.asarray(part)
     if type(part) is Array:
         if part.dtype.kind != "float" and (part.ndim or part.dtype.kind != "bool"):
             return part
     elif isinstance(part, np.ndarray | list | tuple | range):
-        values = np.asarray(part) if np.size(part) or isinstance(part, np.ndarray) else np.asarray(part, np.int64)
+        values = (
+            np.asarray(part) if np.size(part) or isinstance(part, np.ndarray) else np.asarray(part, np.int64)
+        )
         if values.dtype.kind in "iu" or (values.dtype.kind == "b" and values.ndim):
             return values
     elif hasattr(part, "__index__") and not isinstance(part, bool | np.bool_):
         return operator.index(part)
     what = f"an array of {part.dtype}" if hasattr(part, "dtype") else f"this {type(part).__name__}"
-    raise InvalidIndexError(f"an index is an integer, a slice, None, ..., or a list of integers or bools, not {what}")
+    raise InvalidIndexError(
+        f"an index is an integer, a slice, None, ..., or a list of integers or bools, not {what}"
+    )
 
 
 def _is_list(part: Any) -> bool:
@@ -103,11 +118,18 @@ class _Selection:
 
     @property
     def args(self) -> tuple[Any, ...]:
-        return self.view._handle, self.axis, packed("Q", (each._handle.value for each in self.lists), "a handle"), len(self.lists)
+        return (
+            self.view._handle,
+            self.axis,
+            packed("Q", (each._handle.value for each in self.lists), "a handle"),
+            len(self.lists),
+        )
 
 
 def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
-    parts = [part if part is None or part is Ellipsis or type(part) is slice else _as_list(part) for part in key]
+    parts = [
+        part if part is None or part is Ellipsis or type(part) is slice else _as_list(part) for part in key
+    ]
     named = sum(part.ndim if _is_mask(part) else part is not None and part is not Ellipsis for part in parts)
     if named > array.ndim:
         raise OutOfRangeError(f"index: {named} indices are too many for shape {array.shape}")
@@ -146,7 +168,9 @@ def get(array: Array, key: Any) -> Array:
     if (view := _view(array, key)) is not None:
         return view
     selection = _select(array, key)
-    return selection if isinstance(selection, Array) else call(api.array_take, array._context, *selection.args)
+    return (
+        selection if isinstance(selection, Array) else call(api.array_take, array._context, *selection.args)
+    )
 
 
 def assign(array: Array, key: Any, value: ArrayLike) -> None:
@@ -157,7 +181,12 @@ def assign(array: Array, key: Any, value: ArrayLike) -> None:
     arg = operand(value, array._context, kept)
     stream = stream_of(array._context)[0]
     target = _view(array, key)
-    if target is None and len(key) == 1 and _is_mask(mask := _as_list(key[0])) and getattr(value, "ndim", 0) == 0:
+    if (
+        target is None
+        and len(key) == 1
+        and _is_mask(mask := _as_list(key[0]))
+        and getattr(value, "ndim", 0) == 0
+    ):
         _check_mask(mask, array.shape, 0)
         wide = as_array(mask, array)[(..., *[None] * (array.ndim - mask.ndim))]
         api.array_assign_where(stream, array._handle, wide._handle, arg)
@@ -178,7 +207,11 @@ def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
     if axis is None:
         array, axis = cupola.reshape(array, (-1,)), 0
     picked = _as_list(indices)
-    selection = _Selection(array, axis, [to_indices(np.asarray(picked) if isinstance(picked, int) else picked, array, integer(axis, "axis"))])
+    selection = _Selection(
+        array,
+        axis,
+        [to_indices(np.asarray(picked) if isinstance(picked, int) else picked, array, integer(axis, "axis"))],
+    )
     return call(api.array_take, array._context, *selection.args)
 
 
@@ -187,7 +220,12 @@ def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int = -1) -> Arra
     array = as_array(x, indices)
     picked = to_indices(_as_list(indices), array, integer(axis, "axis"))
     if picked.ndim != array.ndim or not -array.ndim <= axis < array.ndim:
-        raise OutOfRangeError(f"take_along_axis: shapes {array.shape} and {picked.shape} do not suit axis {axis}")
-    lists = [cupola.arange(size, device=array._context)[(..., *[None] * (array.ndim - 1 - other))] for other, size in enumerate(array.shape)]
+        raise OutOfRangeError(
+            f"take_along_axis: shapes {array.shape} and {picked.shape} do not suit axis {axis}"
+        )
+    lists = [
+        cupola.arange(size, device=array._context)[(..., *[None] * (array.ndim - 1 - other))]
+        for other, size in enumerate(array.shape)
+    ]
     lists[axis] = picked
     return call(api.array_take, array._context, *_Selection(array, 0, lists).args)

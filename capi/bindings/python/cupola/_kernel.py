@@ -60,7 +60,13 @@ class Signature(Resource):
 
     def _param(self, index: int) -> Param:
         raw = api.signature_get_param(self._handle, index)
-        return record(Param, raw, kind=_abi.PARAM[raw.kind], dtype=_types.from_id(raw.type) if raw.type else None, read_only=bool(raw.read_only))
+        return record(
+            Param,
+            raw,
+            kind=_abi.PARAM[raw.kind],
+            dtype=_types.from_id(raw.type) if raw.type else None,
+            read_only=bool(raw.read_only),
+        )
 
     def __str__(self) -> str:
         return self.text
@@ -105,7 +111,16 @@ class Kernel(Resource):
     def __repr__(self) -> str:
         return f"<cupola.Kernel {self.signature}>"
 
-    def launch(self, grid: Extent, block: Extent, *args: Any, shared_bytes: int = 0, stream: Stream | None = None, cluster: Extent | None = None, cooperative: bool = False) -> None:
+    def launch(
+        self,
+        grid: Extent,
+        block: Extent,
+        *args: Any,
+        shared_bytes: int = 0,
+        stream: Stream | None = None,
+        cluster: Extent | None = None,
+        cooperative: bool = False,
+    ) -> None:
         """Checks the arguments against the kernel's signature, and queues it.
 
         An `int` or a `float` takes the parameter's type, and a NumPy scalar must have it. A buffer, a slice,
@@ -138,7 +153,14 @@ class Kernel(Resource):
                     if type(grid) is int and type(block) is int:
                         config = _simple_config(_CONFIG_SIZE, grid, 1, 1, block, 1, 1, shared_bytes)
                     else:
-                        config = _simple_config(_CONFIG_SIZE, *grid, *_PADDING[len(grid)], *block, *_PADDING[len(block)], shared_bytes)  # type: ignore[arg-type, misc]
+                        config = _simple_config(
+                            _CONFIG_SIZE,
+                            *grid,
+                            *_PADDING[len(grid)],
+                            *block,
+                            *_PADDING[len(block)],
+                            shared_bytes,
+                        )  # type: ignore[arg-type, misc]
                     if status := _launch(handle, self._owned.handle, config, entries, len(args)):
                         raise error_for(status)
                     return
@@ -148,7 +170,11 @@ class Kernel(Resource):
 
         clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
         flags = _abi.LAUNCH_COOPERATIVE if cooperative else 0
-        config = packed("Q", [_CONFIG_SIZE, *_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags], "a launch's size")
+        config = packed(
+            "Q",
+            [_CONFIG_SIZE, *_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags],
+            "a launch's size",
+        )
         flat = Arguments(args, handle, context)
         api.launch(handle, self._handle, config, flat.entries, flat.count)
         # On the host, other libraries know of no streams.

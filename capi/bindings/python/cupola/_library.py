@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from cupola import _abi
-from cupola._errors import BY_STATUS, Error, InvalidValueError, MissingDependencyError, OutOfRangeError, TypeMismatchError
+from cupola._errors import (
+    BY_STATUS,
+    Error,
+    InvalidValueError,
+    MissingDependencyError,
+    OutOfRangeError,
+    TypeMismatchError,
+)
 
 _SONAME = f"libcupola.so.{_abi.ABI_VERSION}"
 
@@ -20,7 +27,11 @@ def _places() -> list[str]:
     package = Path(__file__).resolve().parent
     checkout = package.joinpath(*[".."] * 4).resolve()
     built = [checkout / ".build" / name / "capi" / _SONAME for name in ("release", "demo", "bundle")]
-    return [str(package / _SONAME), *(str(path) for path in built if package.parent.name == "python" and path.exists()), _SONAME]
+    return [
+        str(package / _SONAME),
+        *(str(path) for path in built if package.parent.name == "python" and path.exists()),
+        _SONAME,
+    ]
 
 
 def _load() -> ctypes.CDLL:
@@ -34,7 +45,9 @@ def _load() -> ctypes.CDLL:
         if hasattr(found, "cupola_array_apply"):
             return found
         tried.append(f"\n  {place} is not Cupola, or is too old")
-    raise MissingDependencyError(f"cannot load {_SONAME}; install Cupola, or set CUPOLA_LIBRARY to that file:{''.join(tried)}")
+    raise MissingDependencyError(
+        f"cannot load {_SONAME}; install Cupola, or set CUPOLA_LIBRARY to that file:{''.join(tried)}"
+    )
 
 
 _library = _load()
@@ -61,7 +74,9 @@ def integer(value: Any, what: str = "an argument") -> int:
 def _integer_as(c_type: Any, lowest: int, end: int) -> Callable[[Any], Any]:
     def convert(value: Any) -> Any:
         if not lowest <= (number := integer(value)) < end:
-            raise OutOfRangeError(f"{number} is out of range" if number >= 0 or lowest else f"{number} is negative")
+            raise OutOfRangeError(
+                f"{number} is out of range" if number >= 0 or lowest else f"{number} is negative"
+            )
         return c_type(number)
 
     return convert

@@ -63,7 +63,10 @@ def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
 def moveaxis(x: ArrayLike, source: int | tuple[int, ...], destination: int | tuple[int, ...], /) -> Array:
     """A view with some axes in new places, and the others in their old order."""
     array = as_array(x)
-    sources, places = ([_checked_axis("moveaxis", axis, array) for axis in (axes if isinstance(axes, Iterable) else [axes])] for axes in (source, destination))
+    sources, places = (
+        [_checked_axis("moveaxis", axis, array) for axis in (axes if isinstance(axes, Iterable) else [axes])]
+        for axes in (source, destination)
+    )
     if not len(sources) == len(set(sources)) == len(places) == len(set(places)):
         raise InvalidValueError(f"moveaxis: axes {source} and {destination} do not pair up")
     order = [axis for axis in range(array.ndim) if axis not in sources]
@@ -139,7 +142,9 @@ def roll(x: ArrayLike, /, shift: int | tuple[int, ...], axis: Axes = None) -> Ar
         shifts *= count
     elif len(shifts) != count:
         raise InvalidValueError(f"roll: shifts {shift} and axes {axis} do not pair up")
-    return call(api.array_roll, array._context, array._handle, packed("q", shifts, "a shift"), axes, len(shifts))
+    return call(
+        api.array_roll, array._context, array._handle, packed("q", shifts, "a shift"), axes, len(shifts)
+    )
 
 
 def _diagonal_numbers(name: str, array: Array) -> Array:

@@ -45,7 +45,10 @@ def compile_options(
     def uses(variable: str) -> int:
         return sum({1 << number_of(use, _abi.USE, "a use") for use in (type_uses or {}).get(variable, ())})
 
-    bindings = [_abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key)) for key, value in (types or {}).items()]
+    bindings = [
+        _abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key))
+        for key, value in (types or {}).items()
+    ]
     files = [_abi.Header(text(key), text(value)) for key, value in (headers or {}).items()]
     return _abi.CompileOptions(
         ctypes.sizeof(_abi.CompileOptions),
@@ -70,13 +73,20 @@ class Module(Resource):
 
     def kernel(self, name: str, types: str | None = None) -> Kernel:
         """A kernel by its name in the source. `types`, as in "const u64*, f32", declares a precompiled one's."""
-        found = api.module_get_kernel(self._handle, name) if types is None else api.module_declare_kernel(self._handle, name, types)
+        found = (
+            api.module_get_kernel(self._handle, name)
+            if types is None
+            else api.module_declare_kernel(self._handle, name, types)
+        )
         return Kernel(self.context, Owned("kernel", found))
 
     @property
     def kernel_names(self) -> list[str]:
         """Its kernels, sorted by name."""
-        return [api.module_get_kernel_name(self._handle, i) for i in range(api.module_get_kernel_count(self._handle))]
+        return [
+            api.module_get_kernel_name(self._handle, i)
+            for i in range(api.module_get_kernel_count(self._handle))
+        ]
 
     @property
     def log(self) -> str:

@@ -16,7 +16,9 @@ _CODES = {name: code for code, name in enumerate(_abi.REDUCE)}
 _OPTIONS_SIZE = struct.calcsize("QPQiid")
 
 
-def _reduce(name: str, x: ArrayLike, axis: Axes, keepdims: bool, dtype: DTypeLike = None, correction: float = 0) -> Array:
+def _reduce(
+    name: str, x: ArrayLike, axis: Axes, keepdims: bool, dtype: DTypeLike = None, correction: float = 0
+) -> Array:
     array = as_array(x)
     wanted = 0 if dtype is None else _types.dtype(dtype)._id
     options = _abi.ReduceOptions(_OPTIONS_SIZE, *axes_of(axis), bool(keepdims), wanted, correction)
@@ -87,7 +89,9 @@ def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False)
     return sum(as_array(x).astype(_types.bool), axis, keepdims=keepdims)
 
 
-def cumulative_sum(x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike = None, include_initial: bool = False) -> Array:
+def cumulative_sum(
+    x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike = None, include_initial: bool = False
+) -> Array:
     """The running sum along an axis, which only a vector need not name."""
     array = as_array(x)
     if axis is None:
@@ -98,12 +102,16 @@ def cumulative_sum(x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike
     return call(api.array_cumulative_sum, array._context, array._handle, axis, wanted, bool(include_initial))
 
 
-def diff(x: ArrayLike, /, *, axis: int = -1, n: int = 1, prepend: ArrayLike = None, append: ArrayLike = None) -> Array:
+def diff(
+    x: ArrayLike, /, *, axis: int = -1, n: int = 1, prepend: ArrayLike = None, append: ArrayLike = None
+) -> Array:
     """Each element minus the one before it, `n` times over, after joining on `prepend` and `append`."""
     array = as_array(x)
     if n != 0 and (prepend is not None or append is not None):
         parts = [as_array(part, array) for part in (prepend, array, append) if part is not None]
-        end = tuple(1 if other in (axis, axis + array.ndim) else size for other, size in enumerate(array.shape))
+        end = tuple(
+            1 if other in (axis, axis + array.ndim) else size for other, size in enumerate(array.shape)
+        )
         array = concat([part if part.ndim else broadcast_to(part, end) for part in parts], axis=axis)
     return call(api.array_diff, array._context, array._handle, axis, n)
 

@@ -38,7 +38,9 @@ class IntegerInfo:
 
 
 def _type_of(value: Any) -> DType:
-    return _types.dtype(value.dtype if isinstance(value, Array | _types.Scalar | np.ndarray | np.generic) else value)
+    return _types.dtype(
+        value.dtype if isinstance(value, Array | _types.Scalar | np.ndarray | np.generic) else value
+    )
 
 
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
@@ -47,7 +49,17 @@ def finfo(type: DTypeLike | Array, /) -> FloatInfo:
     if found.kind != "float":
         raise InvalidValueError(f"finfo: {found} is not a float type")
     info = found._info
-    return FloatInfo(info.bits // found.packing, info.epsilon, info.highest, info.lowest, info.smallest_normal, info.smallest_positive, bool(info.has_infinity), bool(info.has_nan), found)
+    return FloatInfo(
+        info.bits // found.packing,
+        info.epsilon,
+        info.highest,
+        info.lowest,
+        info.smallest_normal,
+        info.smallest_positive,
+        bool(info.has_infinity),
+        bool(info.has_nan),
+        found,
+    )
 
 
 def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:

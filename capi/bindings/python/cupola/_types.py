@@ -104,7 +104,9 @@ class DType:
         return self.name
 
     def __repr__(self) -> str:
-        return f"cupola.opaque({self.itemsize}, {self.alignment})" if self.kind == "opaque" else f"cupola.{self}"
+        return (
+            f"cupola.opaque({self.itemsize}, {self.alignment})" if self.kind == "opaque" else f"cupola.{self}"
+        )
 
 
 _by_id: dict[int, DType] = {}
@@ -170,7 +172,9 @@ def convert(values: "np.ndarray[Any, Any]", source: DType, target: DType) -> "np
     if source == target:
         return values
     count = values.size * source.packing
-    result = np.empty(values.shape if source.packing == target.packing else count // target.packing, target._stored)
+    result = np.empty(
+        values.shape if source.packing == target.packing else count // target.packing, target._stored
+    )
     api.convert(target._id, result.ctypes.data, source._id, values.ctypes.data, count)
     return result
 

@@ -16,14 +16,22 @@ __all__ = ["normal", "uniform"]
 
 
 def _arguments(shape: Shape, seed: int | None, dtype: _types.DTypeLike) -> tuple[object, ...]:
-    return type_id(dtype, _types.float64), *sizes_of(shape), int.from_bytes(os.urandom(8)) if seed is None else seed
+    return (
+        type_id(dtype, _types.float64),
+        *sizes_of(shape),
+        int.from_bytes(os.urandom(8)) if seed is None else seed,
+    )
 
 
-def uniform(shape: Shape, *, seed: int | None = None, dtype: _types.DTypeLike = None, device: Device = None) -> Array:
+def uniform(
+    shape: Shape, *, seed: int | None = None, dtype: _types.DTypeLike = None, device: Device = None
+) -> Array:
     """Floats from 0 up to but without 1, of float64 by default."""
     return call(api.array_uniform, context_for(device), *_arguments(shape, seed, dtype))
 
 
-def normal(shape: Shape, *, seed: int | None = None, dtype: _types.DTypeLike = None, device: Device = None) -> Array:
+def normal(
+    shape: Shape, *, seed: int | None = None, dtype: _types.DTypeLike = None, device: Device = None
+) -> Array:
     """Floats with mean 0 and variance 1, of float64 by default."""
     return call(api.array_normal, context_for(device), *_arguments(shape, seed, dtype))

@@ -1,5 +1,5 @@
-// What every generated kernel uses: index arithmetic, vector loads and stores, and conversions. Like the other
-// files here it includes no toolkit header, and compiles for a GPU and for the host.
+// What every generated kernel uses: index arithmetic, vector loads and stores, and conversions. Like the
+// other files here it includes no toolkit header, and compiles for a GPU and for the host.
 #pragma once
 
 #ifdef __CUPOLA_HOST__
@@ -17,7 +17,7 @@
 #define CUPOLA_ROLLED _Pragma("unroll 1")
 #define CUPOLA_UNROLL _Pragma("unroll")
 #define CUPOLA_INDEPENDENT
-#pragma nv_diag_error 940  // a missing return statement
+#pragma nv_diag_error 940               // a missing return statement
 #pragma nv_diag_suppress 177, 186, 550  // what is unused, and tests of an unsigned type's sign
 #endif
 
@@ -28,17 +28,37 @@ namespace cupola::array {
 using i64 = long long;
 using u64 = unsigned long long;
 
-template <class A, class B> inline constexpr bool kIsSame = false;
-template <class A> inline constexpr bool kIsSame<A, A> = true;
-template <class T> inline constexpr bool kIsReal = kIsSame<T, float> || kIsSame<T, double>;
+template <class A, class B>
+inline constexpr bool kIsSame = false;
+template <class A>
+inline constexpr bool kIsSame<A, A> = true;
+template <class T>
+inline constexpr bool kIsReal = kIsSame<T, float> || kIsSame<T, double>;
 
-template <int Size> struct UnsignedOf;
-template <> struct UnsignedOf<1> { using type = unsigned char; };
-template <> struct UnsignedOf<2> { using type = unsigned short; };
-template <> struct UnsignedOf<4> { using type = unsigned; };
-template <> struct UnsignedOf<8> { using type = u64; };
-template <> struct UnsignedOf<16> { using type = uint4; };
-template <int Size> using Bits = typename UnsignedOf<Size>::type;
+template <int Size>
+struct UnsignedOf;
+template <>
+struct UnsignedOf<1> {
+  using type = unsigned char;
+};
+template <>
+struct UnsignedOf<2> {
+  using type = unsigned short;
+};
+template <>
+struct UnsignedOf<4> {
+  using type = unsigned;
+};
+template <>
+struct UnsignedOf<8> {
+  using type = u64;
+};
+template <>
+struct UnsignedOf<16> {
+  using type = uint4;
+};
+template <int Size>
+using Bits = typename UnsignedOf<Size>::type;
 
 template <class To, class From>
 CUPOLA_INLINE To bit_cast(From from) {
@@ -113,8 +133,8 @@ CUPOLA_INLINE T load(const T* address) {
 #endif
 }
 
-// The elements of one vector access. They stay packed in whole words, so that nothing waits for a load until a
-// lane is used.
+// The elements of one vector access. They stay packed in whole words, so that nothing waits for a load until
+// a lane is used.
 template <class T, int Lanes>
 struct Pack {
   static constexpr int kBytes = sizeof(T) * Lanes;
@@ -137,7 +157,9 @@ struct Pack {
 // Only the first `count` lanes exist.
 template <bool Constant, int Lanes, class T>
 CUPOLA_INLINE Pack<T, Lanes> load_pack(const T* address, int count = Lanes) {
-  if (count == Lanes) return bit_cast<Pack<T, Lanes>>(load<Constant>(reinterpret_cast<const Bits<sizeof(T) * Lanes>*>(address)));
+  if (count == Lanes)
+    return bit_cast<Pack<T, Lanes>>(
+        load<Constant>(reinterpret_cast<const Bits<sizeof(T) * Lanes>*>(address)));
   Pack<T, Lanes> pack{};
   CUPOLA_UNROLL
   for (int lane = 0; lane < Lanes - 1; ++lane) {

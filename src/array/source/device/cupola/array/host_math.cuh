@@ -1,5 +1,5 @@
-// The three commonest f32 functions for the host, without branches, so that a loop over them vectorizes. The C
-// library's vector forms round differently from its scalar ones, and so would let fusing change a result.
+// The three commonest f32 functions for the host, without branches, so that a loop over them vectorizes. The
+// C library's vector forms round differently from its scalar ones, and so would let fusing change a result.
 #pragma once
 
 #include <cupola/array/core.cuh>
@@ -22,7 +22,8 @@ CUPOLA_INLINE Reduced reduce_for_exp(float x) {
   constexpr float kRounder = 0x1.8p23F;
   const float whole = x * 1.44269504F + kRounder - kRounder;
   const float r = x - whole * kLn2High - whole * kLn2Low;
-  const float series = 1.0F / 2 + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720 + r * (1.0F / 5040)))));
+  const float series =
+      1.0F / 2 + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720 + r * (1.0F / 5040)))));
   return {static_cast<int>(whole), r + r * r * series};
 }
 

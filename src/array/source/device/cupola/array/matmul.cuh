@@ -38,13 +38,16 @@ CUPOLA_INLINE void multiply_in_block(Product<Index> product, Lhs lhs, Rhs rhs, P
       const Index row = product.first_row + y + 16 * i;
       const Index column = product.first_column + x + 16 * i;
       left[x][y + 16 * i] = row < product.rows && start + x < product.depth ? lhs(row, start + x) : T(0);
-      right[y][x + 16 * i] = column < product.columns && start + y < product.depth ? rhs(start + y, column) : T(0);
+      right[y][x + 16 * i] =
+          column < product.columns && start + y < product.depth ? rhs(start + y, column) : T(0);
     }
     __syncthreads();
     CUPOLA_UNROLL
     for (int k = 0; k < kDepth; ++k) {
       CUPOLA_UNROLL
-      for (int i = 0; i < 16; ++i) totals[i / 4][i % 4] = multiply_add(left[k][4 * y + i / 4], right[k][x + 16 * (i % 4)], totals[i / 4][i % 4]);
+      for (int i = 0; i < 16; ++i)
+        totals[i / 4][i % 4] =
+            multiply_add(left[k][4 * y + i / 4], right[k][x + 16 * (i % 4)], totals[i / 4][i % 4]);
     }
     __syncthreads();
   }

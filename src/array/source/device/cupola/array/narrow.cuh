@@ -12,7 +12,8 @@ CUPOLA_INLINE float to_tf32(From value) {
   if constexpr (kIsReal<From>) {
     return minifloat::decode(kFormat, minifloat::encode(kFormat, value));
   } else {
-    return to_tf32(value < 0 ? minifloat::widen(static_cast<i64>(value)) : minifloat::widen(static_cast<u64>(value)));
+    return to_tf32(value < 0 ? minifloat::widen(static_cast<i64>(value))
+                             : minifloat::widen(static_cast<u64>(value)));
   }
 }
 

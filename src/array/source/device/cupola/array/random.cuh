@@ -1,4 +1,5 @@
-// Philox4x32-10 (Salmon and others, 2011). The key is the seed, and the counter numbers the blocks of 16 bytes.
+// Philox4x32-10 (Salmon and others, 2011). The key is the seed, and the counter numbers the blocks of 16
+// bytes.
 #pragma once
 
 #include <cupola/array/core.cuh>

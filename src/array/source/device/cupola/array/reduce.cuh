@@ -65,8 +65,10 @@ struct Compensated {
     total = next;
   }
 };
-template <> struct Running<Sum<float>> : Compensated<float> {};
-template <> struct Running<Sum<double>> : Compensated<double> {};
+template <>
+struct Running<Sum<float>> : Compensated<float> {};
+template <>
+struct Running<Sum<double>> : Compensated<double> {};
 
 // Applies a shuffle to each word of any state.
 template <class State, class Shuffle>
@@ -91,13 +93,14 @@ CUPOLA_INLINE typename Reducer::State across_lanes(typename Reducer::State state
   CUPOLA_UNROLL
   for (unsigned distance = 1; distance < 32; distance *= 2) {
     if (distance >= width) break;
-    state = Reducer::combine(state, shuffled(state, [=](unsigned word) { return __shfl_xor_sync(kAllLanes, word, distance); }));
+    state = Reducer::combine(
+        state, shuffled(state, [=](unsigned word) { return __shfl_xor_sync(kAllLanes, word, distance); }));
   }
   return state;
 }
 
-// Over threadIdx.x, whose extent is a power of two. Every thread gets its row's result. Each use in a kernel has a
-// `Tag`, and so shared memory, of its own.
+// Over threadIdx.x, whose extent is a power of two. Every thread gets its row's result. Each use in a kernel
+// has a `Tag`, and so shared memory, of its own.
 template <class Reducer, int Tag>
 CUPOLA_INLINE typename Reducer::State across_row(typename Reducer::State state) {
   __shared__ typename Reducer::State of_warps[32];
@@ -123,7 +126,8 @@ CUPOLA_INLINE typename Reducer::State across_column(typename Reducer::State stat
   return state;
 }
 
-// For the one thread of a block: whether the blocks that differ only in y have all stored their partial results.
+// For the one thread of a block: whether the blocks that differ only in y have all stored their partial
+// results.
 CUPOLA_INLINE bool arrives_last(unsigned* counters) {
   __threadfence();
   const bool is_last = atomicInc(counters + blockIdx.x, gridDim.y - 1) == gridDim.y - 1;
@@ -142,7 +146,8 @@ CUPOLA_INLINE bool block_arrives_last(unsigned* counters) {
 
 // Combines each `step`-th of `count` partial results, from `first`. They are `stride` apart.
 template <class Reducer>
-CUPOLA_INLINE typename Reducer::State gather_partials(const typename Reducer::State* partials, unsigned stride, unsigned first, unsigned step) {
+CUPOLA_INLINE typename Reducer::State gather_partials(const typename Reducer::State* partials,
+                                                      unsigned stride, unsigned first, unsigned step) {
   Running<Reducer> running;
   for (unsigned split = first; split < gridDim.y; split += step) running.add(partials[split * stride]);
   return running.total;
@@ -157,10 +162,12 @@ CUPOLA_INLINE typename Reducer::State fold(typename Reducer::State* states, i64 
   if (count >= 2 * kLanes) {
     for (done = kLanes; done + kLanes <= count; done += kLanes) {
       CUPOLA_INDEPENDENT
-      for (int lane = 0; lane < kLanes; ++lane) states[lane] = Reducer::combine(states[lane], states[done + lane]);
+      for (int lane = 0; lane < kLanes; ++lane)
+        states[lane] = Reducer::combine(states[lane], states[done + lane]);
     }
     for (int half = kLanes / 2; half > 0; half /= 2) {
-      for (int lane = 0; lane < half; ++lane) states[lane] = Reducer::combine(states[lane], states[lane + half]);
+      for (int lane = 0; lane < half; ++lane)
+        states[lane] = Reducer::combine(states[lane], states[lane + half]);
     }
     total = states[0];
   }

@@ -1,5 +1,6 @@
-// A running sum in one pass. Each tile posts its total, the last of each 32 tiles posts theirs, and so on. A tile's
-// start is then a fixed tree of posted totals: repeatable, as accurate as a pairwise sum, and with no chain of waits.
+// A running sum in one pass. Each tile posts its total, the last of each 32 tiles posts theirs, and so on. A
+// tile's start is then a fixed tree of posted totals: repeatable, as accurate as a pairwise sum, and with no
+// chain of waits.
 #pragma once
 
 #include <cupola/array/reduce.cuh>
@@ -49,7 +50,8 @@ template <class T>
 CUPOLA_INLINE T scan_lanes(T value) {
   CUPOLA_UNROLL
   for (unsigned distance = 1; distance < 32; distance *= 2) {
-    const T before = shuffled(value, [=](unsigned word) { return __shfl_up_sync(kAllLanes, word, distance); });
+    const T before =
+        shuffled(value, [=](unsigned word) { return __shfl_up_sync(kAllLanes, word, distance); });
     if (threadIdx.x % 32 >= distance) value = Sum<T>::combine(before, value);
   }
   return value;
@@ -82,8 +84,8 @@ CUPOLA_INLINE T total_of_earlier_tiles(Level level, T tile_total) {
   return total;
 }
 
-// Each warp holds a stretch of the tile: item after item, and within an item thread after thread. A line of several
-// tiles has 256 threads in a block.
+// Each warp holds a stretch of the tile: item after item, and within an item thread after thread. A line of
+// several tiles has 256 threads in a block.
 template <class T, int Items, int Lanes>
 CUPOLA_INLINE void scan_tile(T (&values)[Items][Lanes], Level level) {
   using Add = Sum<T>;
@@ -93,11 +95,13 @@ CUPOLA_INLINE void scan_tile(T (&values)[Items][Lanes], Level level) {
   CUPOLA_UNROLL
   for (int item = 0; item < Items; ++item) {
     CUPOLA_UNROLL
-    for (int lane = 1; lane < Lanes; ++lane) values[item][lane] = Add::combine(values[item][lane - 1], values[item][lane]);
+    for (int lane = 1; lane < Lanes; ++lane)
+      values[item][lane] = Add::combine(values[item][lane - 1], values[item][lane]);
     const T through = scan_lanes(values[item][Lanes - 1]);
     const T before = shuffled(through, [](unsigned word) { return __shfl_up_sync(kAllLanes, word, 1); });
     starts[item] = threadIdx.x % 32 == 0 ? carried : Add::combine(carried, before);
-    carried = Add::combine(carried, shuffled(through, [](unsigned word) { return __shfl_sync(kAllLanes, word, 31); }));
+    carried = Add::combine(carried,
+                           shuffled(through, [](unsigned word) { return __shfl_sync(kAllLanes, word, 31); }));
   }
   if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = carried;
   __syncthreads();
@@ -113,7 +117,8 @@ CUPOLA_INLINE void scan_tile(T (&values)[Items][Lanes], Level level) {
   for (int item = 0; item < Items; ++item) {
     const T within_tile = Add::combine(start, starts[item]);
     CUPOLA_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) values[item][lane] = Add::combine(earlier, Add::combine(within_tile, values[item][lane]));
+    for (int lane = 0; lane < Lanes; ++lane)
+      values[item][lane] = Add::combine(earlier, Add::combine(within_tile, values[item][lane]));
   }
 }
 
