@@ -3,12 +3,12 @@
 It needs no build system, so it also runs a bundle that was built elsewhere. It finds:
 
   tests/**/*-test              GoogleTest programs; those under conformance/ run once for each back end
-  tests/**/test_*.py           unittest modules, in the source tree; they build against a checkout
-  tests/bench/*-bench          benchmarks, with --gpu
+  tests/python/test_*.py       pytest modules for the Python package, run once for each back end
+  tests/**/test_*.py           unittest modules, which build against a checkout
+  tests/bench/*-bench          benchmarks, with --gpu; so are the scripts in PYTHON_BENCHMARKS
 """
 
 import argparse
-import json
 import os
 import re
 import subprocess
@@ -20,9 +20,12 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from xml.etree import ElementTree
 
 SOURCES = Path(__file__).resolve().parent
+PYTHON_BENCHMARKS = ["arrays.py", "latency.py", "host_arrays.py"]
 SECONDS_ALLOWED = 1200
 SANITIZER_OPTIONS = {
     # The driver maps memory where ASan keeps a gap. ASan misreads some of glibc's thread-local blocks.
@@ -57,17 +60,27 @@ class Job:
     plain: bool = False
 
     def __str__(self) -> str:
-        return f"{self.program.relative_to(self.build.parent)} on {self.device}"
+        root = SOURCES.parent if self.program.suffix == ".py" else self.build.parent
+        return f"{self.program.relative_to(root)} on {self.device}"
+
+    def command(self, report: Path) -> list[str | Path]:
+        if self.program.suffix != ".py":
+            return [self.program] if self.plain else [self.program, f"--gtest_output=xml:{report}"]
+        pytest = (
+            []
+            if self.plain
+            else ["-m", "pytest", "-q", "--tb=short", "-pno:cacheprovider", f"--junitxml={report}"]
+        )
+        return [sys.executable, *pytest, self.program]
 
     def run(self) -> Tally:
         with tempfile.TemporaryDirectory() as scratch:
-            report = Path(scratch, "report.json")
-            flags = [] if self.plain else [f"--gtest_output=json:{report}"]
+            report = Path(scratch, "report.xml")
             environment = os.environ | SANITIZER_OPTIONS | test_environment(self.build)
             environment |= {"CUPOLA_DEVICE": self.device, "CUPOLA_CACHE_DIR": scratch}
             try:
                 result = subprocess.run(
-                    [self.program, *flags],
+                    self.command(report),
                     env=environment,
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
@@ -84,7 +97,7 @@ class Job:
                 return Tally(
                     passed=int(result.returncode == 0), failed=int(result.returncode != 0), output=output
                 )
-            tally = read_report(report, output)
+            tally = read_report(report)
         if result.returncode != 0 or tally.passed + tally.skips.total() == 0:
             tally.failed = max(tally.failed, 1)
             tally.output = without_passes(output) + f"\nexit code {result.returncode}"
@@ -92,20 +105,28 @@ class Job:
 
 
 def test_environment(build: Path) -> dict[str, str]:
-    return {"CUPOLA_TEST_SOURCES": str(SOURCES), "CUPOLA_TEST_BUILD": str(build / "tests")}
+    return {
+        "CUPOLA_TEST_SOURCES": str(SOURCES),
+        "CUPOLA_TEST_BUILD": str(build / "tests"),
+        "CUPOLA_LIBRARY": str(build / "capi/libcupola.so.1"),
+        "PYTHONPATH": str(SOURCES.parent / "capi/bindings/python"),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
 
 
-def read_report(report: Path, output: str) -> Tally:
+def read_report(report: Path) -> Tally:
+    """Both GoogleTest and pytest write JUnit's XML."""
     tally = Tally()
-    reasons = {name: why for why, name in re.findall(r": Skipped\n(.*)\n+\[  SKIPPED \] ([^\s,]+)", output)}
-    for suite in json.loads(report.read_text(errors="replace"))["testsuites"] if report.exists() else []:
-        for test in suite["testsuite"]:
-            if test.get("failures"):
-                tally.failed += 1
-            elif test["result"] == "COMPLETED":
-                tally.passed += 1
-            else:
-                tally.skips[reasons.get(f"{suite['name']}.{test['name']}", "no reason given")] += 1
+    tests = (
+        ElementTree.fromstring(report.read_text(errors="replace")).iter("testcase") if report.exists() else []
+    )
+    for test in tests:
+        if test.find("failure") is not None or test.find("error") is not None:
+            tally.failed += 1
+        elif (skip := test.find("skipped")) is not None:
+            tally.skips[skip.get("message", "").strip().rpartition("\n")[2] or "no reason given"] += 1
+        else:
+            tally.passed += 1
     return tally
 
 
@@ -128,6 +149,12 @@ def find_jobs(build: Path, gpu: bool) -> Iterator[Job]:
             yield Job(build, program, device, plain=True)
 
 
+def find_python_jobs(build: Path) -> Iterator[Job]:
+    for device in "cuda:0", "host":
+        for module in sorted((SOURCES / "python").glob("test_*.py")):
+            yield Job(build, module, device)
+
+
 def run_jobs(jobs: list[Job], workers: int) -> Tally:
     def timed(job: Job) -> tuple[Tally, float]:
         start = time.monotonic()
@@ -147,7 +174,11 @@ def run_jobs(jobs: list[Job], workers: int) -> Tally:
 def run_python_tests(build: Path, only: str) -> Tally:
     os.environ.update(test_environment(build))
     sys.path.insert(0, str(SOURCES))
-    paths = [path.relative_to(SOURCES) for path in sorted(SOURCES.rglob("test_*.py"))]
+    paths = [
+        path.relative_to(SOURCES)
+        for path in sorted(SOURCES.rglob("test_*.py"))
+        if path.parent.name != "python"
+    ]
     names = [".".join(path.with_suffix("").parts) for path in paths if re.search(only, str(path))]
     if not names:
         return Tally()
@@ -181,11 +212,13 @@ def main() -> None:
         return [job for job in jobs if re.search(options.only, str(job))]
 
     builds = [build, *(path.resolve() for path in options.sanitized)]
-    total = run_jobs(
-        chosen(job for each in builds for job in find_jobs(each, options.gpu)), os.cpu_count() or 1
-    )
+    jobs = chain(find_python_jobs(build), *(find_jobs(each, options.gpu) for each in builds))
+    total = run_jobs(chosen(jobs), os.cpu_count() or 1)
     if options.gpu:
-        benchmarks = (Job(build, path, "cuda:0", plain=True) for path in programs(build / "tests", "*-bench"))
+        paths = programs(build / "tests", "*-bench") + [
+            SOURCES / "bench" / name for name in PYTHON_BENCHMARKS
+        ]
+        benchmarks = (Job(build, path, "cuda:0", plain=True) for path in paths)
         total.add(run_jobs(chosen(benchmarks), workers=1))
     else:
         total.add(run_python_tests(build, options.only))

@@ -1,0 +1,224 @@
+"""Arrays that pass to and from other libraries."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+from support import assert_same, counting
+
+import cupola
+
+
+class Old:
+    """A tensor of a library from before DLPack 1.0."""
+
+    def __init__(self, tensor):
+        self.tensor = tensor
+
+    def __dlpack__(self, stream=None):
+        return self.tensor.__dlpack__(stream=stream)
+
+    def __dlpack_device__(self):
+        return self.tensor.__dlpack_device__()
+
+
+@pytest.mark.parametrize("wrap", [lambda tensor: tensor, Old], ids=["versioned", "unversioned"])
+def test_numpy_shares_memory_both_ways(wrap, host):
+    a = np.arange(12.0).reshape(3, 4)
+    x = cupola.from_dlpack(wrap(a[::-1, 1::2]))
+    x += 100
+    assert a[0].tolist() == [0, 101, 2, 103]
+    y = x * 2
+    view = np.from_dlpack(wrap(y.T))
+    y[0] = 0
+    assert view.tolist() == [[0, 210, 202], [0, 214, 206]]
+
+
+def test_operations_on_shared_memory_run_at_once(host):
+    a = np.ones(500_000)
+    x = cupola.from_dlpack(a)
+    total = cupola.sum(x)
+    a[:] = 2
+    assert float(total) == 500_000
+
+    y = cupola.ones(3).eval()
+    before = y + 1
+    view = np.from_dlpack(y)
+    during = y + 1
+    view[:] = 5
+    assert (before.tolist(), during.tolist()) == ([2, 2, 2], [2, 2, 2])
+    del view
+    assert (y + 1).is_pending
+
+
+def test_a_fusion_scope_fuses_over_it_and_evaluates_on_leaving(host):
+    a = np.ones(4)
+    x, alias = cupola.from_dlpack(a), cupola.from_dlpack(a)
+    with counting() as counts, cupola.fuse():
+        with cupola.fuse():
+            y = (x * 2 + 1) * x
+        assert y.is_pending
+    a[:] = 7
+    assert (counts.launches, y.tolist()) == (1, [3] * 4)
+    with cupola.fuse():
+        z = x + 1
+        alias[...] = 0
+    assert z.tolist() == [8] * 4
+
+
+def test_each_side_keeps_the_others_memory_alive_and_no_longer(host):
+    a = np.ones(1000)
+    owner, x = weakref.ref(a), cupola.from_dlpack(a)
+    del a
+    assert float(cupola.sum(x)) == 1000
+    del x
+    host.synchronize()
+    assert owner() is None
+
+    in_use = host.stats().bytes_in_use
+    view, unclaimed = np.from_dlpack(cupola.ones(1000)), cupola.ones(1000).__dlpack__()
+    gc.collect()
+    assert (view.sum(), host.stats().bytes_in_use) == (1000, in_use + 16_000)
+    del view, unclaimed
+    assert host.stats().bytes_in_use == in_use
+
+
+def test_read_only_memory_stays_so(host):
+    a = np.ones(3)
+    a.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        cupola.from_dlpack(a)[0] = 2
+    wide = cupola.broadcast_to(cupola.ones(3), (2, 3))
+    assert not np.from_dlpack(wide).flags.writeable
+    with pytest.raises(BufferError):
+        wide.__dlpack__()
+    with pytest.raises(TypeError, match="code 5"):
+        cupola.from_dlpack(np.ones(2, complex))
+
+
+def test_copy_says_whether_memory_is_shared(host):
+    a = np.zeros(2)
+    arrays = [cupola.asarray(a), cupola.asarray(a, copy=False), cupola.from_dlpack(a, copy=True)]
+    a[0] = 1
+    assert [float(x[0]) for x in arrays] == [0, 1, 0]
+    with pytest.raises(ValueError, match="needs a copy"):
+        cupola.asarray(a, cupola.float32, copy=False)
+
+
+def test_a_launch_takes_a_numpy_array_on_the_host(host):
+    a = np.zeros(64, np.int32)
+    kernel = host.compile("__global__ void count(int* x) { x[threadIdx.x] = threadIdx.x; }").kernel("count")
+    kernel.launch(1, 64, a)
+    assert a.tolist() == list(range(64))
+    with pytest.raises(TypeError, match=r"argument 1: the array is not contiguous"):
+        kernel.launch(1, 32, a[::2])
+
+
+@pytest.fixture
+def torch(gpu):
+    return pytest.importorskip("torch", reason="PyTorch is not installed")
+
+
+@pytest.fixture
+def cupy(gpu):
+    return pytest.importorskip("cupy", reason="CuPy is not installed")
+
+
+def test_arrays_move_between_a_gpu_and_the_host(gpu):
+    x = cupola.arange(6).reshape(2, 3).T
+    assert (
+        np.from_dlpack(x, device="cpu").tolist()
+        == x.to_device("host").to_device(gpu).tolist()
+        == [[0, 3], [1, 4], [2, 5]]
+    )
+    with pytest.raises(ValueError, match="the array is on host, but the stream is on cuda:0"):
+        x + cupola.ones(2, device="host")
+    with pytest.raises(ValueError, match="cannot be 0"):
+        x.__dlpack__(stream=0)
+
+
+@pytest.mark.parametrize("wraps", [False, True], ids=["own_stream", "wrapped_stream"])
+def test_a_tensor_goes_from_pytorch_and_back_on_a_side_stream(wraps, torch, gpu):
+    side = torch.cuda.Stream()
+    slow = gpu.compile(
+        "__global__ void slow(float* x) { for (auto t = clock64(); clock64() - t < 40000000;) {} x[0] += 1; }"
+    ).kernel("slow")
+    for value in 1.0, 2.0:  # the second round has nothing to compile
+        with torch.cuda.stream(side), gpu.wrap_stream(side.cuda_stream) if wraps else gpu.stream():
+            tensor = torch.zeros(1 << 20, device="cuda")
+            torch.cuda._sleep(40_000_000)
+            tensor += value
+            x = cupola.from_dlpack(tensor)
+            with cupola.fuse():
+                y = x * 2 + 1
+            slow.launch(1, 1, y)
+            result = torch.from_dlpack(y)
+            assert (x.as_slice().address, result.data_ptr()) == (tensor.data_ptr(), y.as_slice().address)
+            assert result[:2].tolist() == [2 * value + 2, 2 * value + 1]
+
+
+def test_each_type_passes_to_pytorch_and_back(torch):
+    for name in "bool", "uint8", "int64", "float16", "bfloat16", "float64", "float8_e4m3fn":
+        tensor = torch.arange(6, device="cuda").reshape(2, 3).to(getattr(torch, name)).T
+        x = cupola.asarray(tensor)
+        assert x.dtype.name == name and torch.from_dlpack(x).dtype == tensor.dtype
+        assert x.astype("f32").tolist() == tensor.float().tolist()
+    assert cupola.asarray(torch.ones(2, dtype=torch.bfloat16)).device.device.is_gpu
+
+
+def test_an_autograd_function_on_two_kernels_passes_gradcheck(torch, gpu):
+    module = gpu.compile("""
+        __global__ void forward(const double* x, double* y) { y[threadIdx.x] = x[threadIdx.x] * sin(x[threadIdx.x]); }
+        __global__ void backward(const double* x, const double* dy, double* dx) {
+          const int i = threadIdx.x;
+          dx[i] = dy[i] * (sin(x[i]) + x[i] * cos(x[i]));
+        }""")
+
+    def run(name, *inputs):
+        out = torch.empty_like(inputs[0])
+        with gpu.wrap_stream(torch.cuda.current_stream().cuda_stream):
+            module.kernel(name).launch(1, out.numel(), *(each.contiguous() for each in inputs), out)
+        return out
+
+    class Wave(torch.autograd.Function):
+        @staticmethod
+        def forward(saved, x):
+            saved.save_for_backward(x)
+            return run("forward", x)
+
+        @staticmethod
+        def backward(saved, dy):
+            return run("backward", *saved.saved_tensors, dy)
+
+    assert torch.autograd.gradcheck(
+        Wave.apply, torch.randn(9, dtype=torch.float64, device="cuda", requires_grad=True)
+    )
+
+
+def test_a_launch_holds_a_tensor_until_its_work_is_done(torch, gpu):
+    slow = gpu.compile(
+        "__global__ void slow(float* x) { for (auto t = clock64(); clock64() - t < 200000000;) {} x[0] = 1; }"
+    ).kernel("slow")
+    before = torch.cuda.memory_allocated()
+    with gpu.stream() as stream:
+        slow.launch(1, 1, torch.empty(1 << 20, device="cuda"))
+        assert torch.cuda.memory_allocated() == before + (4 << 20)
+        stream.synchronize()
+    assert torch.cuda.memory_allocated() == before
+
+
+def test_cupy_shares_by_both_protocols(cupy, gpu):
+    class OnlyInterface:
+        def __init__(self, array):
+            self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+
+    with cupy.cuda.Stream(non_blocking=True), gpu.stream():
+        theirs = cupy.arange(12.0).reshape(3, 4)[::-1, 1:]
+        for x in cupola.from_dlpack(theirs), cupola.asarray(OnlyInterface(theirs)):
+            assert_same(x * 2, theirs.get() * 2)
+        for take in cupy.from_dlpack, lambda array: cupy.asarray(OnlyInterface(array)):
+            y = (cupola.arange(6.0) + 1).reshape(2, 3).T
+            shared = take(y)
+            assert shared.data.ptr == y.T.as_slice().address
+            assert shared.tolist() == [[1, 4], [2, 5], [3, 6]]
