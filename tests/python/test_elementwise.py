@@ -51,15 +51,16 @@ def compare(exact, rounded, *operands):
             wanted[name] = operands[0]  # the standard keeps the type
         assert results[name].dtype == wanted[name].dtype, name
         if name in rounded.split() and wanted[name].dtype.kind == "f":
-            wanted[name] = getattr(np, name)(*(each.astype(np.longdouble) for each in given)).astype(
-                wanted[name].dtype
-            )
+            wanted[name] = getattr(np, name)(
+                *(each.astype(wanted[name].dtype).astype(np.longdouble) for each in given)
+            ).astype(wanted[name].dtype)
 
     for name, got in evaluate_together(results).items():
         if name in rounded.split() and got.dtype.kind == "f":
             info = np.finfo(got.dtype)
+            floor = info.eps if name == "logaddexp" else info.smallest_subnormal  # its terms may cancel
             np.testing.assert_allclose(
-                got, wanted[name], ULPS * float(info.eps), ULPS * float(info.smallest_subnormal), err_msg=name
+                got, wanted[name], ULPS * float(info.eps), ULPS * float(floor), err_msg=name
             )
             continue
         np.testing.assert_array_equal(got, wanted[name], err_msg=name)

@@ -26,6 +26,8 @@ KEYS = [
     np.s_[:, 0, [1, 3], None],
     np.s_[:, [True, False, True], 1:],
     np.s_[A % 7 == 0],
+    np.s_[:, True],
+    np.s_[np.array(False)],
     np.s_[A[..., 0] > 50],
 ]
 
@@ -53,7 +55,6 @@ def test_reading_and_writing_follow_numpy(key):
         [0, 2],
         1.5,
         "a",
-        True,
         [0.5],
         np.ones(3, bool),
         ([0, 1], [0, 1, 2]),

@@ -31,25 +31,24 @@ void write_columns(Writer& writer) {
     writer.line("Running<", each.reducer, "> ", each.running, '[', share.lanes, "];");
   writer.hoist(pass.inputs, kernel.set_of(kernel.inner) | (share.lanes > 1 ? kernel[lane_loop].loops : 0));
   const std::string round = concat("height * ", share.items);
-  writer.block(concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ", items.slots(),
-                      "; start += gridDim.y * ", round, ')'),
-               [&] {
-                 items.fetch(pass.inputs);
-                 declare_states(&Reduction::chunk);
-                 for_each_total([&](const Reduction& each) {
-                   writer.line(each.chunk, "[lane] = ", each.reducer, "::identity();");
-                 });
-                 items.for_each([&] {
-                   for (const Reduction& each : pass.reductions) {
-                     const std::string chunk = concat(each.chunk, '[', items.lane(), ']');
-                     writer.line("if (live) ", chunk, " = ", each.reducer, "::combine(", chunk, ", ",
-                                 writer.state(each.id), ");");
-                   }
-                 });
-                 for_each_total([&](const Reduction& each) {
-                   writer.line(each.running, "[lane].add(", each.chunk, "[lane]);");
-                 });
-               });
+  writer.block(
+      concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ", items.slots(),
+             "; start += gridDim.y * ", round, ')'),
+      [&] {
+        items.fetch(pass.inputs);
+        declare_states(&Reduction::chunk);
+        for_each_total([&](const Reduction& each) {
+          writer.line(each.chunk, "[lane] = ", each.reducer, "::identity();");
+        });
+        items.for_each([&] {
+          for (const Reduction& each : pass.reductions) {
+            const std::string chunk = concat(each.chunk, '[', items.lane(), ']');
+            writer.line("add_if<", each.reducer, ">(live, ", chunk, ", ", writer.state(each.id), ");");
+          }
+        });
+        for_each_total(
+            [&](const Reduction& each) { writer.line(each.running, "[lane].add(", each.chunk, "[lane]);"); });
+      });
   declare_states(&Reduction::total);
   for_each_total([&](const Reduction& each) {
     writer.line(each.total, "[lane] = across_column<", each.reducer, ">(", each.running, "[lane].total);");

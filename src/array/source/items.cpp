@@ -80,6 +80,8 @@ std::vector<ValueId> Items::loads_for(const std::vector<ValueId>& roots) const {
 void Items::fetch(const std::vector<ValueId>& roots) const {
   const std::vector<ValueId> loads = loads_for(roots);
   if (loads.empty()) return;
+  // The loads of a short reduction stay free to be moved out of the loop around it.
+  const bool early = tag_.empty();
   const auto item_of = [&](ValueId id) { return concat(writer_.name_for("in", id), "[item", tag_, ']'); };
   const auto element_of = [&](ValueId id) {
     return varies_by_lane(id) ? concat(item_of(id), '[', lane(), ']') : item_of(id);
@@ -96,9 +98,10 @@ void Items::fetch(const std::vector<ValueId>& roots) const {
   for_each_item([&] {
     for (const ValueId id : loads) {
       if (is_vector(id) || !varies_by_lane(id)) {
-        writer_.line(item_of(id), " = ", writer_.fetch(id, is_vector(id) ? share_.lanes : 1, count()), ';');
+        writer_.line(item_of(id), " = ", writer_.fetch(id, is_vector(id) ? share_.lanes : 1, count(), early),
+                     ';');
       } else {
-        for_each_lane([&] { writer_.line(element_of(id), " = ", writer_.fetch(id), ';'); });
+        for_each_lane([&] { writer_.line(element_of(id), " = ", writer_.fetch(id, 1, "", early), ';'); });
       }
     }
   });
@@ -132,8 +135,8 @@ void write_own_loop(Writer& writer, ValueId reduce) {
   if (loop == kNoValue) throw std::logic_error("a generated kernel uses a reduction before its pass");
   const std::string reducer = writer.reducer(reduce);
   const std::string total = writer.name_for("total", reduce);
-  const auto add = [&](const std::string& test) {
-    writer.line(test, total, " = ", reducer, "::combine(", total, ", ", writer.state(reduce), ");");
+  const auto add = [&](const std::string& live) {
+    writer.line("add_if<", reducer, ">(", live, ", ", total, ", ", writer.state(reduce), ");");
   };
 
   writer.line("auto ", total, " = ", reducer, "::identity();");
@@ -143,14 +146,14 @@ void write_own_loop(Writer& writer, ValueId reduce) {
     writer.block("", [&] {
       const Items items = Items::along(writer, share->second, {loop}, "item" + tag, tag);
       items.fetch(writer.kernel()[reduce].inputs);
-      items.for_each([&] { add(concat("if (", items.is_live(), ") ")); });
+      items.for_each([&] { add(items.is_live()); });
     });
   } else {
     const std::string name = writer.loop_name(loop);
     writer.block(concat("for (Index ", name, " = 0; ", name, " < ", writer.extent(loop), "; ++", name, ')'),
                  [&] {
                    writer.bind(loop, name);
-                   add("");
+                   add("true");
                  });
   }
   writer.define_from_state(reduce, total);

@@ -48,8 +48,8 @@ class Rows {
         writer_.line("auto ", each.chunk, " = ", each.reducer, "::identity();");
       items_.for_each([&] {
         for (const Reduction& each : pass.reductions) {
-          writer_.line("if (", items_.is_live(), ") ", each.chunk, " = ", each.reducer, "::combine(",
-                       each.chunk, ", ", writer_.state(each.id), ");");
+          writer_.line("add_if<", each.reducer, ">(", items_.is_live(), ", ", each.chunk, ", ",
+                       writer_.state(each.id), ");");
         }
       });
       for (const Reduction& each : pass.reductions) writer_.line(each.running, ".add(", each.chunk, ");");

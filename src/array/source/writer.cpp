@@ -157,7 +157,7 @@ std::string Writer::address(ValueId id) {
   return concat(pointer, " + (", moved, ')');
 }
 
-std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count) {
+std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count, bool early) {
   const Value& access = kernel_[id];
   if (access.kind == ValueKind::random_bits) {
     include("random");
@@ -166,10 +166,10 @@ std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count) {
     return concat("random_pack<", device_name(access.type), ", ", lanes, ">(", seed, ", ", position(id),
                   lanes > 1 ? ")" : ")[0]");
   }
-  const std::string_view is_constant = access.term == kernel_.store().term ? "false" : "true";
-  if (lanes == 1) return concat("load<", is_constant, ">(", address(id), ')');
-  return concat("load_pack<", is_constant, ", ", lanes, ">(", address(id), count.empty() ? "" : ", ", count,
-                ')');
+  std::string_view how = early ? "kEarly" : "kConstant";
+  if (access.term == kernel_.store().term) how = "kPlain";
+  if (lanes == 1) return concat("load<", how, ">(", address(id), ')');
+  return concat("load_pack<", how, ", ", lanes, ">(", address(id), count.empty() ? "" : ", ", count, ')');
 }
 
 std::string Writer::compute(ValueId id) {

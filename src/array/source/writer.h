@@ -58,7 +58,7 @@ class Writer {
 
   // Memory. With `lanes` above 1, a Pack.
   std::string address(ValueId id);
-  std::string fetch(ValueId id, int64_t lanes = 1, const std::string& count = "");
+  std::string fetch(ValueId id, int64_t lanes = 1, const std::string& count = "", bool early = false);
   // `condition`, if it is not empty, and that the store's indices are in range.
   std::string may_store(std::string condition);
   void store(const std::string& text, Type type, const std::string& condition = "");

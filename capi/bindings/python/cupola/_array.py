@@ -41,8 +41,8 @@ def adopt(handle: c_void_p, context: Context) -> Array:
     return array
 
 
-def operand(value: Any, context: Context, kept: list[Array]) -> bytes:
-    """`kept` gets any array that had to be made."""
+def operand(value: Any, beside: Array | None, kept: list[Array]) -> bytes:
+    """`beside` is an array that it meets, and `kept` gets any array that had to be made."""
     kind = type(value)
     if kind is Array or kind is _types.Scalar:
         return value._arg  # type: ignore[no-any-return]
@@ -53,8 +53,9 @@ def operand(value: Any, context: Context, kept: list[Array]) -> bytes:
     if isinstance(value, float):
         return real_arg(ARG_REAL, value)
     if isinstance(value, int):
-        return integer_arg(value)
-    kept.append(cupola.asarray(value, device=context))
+        is_huge = 64 <= value.bit_length() < 1024 and beside is not None and beside.dtype.kind == "float"
+        return real_arg(ARG_REAL, value) if is_huge else integer_arg(value)
+    kept.append(as_array(value, beside))
     return kept[-1]._arg
 
 
@@ -72,7 +73,7 @@ def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike]
             return NotImplemented  # type: ignore[no-any-return]
         else:
             kept: list[Array] = []
-            arg = operand(other, context, kept)
+            arg = operand(other, self, kept)
         if thread.stream is None:
             stream = context._stream_handle
         else:
@@ -90,9 +91,7 @@ def _in_place(op: Op) -> Callable[[Array, ArrayLike], Array]:
 
     def method(self: Array, other: ArrayLike) -> Array:
         kept: list[Array] = []
-        if status := _update(
-            stream_of(self._context)[0], code, self._handle, operand(other, self._context, kept)
-        ):
+        if status := _update(stream_of(self._context)[0], code, self._handle, operand(other, self, kept)):
             raise error_for(status)
         return self
 

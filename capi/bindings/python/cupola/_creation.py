@@ -12,7 +12,7 @@ from cupola import _dlpack, _types
 from cupola._array import Array, ArrayLike, adopt, as_array, call, operand
 from cupola._buffer import Slice
 from cupola._context import Context
-from cupola._current import context_for, stream_of
+from cupola._current import context_for, current_stream, stream_of
 from cupola._errors import InvalidValueError
 from cupola._library import api, packed
 from cupola._type_functions import result_type
@@ -104,7 +104,8 @@ def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device
     """One value everywhere, of its own type by default."""
     context = fill_value.device if device is None and type(fill_value) is Array else context_for(device)
     kept: list[Array] = []
-    value = operand(fill_value, context, kept)
+    with current_stream(context):
+        value = operand(fill_value, None, kept)
     element = result_type(kept[0] if kept else fill_value) if dtype is None else _types.dtype(dtype)
     return call(api.array_full, context, element._id, *sizes_of(shape), value)
 

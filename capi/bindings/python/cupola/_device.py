@@ -13,7 +13,7 @@ from cupola._library import api
 _Record = TypeVar("_Record")
 
 
-def record(kind: type[_Record], raw: Any, **others: Any) -> _Record:
+def record(kind: type[_Record], raw: Any, /, **others: Any) -> _Record:
     """A dataclass whose fields, but for `others`, are those of a C struct."""
 
     def plain(value: Any) -> Any:

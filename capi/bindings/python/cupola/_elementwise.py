@@ -8,7 +8,6 @@ from typing import Any
 from cupola import _types
 from cupola._abi import Op
 from cupola._array import Array, ArrayLike, adopt, as_array, operand
-from cupola._context import Context
 from cupola._creation import astype
 from cupola._current import context_for, stream_of
 from cupola._errors import TypeMismatchError
@@ -19,16 +18,16 @@ _apply, _apply_custom = bare("array_apply"), bare("array_apply_custom")
 
 
 def _run(function: Any, op: Any, values: tuple[ArrayLike, ...]) -> Array:
-    context: Context | None = None
+    first: Array | None = None
     for value in values:
         if type(value) is Array:
-            context = value._context
+            first = value
             break
-    stream, context = stream_of(context or context_for(None))
+    stream, context = stream_of(context_for(None) if first is None else first._context)
     kept: list[Array] = []
     args = b""
     for value in values:
-        args += value._arg if type(value) is Array else operand(value, context, kept)
+        args += value._arg if type(value) is Array else operand(value, first, kept)
     out = c_void_p()
     if status := function(stream, op, args, len(values), byref(out)):
         raise error_for(status)

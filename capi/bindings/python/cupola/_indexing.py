@@ -70,15 +70,15 @@ def _as_list(part: Any) -> Any:
     ):
         part = cupola.asarray(part)
     if type(part) is Array:
-        if part.dtype.kind != "float" and (part.ndim or part.dtype.kind != "bool"):
+        if part.dtype.kind != "float":
             return part
-    elif isinstance(part, np.ndarray | list | tuple | range):
+    elif isinstance(part, np.ndarray | list | tuple | range | bool | np.bool_):
         values = (
             np.asarray(part) if np.size(part) or isinstance(part, np.ndarray) else np.asarray(part, np.int64)
         )
-        if values.dtype.kind in "iu" or (values.dtype.kind == "b" and values.ndim):
+        if values.dtype.kind in "iub":
             return values
-    elif hasattr(part, "__index__") and not isinstance(part, bool | np.bool_):
+    elif hasattr(part, "__index__"):
         return operator.index(part)
     what = f"an array of {part.dtype}" if hasattr(part, "dtype") else f"this {type(part).__name__}"
     raise InvalidIndexError(
@@ -146,6 +146,11 @@ def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
             axis += 0 if part is None else skipped
             view_axis += 0 if isinstance(part, int) else skipped
             continue
+        if _is_mask(part) and not part.ndim:  # it adds an axis, and picks that or nothing
+            lists[view_axis] = as_array(np.zeros(int(bool(part)), np.int64), array)
+            basic.append(None)
+            view_axis += 1
+            continue
         for each in np.nonzero(np.asarray(part)) if _is_mask(part) else [part]:
             lists[view_axis] = to_indices(each, array, axis)
             basic.append(slice(None))
@@ -178,7 +183,7 @@ def assign(array: Array, key: Any, value: ArrayLike) -> None:
     kept: list[Array] = []
     if isinstance(value, list | tuple):
         value = cupola.asarray(value, dtype=array.dtype, device=array._context)
-    arg = operand(value, array._context, kept)
+    arg = operand(value, array, kept)
     stream = stream_of(array._context)[0]
     target = _view(array, key)
     if (

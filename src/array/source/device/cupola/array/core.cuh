@@ -17,8 +17,8 @@
 #define CUPOLA_ROLLED _Pragma("unroll 1")
 #define CUPOLA_UNROLL _Pragma("unroll")
 #define CUPOLA_INDEPENDENT
-#pragma nv_diag_error 940               // a missing return statement
-#pragma nv_diag_suppress 177, 186, 550  // what is unused, and tests of an unsigned type's sign
+#pragma nv_diag_error 940                         // a missing return statement
+#pragma nv_diag_suppress 111, 128, 177, 186, 550  // what is unused, and tests of an unsigned type's sign
 #endif
 
 #define CUPOLA_INLINE __device__ inline __attribute__((always_inline))
@@ -122,15 +122,47 @@ CUPOLA_INLINE Index wrap_index(i64 index, Index size, volatile i64* report = nul
   return 0;
 }
 
-// Memory that the kernel does not write may go through the read-only cache.
-template <bool Constant, class T>
-CUPOLA_INLINE T load(const T* address) {
-#ifdef __CUPOLA_HOST__
-  return *address;
-#else
-  const auto* bits = reinterpret_cast<const Bits<sizeof(T)>*>(address);
-  return bit_cast<T>(Constant ? __ldg(bits) : *bits);
+enum Load {
+  kPlain,     // of memory that the kernel also writes
+  kConstant,  // through the read-only cache
+  kEarly,     // likewise, and where it is written: a compiler would move it down to its use, past the other
+              // loads
+};
+
+#ifndef __CUPOLA_HOST__
+CUPOLA_INLINE void load_early(const uint4* from, uint4& to) {
+  asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(to.x), "=r"(to.y), "=r"(to.z), "=r"(to.w)
+               : "l"(from));
+}
+CUPOLA_INLINE void load_early(const u64* from, u64& to) {
+  asm volatile("ld.global.nc.u64 %0, [%1];" : "=l"(to) : "l"(from));
+}
+CUPOLA_INLINE void load_early(const unsigned* from, unsigned& to) {
+  asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(to) : "l"(from));
+}
+CUPOLA_INLINE void load_early(const unsigned short* from, unsigned short& to) {
+  asm volatile("ld.global.nc.u16 %0, [%1];" : "=h"(to) : "l"(from));
+}
+CUPOLA_INLINE void load_early(const unsigned char* from, unsigned char& to) {
+  unsigned word;
+  asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(word) : "l"(from));
+  to = static_cast<unsigned char>(word);
+}
 #endif
+
+template <Load How, class T>
+CUPOLA_INLINE T load(const T* address) {
+#ifndef __CUPOLA_HOST__
+  const auto* from = reinterpret_cast<const Bits<sizeof(T)>*>(address);
+  if constexpr (How == kConstant) return bit_cast<T>(__ldg(from));
+  if constexpr (How == kEarly) {
+    Bits<sizeof(T)> bits;
+    load_early(from, bits);
+    return bit_cast<T>(bits);
+  }
+#endif
+  return *address;
 }
 
 // The elements of one vector access. They stay packed in whole words, so that nothing waits for a load until
@@ -155,15 +187,14 @@ struct Pack {
 };
 
 // Only the first `count` lanes exist.
-template <bool Constant, int Lanes, class T>
+template <Load How, int Lanes, class T>
 CUPOLA_INLINE Pack<T, Lanes> load_pack(const T* address, int count = Lanes) {
   if (count == Lanes)
-    return bit_cast<Pack<T, Lanes>>(
-        load<Constant>(reinterpret_cast<const Bits<sizeof(T) * Lanes>*>(address)));
+    return bit_cast<Pack<T, Lanes>>(load<How>(reinterpret_cast<const Bits<sizeof(T) * Lanes>*>(address)));
   Pack<T, Lanes> pack{};
   CUPOLA_UNROLL
   for (int lane = 0; lane < Lanes - 1; ++lane) {
-    if (lane < count) pack.set(lane, load<Constant>(address + lane));
+    if (lane < count) pack.set(lane, load<How>(address + lane));
   }
   return pack;
 }

@@ -70,6 +70,17 @@ CUPOLA_INLINE T greatest(T a, T b) {
   return (a > b) | (a != a) ? a : b;
 }
 
+#if __CUDA_ARCH__ >= 800
+CUPOLA_INLINE float least(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+CUPOLA_INLINE float greatest(float a, float b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
 template <class T>
 CUPOLA_INLINE T floor_remainder(T a, T b) {
   T rest;

@@ -45,6 +45,12 @@ struct Position {
   }
 };
 
+// With no branch, which would keep the compiler from sharing the work behind `state` with a later pass.
+template <class Reducer>
+CUPOLA_INLINE void add_if(bool live, typename Reducer::State& total, typename Reducer::State state) {
+  total = Reducer::combine(total, live ? state : Reducer::identity());
+}
+
 // The total of a long sequence.
 template <class Reducer>
 struct Running {
