@@ -58,6 +58,8 @@ def compare(exact, rounded, *operands):
     for name, got in evaluate_together(results).items():
         if name in rounded.split() and got.dtype.kind == "f":
             info = np.finfo(got.dtype)
+            if name == "hypot":  # within an ulp of the largest value, a GPU may overflow
+                got, wanted[name] = np.minimum(got, info.max), np.minimum(wanted[name], info.max)
             floor = info.eps if name == "logaddexp" else info.smallest_subnormal  # its terms may cancel
             np.testing.assert_allclose(
                 got, wanted[name], ULPS * float(info.eps), ULPS * float(floor), err_msg=name

@@ -117,6 +117,24 @@ def test_an_update_in_place_is_one_launch_and_needs_no_memory(context):
     assert (kept.numpy() == 3).all() and (x.numpy() == 4).all()
 
 
+def test_a_large_update_from_shifted_views_stores_nothing_in_between(context):
+    a = np.arange(3 * 1000 * 1100, dtype=np.float32).reshape(3, 1000, 1100) % 17
+    x, exposed = cupola.asarray(a), cupola.asarray(a)
+    view, address = x[::-1], exposed.as_slice().address
+    changes = []
+    for u in a, x, exposed:
+        change = u[:, :-2, 3:] - u[:, 2:, :-3]
+        u[:, 1:-1, 1:-2] += change
+        assert getattr(change, "is_pending", False) == (u is x)
+        u[:, 1:] = u[:, :-1] * 2
+        changes.append(change)
+    assert_same(changes[1], changes[0])
+    assert_same(changes[2], changes[0])
+    assert_same(view, a[::-1])
+    assert_same(exposed, a)
+    assert exposed.as_slice().address == address
+
+
 def test_a_loop_of_100000_steps_takes_a_handful_of_kernels(context):
     x = cupola.asarray(np.arange(1000))
     in_use = context.stats().bytes_in_use

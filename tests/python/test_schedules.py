@@ -46,6 +46,9 @@ CASES = [
     case(["by tiles"], lambda xp, a: a.T + 0, (70, 131)),
     case(["by tiles"], lambda xp, a, b: xp.permute_dims(a, (0, 2, 3, 1)) + b, (3, 20, 5, 9), (20,), dtype="u1"),
     case(["by tiles"], lambda xp, a, b: a.T * b.T + a[::-1], (67, 67), (67, 67), dtype="f8"),
+    case(["by tiles", "8 items"], lambda xp, a: a.T + 0, (1100, 3)),
+    case(["by tiles", "2 items"], lambda xp, a, b: a.mT - b.mT, (2, 300, 9), (300, 9), dtype="i8"),
+    case(["by tiles", "16 items"], lambda xp, a: a.T + 0, (128, 64), dtype="f2"),
     case(["by rows", "1 x 256"], lambda xp, a: xp.sum(a, axis=1), (1000, 3)),
     case(["by rows", "4 lanes"], lambda xp, a: xp.sum(a * a, axis=1), (77, 100)),
     case(["by rows", "64 x 4"], lambda xp, a: xp.argmax(a, axis=1), (21, 401)),
@@ -56,7 +59,9 @@ CASES = [
     case(["by rows"], lambda xp, a: xp.argmax(a.T), (50, 60), dtype="f2"),
     case(["by rows"], lambda xp, a: xp.any(a > 3, axis=1) ^ xp.all(a > -4, axis=1), (50, 12)),
     case(["by rows", "2 passes", "in registers"], softmax, (37, 100)),
-    case(["by rows", "2 passes", "in registers"], softmax, (300, 3)),
+    case(["by rows", "2 passes", "3 items of 1 lane"], softmax, (300, 3)),
+    case(["by rows", "2 passes", "1 item of 4 lanes"], layer_norm, (300, 4), (4,)),
+    case(["2 kernels", "loops (90, 7)"], nearest, (90, 40), (7, 40)),
     case(["by rows", "in registers", "512 x 1"], layer_norm, (3, 4100), (4100,)),
     case(["by rows", "2 passes", "1024 x 1"], softmax, (2, 9001)),
     case(["by rows", "2 passes"], lambda xp, a: xp.std(a, axis=1, correction=1), (9, 333), dtype="f8"),
@@ -93,7 +98,7 @@ def test_schedule(expected, function, shapes, dtype, own_plan, context, rng):
         got = function(cupola, *map(cupola.asarray, operands))
         plan = summary(got)
         assert own_plan or all(phrase in plan for phrase in expected), plan
-        assert own_plan or plan.startswith("1 kernel") or "kernels" in expected[-1] or "matmul" in plan, plan
+        assert own_plan or plan.startswith("1 kernel") or "kernels" in str(expected) or "matmul" in plan, plan
         assert (got.shape, got.dtype) == (want.shape, want.dtype)
         if np.array_equal(want, np.round(want)):
             assert_same(got, want)

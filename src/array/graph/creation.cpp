@@ -120,13 +120,14 @@ Operand eye(Type type, int64_t rows, int64_t columns, int64_t diagonal) {
 
 std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian) {
   const auto axis_of = [&](size_t i) { return cartesian && vectors.size() > 1 && i < 2 ? 1 - i : i; };
-  Dims shape(vectors.size());
+  check_rank("meshgrid", vectors.size());
+  Dims shape = Dims::filled(vectors.size(), 0);
   for (size_t i = 0; i < vectors.size(); ++i) shape[axis_of(i)] = vectors[i].layout.count();
   check_shape("meshgrid", shape);
 
   std::vector<Operand> grids;
   for (size_t i = 0; i < vectors.size(); ++i) {
-    Dims along_one(shape.size(), 1);
+    Dims along_one = Dims::filled(shape.size(), 1);
     along_one[axis_of(i)] = shape[axis_of(i)];
     const Operand line = reshape(vectors[i], along_one);
     grids.push_back(copy_as(line.viewed(*broadcast(line.layout, shape)), line.type()));

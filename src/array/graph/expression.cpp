@@ -42,10 +42,19 @@ size_t Expression::add(Node& node) {
   return node.term;
 }
 
-uint32_t Expression::weight() const {
-  uint32_t total = 0;
-  for (const Term& term : terms_) total += own_weight(term.node->kind);
-  return total;
+uint32_t Expression::weigh() const {
+  Node& top = node(root());
+  top.weight = 0;
+  top.input_bytes = 0;
+  top.oldest_birth = top.birth;
+  for (const Term& term : terms_) {
+    const Node& part = *term.node;
+    top.weight += own_weight(part.kind);
+    if (!part.is_pending()) top.input_bytes += part.size_in_bytes();
+    if (part.is_pending() && part.kind != NodeKind::constant)
+      top.oldest_birth = std::min(top.oldest_birth, part.birth);
+  }
+  return top.weight;
 }
 
 Digest Expression::digest(int64_t salt) {

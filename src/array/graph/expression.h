@@ -27,8 +27,8 @@ class Expression {
   const Term& operator[](size_t term) const { return terms_[term]; }
   Node& node(size_t term) const { return *terms_[term].node; }
 
-  // The exact figure that Node::weight bounds.
-  uint32_t weight() const;
+  // Replaces the root's bounds on its pending work by the exact figures, and gives its weight.
+  uint32_t weigh() const;
 
   // Covers all that a plan depends on: not addresses, beyond their alignment, nor the values of constants.
   Digest digest(int64_t salt);

@@ -43,6 +43,7 @@ Selection::Selection(std::string_view operation, const Operand& array, int64_t f
     fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": shape ", to_string(layout.shape), " cannot take ",
          cupola::count_of(indices.size(), "index list"), " from axis ", first_axis_);
   }
+  check_rank(operation, layout.rank() - indices.size() + index_shape_.size());
   for (size_t axis = 0; axis < layout.rank(); ++axis) {
     if (axis == first_axis_) {
       for (const int64_t size : index_shape_) base_.layout.add_axis(size, 0);
@@ -105,10 +106,9 @@ LastOfEach::LastOfEach(const Operand& places, std::span<const Operand> indices) 
 }
 
 Operand from_winners(const Selection& selection, const Operand& value, const Operand& winners) {
-  const auto first = value.shape().begin() + static_cast<ptrdiff_t>(selection.first_axis());
-  Dims merged(value.shape().begin(), first);
+  Dims merged(value.shape().first(selection.first_axis()));
   merged.push_back(count_of(selection.index_shape()));
-  merged.insert(merged.end(), first + std::ssize(selection.index_shape()), value.shape().end());
+  merged.append(value.shape().from(selection.first_axis() + selection.index_shape().size()));
   const auto axis = static_cast<int64_t>(selection.first_axis());
   return Selection("put", reshape(value, merged), axis, {&winners, 1}).unchecked().gather();
 }
@@ -120,7 +120,7 @@ Operand roll(const Operand& operand, std::span<const int64_t> shifts, const Axis
     return reshape(rolled(reshape(operand, {operand.layout.count()}), 0, shifts[0]), operand.shape());
   }
   // Shifts along one axis add up.
-  Dims totals(operand.layout.rank(), 0);
+  Dims totals = Dims::filled(operand.layout.rank(), 0);
   uint32_t moved = 0;
   for (size_t i = 0; i < shifts.size(); ++i) {
     const size_t axis = to_axis("roll", (*axes)[i], operand.shape());

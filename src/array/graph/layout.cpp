@@ -29,7 +29,7 @@ void check_shape(std::string_view operation, const Dims& shape) {
 
 Dims to_shape(std::string_view operation, std::span<const int64_t> sizes) {
   check_rank(operation, sizes.size());
-  Dims shape(sizes.begin(), sizes.end());
+  const Dims shape(sizes);
   check_shape(operation, shape);
   return shape;
 }
@@ -69,7 +69,7 @@ std::optional<Dims> broadcast_shapes(const Dims& a, const Dims& b) {
 }
 
 Layout Layout::contiguous(const Dims& shape) {
-  Layout layout{shape, Dims(shape.size())};
+  Layout layout{shape, shape};
   int64_t stride = 1;
   for (size_t axis = shape.size(); axis-- > 0;) {
     layout.strides[axis] = stride;
@@ -129,7 +129,7 @@ Layout coalesced(const Layout& layout) {
 
 std::optional<Layout> broadcast(const Layout& layout, const Dims& shape) {
   if (layout.rank() > shape.size()) return std::nullopt;
-  Layout wider{shape, Dims(shape.size(), 0), layout.offset};
+  Layout wider{shape, Dims::filled(shape.size(), 0), layout.offset};
   const size_t added = shape.size() - layout.rank();
   for (size_t axis = 0; axis < layout.rank(); ++axis) {
     if (layout.shape[axis] == shape[added + axis]) {
@@ -159,6 +159,24 @@ std::optional<Layout> reshaped(const Layout& layout, const Dims& shape) {
   return result;
 }
 
+std::optional<std::vector<Layout>> complement(const Layout& layout, int64_t count) {
+  Layout rest = coalesced(layout);
+  if (rest.rank() == 0 || rest.strides.back() != 1) return std::nullopt;
+  std::vector<Layout> gaps;
+  int64_t span = rest.shape.back();  // of the axes that have been taken off
+  for (rest = without_axis(rest, rest.rank() - 1); rest.rank() > 0;
+       rest = without_axis(rest, rest.rank() - 1)) {
+    if (rest.strides.back() < span) return std::nullopt;
+    Layout& between = gaps.emplace_back(sliced(rest, rest.rank() - 1, 0, rest.shape.back() - 1));
+    between.offset += span;
+    between.add_axis(rest.strides.back() - span, 1);
+    span += (rest.shape.back() - 1) * rest.strides.back();
+  }
+  gaps.push_back({{layout.offset}, {1}, 0});
+  gaps.push_back({{count - layout.offset - span}, {1}, layout.offset + span});
+  return gaps;
+}
+
 Layout sliced(Layout layout, size_t axis, int64_t start, int64_t count, int64_t step) {
   if (count > 0) layout.offset += start * layout.strides[axis];
   if (count > 1) layout.strides[axis] *= step;
@@ -167,14 +185,14 @@ Layout sliced(Layout layout, size_t axis, int64_t start, int64_t count, int64_t 
 }
 
 Layout without_axis(Layout layout, size_t axis) {
-  layout.shape.erase(layout.shape.nth(axis));
-  layout.strides.erase(layout.strides.nth(axis));
+  layout.shape.erase(axis);
+  layout.strides.erase(axis);
   return layout;
 }
 
 Layout with_new_axis(Layout layout, size_t axis) {
-  layout.shape.insert(layout.shape.nth(axis), 1);
-  layout.strides.insert(layout.strides.nth(axis), 0);
+  layout.shape.insert(axis, 1);
+  layout.strides.insert(axis, 0);
   return layout;
 }
 

@@ -3,14 +3,15 @@
 
 #include <cupola/array_view.h>
 
-#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
+
+#include "array/graph/dims.h"
 
 namespace cupola::array {
 
-using Dims = boost::container::small_vector<int64_t, 4>;
 // As a caller gives them: nothing for all, and negative to count from the end.
 using AxisList = std::optional<std::span<const int32_t>>;
 
@@ -72,6 +73,10 @@ Layout coalesced(const Layout& layout);
 // These two give nothing where no strides can express the shape.
 std::optional<Layout> broadcast(const Layout& layout, const Dims& shape);
 std::optional<Layout> reshaped(const Layout& layout, const Dims& shape);
+
+// The elements of a storage of `count` that a layout leaves out, in at most one box for each axis and one
+// more. Nothing unless the layout runs forward, and its last axis has no gaps.
+std::optional<std::vector<Layout>> complement(const Layout& layout, int64_t count);
 
 // `count` positions of one axis, `step` apart.
 Layout sliced(Layout layout, size_t axis, int64_t start, int64_t count, int64_t step = 1);

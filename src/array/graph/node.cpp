@@ -6,6 +6,8 @@
 namespace cupola::array {
 namespace {
 
+constinit std::atomic<uint64_t> weight_made = 0;
+
 bool reads(const Node& reader, const Node& node) {
   return std::any_of(reader.operands.begin(), reader.operands.end(),
                      [&](const Operand& operand) { return operand.node.get() == &node; });
@@ -37,18 +39,27 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
   node->operands.assign(std::make_move_iterator(operands.begin()), std::make_move_iterator(operands.end()));
   node->weight = own_weight(node->kind);
   node->input_bytes = 0;
+  const auto in_memory = std::count_if(node->operands.begin(), node->operands.end(),
+                                       [](const Operand& operand) { return !operand.node->is_pending(); });
+  const uint64_t added = node->weight + static_cast<uint64_t>(in_memory);
+  node->oldest_birth = node->birth = weight_made.fetch_add(added, std::memory_order_relaxed);
   for (const Operand& operand : node->operands) {
     Node& input = *operand.node;
     node->weight += input.is_pending() ? input.weight : 1;
     node->input_bytes = std::min(
         node->input_bytes + (input.is_pending() ? input.input_bytes : input.size_in_bytes()), kPlenty);
 
+    if (input.is_pending() && input.weight > 0)
+      node->oldest_birth = std::min(node->oldest_birth, input.oldest_birth);
     if (input.readers.size() == input.readers.capacity()) {
       forget_past_readers(input);
       input.readers.reserve(2 * input.readers.size());
     }
     input.readers.emplace_back(node);
   }
+  // The sum counts shared work once for each path to it.
+  node->weight =
+      static_cast<uint32_t>(std::min<uint64_t>(node->weight, node->birth + added - node->oldest_birth));
 }
 
 Operand make_node(NodeKind kind, Type type, const Dims& shape, std::span<Operand> operands) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <vector>
 
@@ -56,8 +57,8 @@ struct IndexedAxis {
 // A value in the graph of pending work. Once evaluated it drops its operands, and is `memory`. The lock of
 // its device's Engine guards all but `held`.
 struct Node : Immovable, std::enable_shared_from_this<Node> {
-  Node(NodeKind of_kind, Type of_type, Dims of_shape)
-      : kind(of_kind), type(of_type), shape(std::move(of_shape)) {}
+  Node(NodeKind of_kind, Type of_type, const Dims& of_shape)
+      : kind(of_kind), type(of_type), shape(of_shape) {}
 
   bool is_pending() const { return kind != NodeKind::memory; }
   int64_t count() const { return count_of(shape); }
@@ -82,6 +83,10 @@ struct Node : Immovable, std::enable_shared_from_this<Node> {
   // Upper bounds on the work that is pending below here, and on the memory that it reads.
   uint32_t weight = 0;
   uint64_t input_bytes = 0;
+  // The weight of all the nodes that had been made before this one, and before the oldest that is pending
+  // below it.
+  uint64_t birth = 0;
+  uint64_t oldest_birth = 0;
 
   std::atomic<bool> held = false;  // by some array
   bool was_held = false;

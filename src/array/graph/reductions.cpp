@@ -135,7 +135,7 @@ Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand&
 }
 
 Dims followed_by(Dims shape, std::initializer_list<int64_t> sizes) {
-  shape.insert(shape.end(), sizes);
+  shape.append(sizes);
   return shape;
 }
 
@@ -214,8 +214,8 @@ Operand matmul(const Operand& lhs, const Operand& rhs) {
   const Operand left = is_row ? lhs.viewed(with_new_axis(lhs.layout, 0)) : lhs;
   const Operand right = is_column ? rhs.viewed(with_new_axis(rhs.layout, 1)) : rhs;
   if (left.shape().back() != right.shape().end()[-2]) refuse("differ in the axis that is summed over");
-  const auto batch = broadcast_shapes({left.shape().begin(), left.shape().end() - 2},
-                                      {right.shape().begin(), right.shape().end() - 2});
+  const auto batch = broadcast_shapes(Dims(left.shape().first(left.layout.rank() - 2)),
+                                      Dims(right.shape().first(right.layout.rank() - 2)));
   if (!batch) refuse("have batches that do not broadcast");
 
   Dims shape = *batch;

@@ -53,6 +53,10 @@ size_t count_named_axes(const Dims& shape, std::span<const cupola_index> items) 
 
 Layout index(const Layout& layout, std::span<const cupola_index> items) {
   const size_t unnamed = layout.rank() - count_named_axes(layout.shape, items);
+  const auto count_kind = [&](cupola_index_kind kind) {
+    return static_cast<size_t>(std::ranges::count(items, kind, &cupola_index::kind));
+  };
+  check_rank("index", layout.rank() + count_kind(CUPOLA_INDEX_NEW_AXIS) - count_kind(CUPOLA_INDEX_POINT));
   Layout view{.offset = layout.offset};
   size_t axis = 0;
   const auto keep_until = [&](size_t end) {
@@ -78,7 +82,7 @@ Layout index(const Layout& layout, std::span<const cupola_index> items) {
     }
   }
   keep_until(layout.rank());
-  check_rank("index", view.rank());
+
   return view;
 }
 
@@ -169,12 +173,12 @@ std::vector<Layout> unstack(const Layout& layout, int32_t axis, size_t count) {
 
 Dims shape_for_reshape(const Dims& shape, std::span<const int64_t> sizes) {
   check_rank("reshape", sizes.size());
-  const Dims given(sizes.begin(), sizes.end());
+  const Dims given(sizes);
   if (std::ranges::count(sizes, -1) > 1)
     fail(CUPOLA_ERROR_INVALID_VALUE, "reshape: shape ", to_string(given), " has more than one size of -1");
 
   Dims wanted = given;
-  const auto unknown = std::find(wanted.begin(), wanted.end(), -1);
+  auto* const unknown = std::find(wanted.begin(), wanted.end(), -1);
   if (unknown != wanted.end()) *unknown = 1;
   check_shape("reshape", wanted);
   const int64_t known = count_of(wanted);

@@ -33,6 +33,7 @@ Array::Place Array::place(Stream* stream) const {
   const auto where = [&] {
     const Node& node = *storage_->node;
     if (node.is_pending()) fail(CUPOLA_ERROR_INVALID_STATE, "the array is pending; evaluate it first");
+    Memory::of(node).is_exposed = true;
     const auto count = static_cast<uint64_t>(layout_.count());
     return Place{node.buffer,
                  {node.address + (count > 0 ? static_cast<uint64_t>(layout_.offset) * node.type.size() : 0),

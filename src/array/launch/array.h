@@ -8,7 +8,7 @@
 
 namespace cupola::array {
 
-// What an array and its views share. A write to all of a pending storage gives it another node.
+// What an array and its views share. A write may give it another node.
 struct Storage : Immovable {
   Storage(Device& on, std::shared_ptr<Node> first) : device(on), type(first->type), node(std::move(first)) {}
   ~Storage() { node->held = false; }

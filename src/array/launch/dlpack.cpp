@@ -89,6 +89,16 @@ void check_device(const DLTensor& tensor, const Device& device) {
        device.info().id);
 }
 
+// CuPy divides a negative stride in bytes as if it had no sign. Going back to bytes, which wrap, undoes that.
+Dims signed_strides(const DLTensor& tensor, const Dims& shape, Type type) {
+  Dims strides = Layout::contiguous(shape).strides;
+  for (size_t axis = 0; axis < shape.size() && tensor.strides != nullptr; ++axis) {
+    strides[axis] = static_cast<int64_t>(static_cast<uint64_t>(tensor.strides[axis]) * type.size()) /
+                    static_cast<int64_t>(type.size());
+  }
+  return strides;
+}
+
 uint64_t flags_of(const Array& array) {
   return (array.is_read_only() ? kReadOnly : 0) | (array.type().row().bits < 8 ? kSubBytePadded : 0);
 }
@@ -100,6 +110,7 @@ Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) 
   {
     Session session(stream);
     session.use(array, array.is_read_only() ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
+    Memory::of(*array.storage().node).is_exposed = true;
     exported = std::make_shared<Export>(array.storage().node, array.layout());
   }
   if (!stream.device().is_gpu()) stream.synchronize();
@@ -118,8 +129,8 @@ Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) 
                     .type_code = std::ranges::find(kTypeCodes, type.id(), &TypeCode::type)->code,
                     .type_bits = type.row().bits,
                     .type_lanes = 1,
-                    .shape = layout.shape.data(),
-                    .strides = layout.strides.data()};
+                    .shape = layout.shape.begin(),
+                    .strides = layout.strides.begin()};
   managed.deleter = [](Managed* self) { quietly([&] { release<Export>(self->manager); }); };
   managed.manager = publish(exported);
   return managed;
@@ -132,9 +143,8 @@ cupola_array import_from(Stream& stream, Managed& managed, uint64_t flags) {
   const Type type = type_of(tensor, flags);
   if (tensor.rank < 0 || (tensor.rank > 0 && tensor.shape == nullptr))
     fail(CUPOLA_ERROR_INVALID_VALUE, "from_dlpack: the tensor has no shape");
-  auto [layout, span] =
-      foreign_layout("from_dlpack", to_shape("from_dlpack", {tensor.shape, static_cast<size_t>(tensor.rank)}),
-                     tensor.strides);
+  const Dims shape = to_shape("from_dlpack", {tensor.shape, static_cast<size_t>(tensor.rank)});
+  auto [layout, span] = foreign_layout("from_dlpack", shape, signed_strides(tensor, shape, type).data());
 
   const backend::Address first = backend::address_of(tensor.data) + tensor.byte_offset -
                                  static_cast<uint64_t>(layout.offset) * type.size();

@@ -28,6 +28,8 @@ class Memory final : public BufferWatcher {
   bool is_shared() const { return is_foreign_ || exports > 0; }
 
   std::atomic<int> exports = 0;
+  // Whether anything but arrays may know its address: a kernel, a slice, a graph or another library.
+  bool is_exposed = false;
   Doubts doubts;
 
  private:

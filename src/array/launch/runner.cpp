@@ -101,8 +101,11 @@ uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources
 }
 
 void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
-  if (captured_ != nullptr) return held_.push_back({buffer, access});
   Memory& memory = Memory::of(*buffer);
+  if (captured_ != nullptr) {
+    memory.is_exposed = true;
+    return held_.push_back({buffer, access});
+  }
   touched_shared_memory_ |= memory.is_shared();
   memory.order(stream_, access);
   buffer->note_use(stream_);

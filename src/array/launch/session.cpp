@@ -91,7 +91,7 @@ void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
   Expression& expression = engine().expression;
   const auto measure = [&](Node& node) {
     expression.assign(node);
-    return node.weight = expression.weight();
+    return expression.weigh();
   };
   const uint32_t weight = measure(*root);
   if (bytes_kept_alive(expression) > most_kept) return evaluate(root);
@@ -133,6 +133,7 @@ void Session::use(const Array& array, cupola_access access) {
   evaluate(array);
   const Node& node = *array.storage().node;
   Memory& memory = Memory::of(node);
+
   if (access == CUPOLA_ACCESS_WRITE) evaluate_readers(memory);
   if (is_recording()) return stream_.append({.buffers = {{node.buffer, access}}});
   memory.order(stream_, access);

@@ -36,7 +36,7 @@ class Session : Immovable {
   // Evaluates the held nodes whose pending work reads the memory, which is about to be written.
   void evaluate_readers(Memory& memory, const Node* except = nullptr);
 
-  // Gives a pending storage the value `whole`, which has its type and count.
+  // Gives a storage whose address nothing knows the value `whole`, which has its type and count.
   void replace(Storage& storage, Operand whole);
   // Runs a `write` node. Its target's readers have been evaluated.
   void write(const Operand& write);

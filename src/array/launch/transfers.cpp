@@ -17,8 +17,10 @@ std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape,
   check_size("from_host", source.size(), type, shape);
   const auto buffer = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), source.size());
   if (!source.empty()) stream.device().staging().upload(stream.queue(), buffer->address(), source);
-  return over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape),
-                     false);
+  auto array =
+      over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape), false);
+  Memory::of(*buffer).is_exposed = false;  // no other thread has the array yet
+  return array;
 }
 
 std::pair<Layout, int64_t> foreign_layout(std::string_view operation, const Dims& shape,
@@ -62,6 +64,7 @@ std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>
   const bool is_new = buffer->watcher() == nullptr;
   Memory& memory = Memory::of(*buffer);
   if (is_new) memory.order(stream, CUPOLA_ACCESS_WRITE);
+  memory.is_exposed = true;
   auto node = std::make_shared<Node>(NodeKind::memory, type, Dims{count});
   memory.attach(node, buffer, address);
   node->was_held = true;

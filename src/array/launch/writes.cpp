@@ -46,8 +46,33 @@ std::shared_ptr<Node> source_to_redefine(Session& session, const Source& source,
   return suits ? node : nullptr;
 }
 
-// `value` has the target's type and shape.
-void overwrite(Session& session, const Array& target, Operand value, const Source& source) {
+// In `u[1:-1] += f(u)` the caller holds f(u), which would have to be stored before the write, and then read
+// again. Where nothing knows the array's address, it is cheaper to build it anew beside the old memory, which
+// f(u) goes on reading. Gives false, with nothing changed, where that does not pay or there is no room.
+bool write_by_moving(Session& session, const Array& target, const Operand& value, const Source& source) {
+  constexpr int64_t kFewest = int64_t{1} << 21;  // below which the launches for the borders cost more
+  const std::shared_ptr<Node> old = target.storage().node;
+  const auto* array = std::get_if<const Array*>(&source);
+  const int64_t most = old->count() / 4 * 3;
+  if (array == nullptr || most < kFewest || target.layout().count() < most ||
+      (*array)->storage().node->count() < most)
+    return false;
+  Memory& memory = Memory::of(*old);
+  if (memory.is_exposed || session.is_recording() ||
+      memory.held_readers() != std::vector{(*array)->storage().node})
+    return false;
+  const auto borders = complement(target.layout(), old->count());
+  Operand fresh;
+  if (!borders || !quietly([&] { fresh = session.allocate(old->type, old->shape, false); })) return false;
+
+  write_to(session, fresh.viewed(target.layout()), value);
+  for (const Layout& border : *borders) write_to(session, fresh.viewed(border), {old, border});
+  session.replace(target.storage(), std::move(fresh));
+  return true;
+}
+
+// `value` has the target's type and shape, and is computed from `source`, or `is_source` itself.
+void overwrite(Session& session, const Array& target, Operand value, const Source& source, bool is_source) {
   if (target.layout().count() == 0) return;
   Storage& storage = target.storage();
   if (storage.node->is_pending() && session.is_in_own_capture(*storage.node) &&
@@ -55,9 +80,10 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
     return session.replace(storage, std::move(value));
   }
   session.evaluate(target);
+  if (write_by_moving(session, target, value, source)) return;
   const Operand destination = session.read(target);
   Memory& memory = Memory::of(*destination.node);
-  std::shared_ptr<Node> redefined = source_to_redefine(session, source, destination);
+  std::shared_ptr<Node> redefined = is_source ? source_to_redefine(session, source, destination) : nullptr;
   if (redefined != nullptr && std::ranges::count(memory.held_readers(), redefined) == 0) redefined = nullptr;
 
   session.evaluate_readers(memory, redefined.get());
@@ -86,7 +112,8 @@ void assign(Session& session, const Array& target, const Source& value) {
   if (array != nullptr && &(*array)->storage() == &target.storage() &&
       (*array)->layout().has_same_elements(target.layout()))
     return;
-  overwrite(session, target, fitted("assign", read(session, value), target.type(), target.shape()), value);
+  overwrite(session, target, fitted("assign", read(session, value), target.type(), target.shape()), value,
+            true);
 }
 
 void assign_where(Session& session, const Array& target, const Array& mask, const Source& value) {
@@ -101,7 +128,7 @@ void assign_where(Session& session, const Array& target, const Array& mask, cons
   }
   Operand chosen = fitted(kName, read(session, value), target.type(), target.shape());
   overwrite(session, target, apply(CUPOLA_OP_WHERE, condition, std::move(chosen), session.read(target)),
-            Input(Number()));
+            value, false);
 }
 
 void update(Session& session, const OpRef& op, const Array& target, const Source& operand) {
@@ -116,7 +143,7 @@ void update(Session& session, const OpRef& op, const Array& target, const Source
     fail(CUPOLA_ERROR_TYPE_MISMATCH, op->name, ": a result of ", describe(result),
          " cannot be stored in place in ", target.type().name());
   }
-  overwrite(session, target, cast(std::move(result), target.type()), Input(Number()));
+  overwrite(session, target, cast(std::move(result), target.type()), operand, false);
 }
 
 void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,

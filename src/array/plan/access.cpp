@@ -42,6 +42,13 @@ ValueId fastest_loop(const Kernel& kernel, const Affine& at) {
   return best.variable;
 }
 
+bool walks_inner(const Kernel& kernel) {
+  const Value* main = main_load(kernel);
+  if (main == nullptr || kernel.outer.empty()) return true;
+  const ValueId fastest = fastest_loop(kernel, main->at);
+  return fastest == kNoValue || std::ranges::count(kernel.inner, fastest) != 0;
+}
+
 bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t lanes) {
   const auto size = static_cast<int64_t>(access.type.size());
   const auto keeps_alignment = [&](const Summand& summand) {

@@ -11,6 +11,9 @@ const Value* main_load(const Kernel& kernel);
 // Which of the outer and inner loops takes the smallest steps in `at`, or kNoValue.
 ValueId fastest_loop(const Kernel& kernel, const Affine& at);
 
+// Whether a reduction's main load is fastest along the loops that it reduces.
+bool walks_inner(const Kernel& kernel);
+
 // Whether `lanes` neighbouring positions of `loop` are always one aligned access.
 bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t lanes);
 

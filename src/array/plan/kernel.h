@@ -64,6 +64,7 @@ struct Value {
   bool has_reduce = false;  // of either kind, in what it needs
 
   bool is_shared_reduce() const { return kind == ValueKind::reduce && own_loop == kNoValue; }
+  bool finds_position() const { return combiner == Combiner::argmin || combiner == Combiner::argmax; }
   bool is_fetched() const { return kind == ValueKind::load || kind == ValueKind::random_bits; }
 };
 

@@ -7,10 +7,11 @@
 namespace cupola::array {
 namespace {
 
-void order_by(std::vector<ValueId>& loops, const Affine& at) {
+// `still` stands for the stride of a loop along which `at` does not move.
+void order_by(std::vector<ValueId>& loops, const Affine& at, int64_t still = INT64_MAX) {
   std::ranges::stable_sort(loops, std::greater{}, [&](ValueId loop) {
     const int64_t stride = std::abs(at.coefficient(loop));
-    return stride == 0 ? INT64_MAX : stride;
+    return stride == 0 ? still : stride;
   });
 }
 
@@ -43,7 +44,8 @@ void merge(Kernel& kernel, std::vector<ValueId>& loops, size_t spared) {
 void simplify_loops(Kernel& kernel) {
   const Value* main = main_load(kernel);
   if (kernel.form == KernelForm::reduce && !kernel.stores_inner() && main != nullptr) {
-    order_by(kernel.outer, main->at);
+    // Neighbouring rows that read the same elements share them in the cache.
+    order_by(kernel.outer, main->at, walks_inner(kernel) ? 0 : INT64_MAX);
     order_by(kernel.inner, main->at);
   } else if (kernel.form != KernelForm::matmul) {
     order_by(kernel.outer, kernel.store().at);

@@ -19,10 +19,8 @@ constexpr int64_t kLongestOwnLoop = 32;
 constexpr int kMaxSharedReductions = 8;
 constexpr int kMaxLoops = 64;
 
-Layout leading_axes(Layout layout, size_t rank) {
-  layout.shape.resize(rank);
-  layout.strides.resize(rank);
-  return layout;
+Layout leading_axes(const Layout& layout, size_t rank) {
+  return {Dims(layout.shape.first(rank)), Dims(layout.strides.first(rank)), layout.offset};
 }
 
 class Lowering {

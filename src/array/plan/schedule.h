@@ -40,6 +40,7 @@ struct Share {
   int64_t items = 1;
   int64_t lanes = 1;
   bool ragged = false;  // the last item of all may have fewer lanes
+  bool exact = false;   // the items are the whole loop, so the kernel is for that extent alone
 };
 
 struct Schedule {

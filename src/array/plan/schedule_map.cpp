@@ -15,18 +15,17 @@ Schedule host_map(const Kernel& kernel, const Target& target) {
 // For loads that walk another loop than the store does.
 std::optional<Schedule> tiles(const Kernel& kernel) {
   constexpr int64_t kShortestSide = 16;
-  constexpr size_t kMostBytesStaged = 40;  // for each element, which keeps 32 x 32 within 48 KiB
+  constexpr size_t kMostBytesStaged = 16;  // for each element, which keeps any tile within 48 KiB
   if (kernel.outer.size() < 2 || kernel[kernel.outer.back()].extent < kShortestSide) return std::nullopt;
   const ValueId along = kernel.outer.back();
 
-  Schedule schedule{.method = Method::tiles, .block = {kWarp, kBlockThreads / kWarp, 1}};
+  Schedule schedule{.method = Method::tiles, .block = {kBlockThreads, 1, 1}};
   size_t bytes = 0;
   for (ValueId id = 0; id < kernel.values.size(); ++id) {
     const Value& load = kernel[id];
     if (load.kind != ValueKind::load || load.at.coefficient(along) == 0) continue;
     const ValueId across = fastest_loop(kernel, load.at);
-    const bool suits = across != along && kernel[across].extent >= kShortestSide &&
-                       (schedule.staged.empty() || across == schedule.across);
+    const bool suits = across != along && (schedule.staged.empty() || across == schedule.across);
     if (!suits || bytes + load.type.size() > kMostBytesStaged) continue;
     bytes += load.type.size();
     schedule.across = across;
@@ -34,14 +33,17 @@ std::optional<Schedule> tiles(const Kernel& kernel) {
   }
   if (schedule.staged.empty()) return std::nullopt;
 
-  // A long body is repeated for each of a thread's elements.
+  // A long body is repeated for each of a thread's elements. Past a ragged edge, a wide tile only wastes
+  // threads.
   const bool large = bytes <= 8 && kernel.values.size() <= 32;
-  int64_t blocks = kernel.volume(kernel.outer);
-  for (size_t side = 0; const ValueId loop : {along, schedule.across}) {
-    const int64_t extent = kernel[loop].extent;
-    schedule.tile.at(side) = large && extent > kWarp ? 2 * kWarp : kWarp;
-    blocks = blocks / extent * ceil_div(extent, schedule.tile.at(side++));
-  }
+  const int64_t width = kernel[along].extent;
+  const int64_t height = kernel[schedule.across].extent;
+  schedule.tile = {large && (width % 64 == 0 || width > 256) ? 64 : 32, large && height % 64 == 0 ? 64 : 32};
+  if (height <= 16)
+    schedule.tile = {(large ? 2048 : 512) / ceil_power_of_two(height), ceil_power_of_two(height)};
+  if (height <= 16 && width < schedule.tile[0]) return std::nullopt;  // the cache serves so short a stretch
+  const int64_t blocks = kernel.volume(kernel.outer) / width / height * ceil_div(width, schedule.tile[0]) *
+                         ceil_div(height, schedule.tile[1]);
   schedule.share.items = schedule.tile[0] * schedule.tile[1] / kBlockThreads;
   schedule.grid[0] = grid_extent(blocks);
   return schedule;

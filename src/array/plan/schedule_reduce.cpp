@@ -11,13 +11,6 @@ constexpr int64_t kMaxThreads = 1024;
 // Enough blocks for each multiprocessor that the last wave of them is a small part.
 constexpr int64_t kBlocksWanted = 32;
 
-bool walks_inner(const Kernel& kernel) {
-  const Value* main = main_load(kernel);
-  if (main == nullptr || kernel.outer.empty()) return true;
-  const ValueId fastest = fastest_loop(kernel, main->at);
-  return fastest == kNoValue || std::ranges::count(kernel.inner, fastest) != 0;
-}
-
 // Several passes need each row in the hands of one block.
 void require_whole_rows(const Kernel& kernel, const Target& target) {
   constexpr int64_t kSmall = int64_t{1} << 12;
@@ -51,12 +44,33 @@ int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
   return std::clamp<int64_t>(splits, 1, kMostSplits);
 }
 
+// A thread for each row, with no loop and no exchange.
+Schedule short_rows(const Kernel& kernel) {
+  Schedule schedule{.method = Method::rows, .block = {1, kBlockThreads, 1}, .resident = true};
+  const int64_t lanes =
+      choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, kernel.inner.back(), false);
+  schedule.share = {.items = kernel.volume(kernel.inner) / lanes, .lanes = lanes, .exact = true};
+  schedule.grid[0] = grid_extent(ceil_div(kernel.volume(kernel.outer), kBlockThreads));
+  return schedule;
+}
+
+// Short reductions are unrolled, so a kernel that has long ones takes a single item at a time.
+int64_t items_beside_own_loops(const Kernel& kernel) {
+  int64_t unrolled = 0;
+  for (const Value& value : kernel.values)
+    unrolled += value.own_loop != kNoValue ? kernel[value.own_loop].extent : 0;
+  return unrolled <= 4 ? 4 : (unrolled <= 16 ? 2 : 1);
+}
+
 // threadIdx.x walks along a row, and threadIdx.y picks the row.
 Schedule rows(const Kernel& kernel, const Target& target) {
+  if (!kernel.is_one_pass() && !has_own_loops(kernel) && kernel.volume(kernel.inner) <= 4)
+    return short_rows(kernel);
   Schedule schedule{.method = Method::rows};
   Share& share = schedule.share;
   const ValueId loop = kernel.inner.back();
   const int64_t row_count = kernel.volume(kernel.outer);
+  share.items = items_beside_own_loops(kernel);
   if (!has_own_loops(kernel)) {
     const bool is_flat = kernel.outer.empty() && kernel.inner.size() == 1;
     share.lanes = choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, loop, is_flat);
@@ -79,12 +93,13 @@ Schedule rows(const Kernel& kernel, const Target& target) {
 
 // threadIdx.x picks neighbouring results, and threadIdx.y takes a part of the inner loops.
 Schedule columns(const Kernel& kernel, const Target& target) {
-  constexpr int64_t kMostPartialsEach = 16;  // for a thread of the block that finishes
+  constexpr int64_t kMostPartialsEach = 64;  // for a thread of the block that finishes
   Schedule schedule{.method = Method::columns};
   Share& share = schedule.share;
+  share.items = items_beside_own_loops(kernel);
   if (!has_own_loops(kernel)) {
     share.lanes = choose_lanes(kernel, main_load(kernel), kernel.outer.back(), false);
-    share.items = share.lanes == 1 ? 8 : 4;
+    share.items = share.lanes == 1 && kernel.volume(kernel.inner) > 4 ? 8 : 4;
     if (kernel.values.size() > 64 || share.lanes > 8) share.items /= 2;
   }
   const int64_t slots = kernel.volume(kernel.outer) / share.lanes;
@@ -93,8 +108,10 @@ Schedule columns(const Kernel& kernel, const Target& target) {
   // Only as many threads share a result as it takes to fill the device.
   const int64_t height_wanted =
       std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
+  // A block reads 512 bytes of each row if it can.
+  const int64_t width_wanted = std::min(slots, has_own_loops(kernel) || share.lanes > 1 ? kWarp : 4 * kWarp);
   int64_t height = 1;
-  while (height < height_wanted && 2 * height * std::min(slots, kWarp) <= kBlockThreads) height *= 2;
+  while (height < height_wanted && 2 * height * width_wanted <= kBlockThreads) height *= 2;
   const int64_t width = std::min(slots, kBlockThreads / height);
   schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
 
@@ -130,7 +147,7 @@ Schedule schedule_reduce(const Kernel& kernel, const Target& target) {
     const ValueId loop = kernel[id].own_loop;
     if (loop == kNoValue) continue;
     const int64_t lanes = choose_lanes(kernel, nullptr, loop, false);
-    schedule.own_loops[id] = {ceil_power_of_two(kernel[loop].extent / lanes), lanes};
+    schedule.own_loops[id] = {.items = kernel[loop].extent / lanes, .lanes = lanes, .exact = true};
   }
   return schedule;
 }

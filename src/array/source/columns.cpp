@@ -42,8 +42,7 @@ void write_columns(Writer& writer) {
         });
         items.for_each([&] {
           for (const Reduction& each : pass.reductions) {
-            const std::string chunk = concat(each.chunk, '[', items.lane(), ']');
-            writer.line("add_if<", each.reducer, ">(live, ", chunk, ", ", writer.state(each.id), ");");
+            add_to_chunk(writer, each, concat(each.chunk, '[', items.lane(), ']'), "live", "item == 0");
           }
         });
         for_each_total(
@@ -63,9 +62,12 @@ void write_columns(Writer& writer) {
                   "[lane];");
     });
     writer.line("if (!block_arrives_last(counters)) return;");
+    for (const Reduction& each : pass.reductions) {
+      writer.line("gather_partials<", each.reducer, ">(", each.total, ", ", Pass::partials(each),
+                  " + own, stride, y, height);");
+    }
     for_each_total([&](const Reduction& each) {
-      writer.line(each.total, "[lane] = across_column<", each.reducer, ">(gather_partials<", each.reducer,
-                  ">(", Pass::partials(each), " + own + lane, stride, y, height));");
+      writer.line(each.total, "[lane] = across_column<", each.reducer, ">(", each.total, "[lane]);");
     });
   });
 

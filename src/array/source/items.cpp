@@ -16,7 +16,9 @@ Items Items::along(Writer& writer, Share share, const std::vector<ValueId>& loop
                    const std::string& tag, ValueId lane_loop) {
   const int64_t lanes = lane_loop == kNoValue ? share.lanes : 1;
   if (lane_loop == kNoValue && !loops.empty()) lane_loop = loops.back();
-  const std::string slots = writer.size("slots" + tag, ceil_div(writer.kernel().volume(loops), lanes));
+  const std::string slots = share.exact
+                                ? concat(share.items)
+                                : writer.size("slots" + tag, ceil_div(writer.kernel().volume(loops), lanes));
   Items items(writer, share, lane_loop, writer.kernel().set_of(loops), [=, &writer] {
     writer.line("const bool live", tag, " = ", slot, " < ", slots, ';');
     writer.decode(writer.declare("slot" + tag, concat("smaller<Index>(", slot, ", ", slots, " - 1)")), loops,

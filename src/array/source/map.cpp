@@ -31,13 +31,19 @@ void write_tiles(Writer& writer) {
   std::erase_if(others, [&](ValueId loop) { return loop == sides[0] || loop == sides[1]; });
   writer.decode(rest, others);
 
-  // threadIdx.x walks one side, and threadIdx.y the other.
+  // Neighbouring threads walk the side `fast`.
   const auto walking = [&](size_t fast) {
     return Items(writer, schedule.share, kNoValue, kernel.set_of({sides[0], sides[1]}), [&, fast] {
-      const int64_t warps = schedule.tile.at(fast) / kWarp;
-      writer.line("const int ", names.at(fast), " = threadIdx.x + item % ", warps, " * ", kWarp, ';');
-      writer.line("const int ", names.at(1 - fast), " = threadIdx.y + item / ", warps, " * ",
-                  kBlockThreads / kWarp, ';');
+      const int64_t side_length = schedule.tile.at(fast);
+      // Written so that what varies with the item is a constant.
+      if (side_length <= kBlockThreads) {
+        writer.line("const int ", names.at(fast), " = threadIdx.x % ", side_length, ", ", names.at(1 - fast),
+                    " = threadIdx.x / ", side_length, " + item * ", kBlockThreads / side_length, ';');
+      } else {
+        const int64_t rounds = side_length / kBlockThreads;
+        writer.line("const int ", names.at(fast), " = threadIdx.x + item % ", rounds, " * ", kBlockThreads,
+                    ", ", names.at(1 - fast), " = item / ", rounds, ';');
+      }
       std::vector<std::string> tests;
       for (size_t side = 0; side < 2; ++side) {
         const std::string wanted = concat("first_", names.at(side), " + ", names.at(side));

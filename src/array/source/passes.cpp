@@ -2,6 +2,17 @@
 
 namespace cupola::array {
 
+void add_to_chunk(Writer& writer, const Reduction& reduction, const std::string& chunk,
+                  const std::string& is_live, const std::string& is_first) {
+  const std::string state = writer.state(reduction.id);
+  // Along a single loop, each element comes after the one before it.
+  if (writer.kernel()[reduction.id].finds_position() && writer.kernel().inner.size() == 1) {
+    writer.line(reduction.reducer, "::append(", is_first, ", ", is_live, ", ", chunk, ", ", state, ");");
+  } else {
+    writer.line("add_if<", reduction.reducer, ">(", is_live, ", ", chunk, ", ", state, ");");
+  }
+}
+
 Pass::Pass(Writer& writer, int stage) {
   const Kernel& kernel = writer.kernel();
   for (ValueId id = 0; id < kernel.values.size(); ++id) {

@@ -14,6 +14,10 @@ struct Reduction {
   std::string total;
 };
 
+// Adds an element to the total of a thread's items, which `is_first` starts.
+void add_to_chunk(Writer& writer, const Reduction& reduction, const std::string& chunk,
+                  const std::string& is_live, const std::string& is_first);
+
 // The reductions that one pass over the inner loops computes.
 struct Pass {
   Pass(Writer& writer, int stage);

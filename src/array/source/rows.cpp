@@ -13,7 +13,8 @@ class Rows {
         items_(Items::along(writer, writer.schedule().share, kernel_.inner, "start + item * width + x")) {}
 
   void write() {
-    writer_.line("const Index x = threadIdx.x, width = blockDim.x;");
+    writer_.line(is_alone() ? "constexpr Index x = 0, width = 1;"
+                            : "const Index x = threadIdx.x, width = blockDim.x;");
     writer_.declare("row", "Index(blockIdx.x) * blockDim.y + threadIdx.y");
     const std::string rows = writer_.size("rows", kernel_.volume(kernel_.outer));
     writer_.line("const bool has_row = row < ", rows, ';');
@@ -29,6 +30,8 @@ class Rows {
   }
 
  private:
+  bool is_alone() const { return writer_.schedule().share.exact; }
+
   // A resident row needs no loop, so what one pass loads is still in scope for the next.
   void along_row(const std::vector<ValueId>& roots, const Writer::Action& inside) {
     writer_.hoist(roots, kernel_.set_of(kernel_.inner));
@@ -48,8 +51,8 @@ class Rows {
         writer_.line("auto ", each.chunk, " = ", each.reducer, "::identity();");
       items_.for_each([&] {
         for (const Reduction& each : pass.reductions) {
-          writer_.line("add_if<", each.reducer, ">(", items_.is_live(), ", ", each.chunk, ", ",
-                       writer_.state(each.id), ");");
+          const std::string is_first = concat("item == 0 && ", items_.lane(), " == 0");
+          add_to_chunk(writer_, each, each.chunk, items_.is_live(), is_first);
         }
       });
       for (const Reduction& each : pass.reductions) writer_.line(each.running, ".add(", each.chunk, ");");
@@ -76,6 +79,7 @@ class Rows {
   }
 
   std::string across_row(const Reduction& reduction, const std::string& state) {
+    if (is_alone()) return state;
     return concat("across_row<", reduction.reducer, ", ", tags_++, ">(", state, ')');
   }
 

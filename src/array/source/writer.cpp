@@ -14,10 +14,6 @@ size_t number_in(std::map<Key, size_t>& numbers, const Key& key) {
   return numbers.emplace(key, numbers.size()).first->second;
 }
 
-bool finds_position(const Value& reduce) {
-  return reduce.combiner == Combiner::argmin || reduce.combiner == Combiner::argmax;
-}
-
 }  // namespace
 
 Writer::Writer(const Expression& expression, const PlannedKernel& planned)
@@ -259,7 +255,7 @@ std::string Writer::reducer(ValueId id) {
   const std::string type = device_name(kernel_[reduce.inputs[0]].type);
   const std::string_view largest =
       reduce.combiner == Combiner::max || reduce.combiner == Combiner::argmax ? "true" : "false";
-  if (finds_position(reduce)) return concat("Position<", type, ", ", largest, ", Index>");
+  if (reduce.finds_position()) return concat("Position<", type, ", ", largest, ", Index>");
   if (reduce.combiner == Combiner::sum || reduce.combiner == Combiner::prod)
     return concat(reduce.combiner == Combiner::sum ? "Sum<" : "Prod<", type, '>');
   return concat("Extreme<", type, ", ", largest, '>');
@@ -267,11 +263,11 @@ std::string Writer::reducer(ValueId id) {
 
 std::string Writer::state(ValueId id) {
   const std::string element = value(kernel_[id].inputs[0]);
-  return finds_position(kernel_[id]) ? concat('{', element, ", ", offset(kernel_[id].at), '}') : element;
+  return kernel_[id].finds_position() ? concat('{', element, ", ", offset(kernel_[id].at), '}') : element;
 }
 
 void Writer::define_from_state(ValueId id, const std::string& text) {
-  define(id, finds_position(kernel_[id]) ? text + ".position" : text);
+  define(id, kernel_[id].finds_position() ? text + ".position" : text);
 }
 
 Writer::Result Writer::finish(std::string_view kernel_name, int64_t max_threads) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from ctypes import byref, c_void_p
+from ctypes import byref, c_void_p, sizeof
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -12,8 +12,8 @@ import numpy as np
 
 import cupola
 from cupola import _abi, _types
-from cupola._abi import ARG_ARRAY, ARG_REAL, Op
-from cupola._arguments import integer_arg, numpy_arg, real_arg, unsigned_arg
+from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
+from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
 from cupola._current import handle_of, stream_of, thread
 from cupola._errors import Error, InvalidValueError, TypeMismatchError
 from cupola._library import api, bare, error_for
@@ -28,6 +28,9 @@ ArrayLike: TypeAlias = Any
 Axes: TypeAlias = int | tuple[int, ...] | None
 
 _apply, _eval, _update = bare("array_apply"), bare("array_eval"), bare("array_update")
+_get_info, _Info = bare("array_get_info"), _abi.STRUCTS["array_info"]
+_INFO_SIZE = sizeof(_Info)
+_astype = bare("array_astype")
 _new = object.__new__
 _BOOLS = _types.bool(False)._arg, _types.bool(True)._arg
 
@@ -69,6 +72,8 @@ def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike]
             arg = other._arg
         elif kind is float:
             arg = real_arg(ARG_REAL, other)
+        elif kind is int and -(2**63) <= other < 2**63:
+            arg = signed_arg(ARG_INT, other)
         elif other is None or kind is str:
             return NotImplemented  # type: ignore[no-any-return]
         else:
@@ -135,7 +140,9 @@ class Array:
         release(self._handle)
 
     def _describe(self) -> tuple[tuple[int, ...], DType]:
-        info = api.array_get_info(self._handle)
+        info = _Info(_INFO_SIZE)
+        if status := _get_info(self._handle, byref(info)):
+            raise error_for(status)
         self._layout = tuple(info.shape[: info.rank]), _types.from_id(info.type)
         return self._layout
 
@@ -257,7 +264,7 @@ class Array:
 
     def copy(self) -> Array:
         """A contiguous copy."""
-        return cupola.astype(self, self.dtype)
+        return call_bare(_astype, self._context, self._handle, self.dtype._id)
 
     def reshape(self, *shape: Any) -> Array:
         """As `cupola.reshape`. The sizes may also be given one by one."""
@@ -420,3 +427,15 @@ def call(function: Callable[..., Any], context: Context, *args: Any) -> Array:
     """Calls a function that takes a stream first, and gives an array."""
     stream, context = stream_of(context)
     return adopt(function(stream, *args), context)
+
+
+def call_bare(function: Any, context: Context, *args: Any) -> Array:
+    """The same, for a bare function of at most six parameters, which so all travel in registers."""
+    if thread.stream is None:
+        stream = context._stream_handle
+    else:
+        stream, context = stream_of(context)
+    out = c_void_p()
+    if status := function(stream, *args, byref(out)):
+        raise error_for(status)
+    return adopt(out, context)

@@ -10,14 +10,14 @@ import numpy as np
 
 import cupola
 from cupola._abi import INDEX_ELLIPSIS, INDEX_NEW_AXIS, INDEX_OPEN, INDEX_POINT, INDEX_RANGE
-from cupola._array import Array, ArrayLike, adopt, as_array, call, operand
+from cupola._array import Array, ArrayLike, adopt, as_array, call, call_bare, operand
 from cupola._current import stream_of
 from cupola._errors import Error, OutOfRangeError
-from cupola._library import api, bare, error_for, integer, packed
+from cupola._library import api, bare, error_for, int32, integer, packed
 
 _item = struct.Struct("i4x3q").pack
 _NEW_AXIS, _ELLIPSIS = _item(INDEX_NEW_AXIS, 0, 0, 0), _item(INDEX_ELLIPSIS, 0, 0, 0)
-_index, _assign = bare("array_index"), bare("array_assign")
+_index, _assign, _take = bare("array_index"), bare("array_assign"), bare("array_take")
 _FARTHEST = 2**62
 
 
@@ -211,6 +211,10 @@ def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
     array = as_array(x, indices)
     if axis is None:
         array, axis = cupola.reshape(array, (-1,)), 0
+    if type(indices) is Array:
+        return call_bare(
+            _take, array._context, array._handle, int32(axis, "an axis"), byref(indices._handle), 1
+        )
     picked = _as_list(indices)
     selection = _Selection(
         array,

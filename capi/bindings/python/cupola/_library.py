@@ -97,13 +97,21 @@ def _pointer(value: Any) -> Any:
     return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
 
 
+def int32(value: Any, what: str) -> int:
+    """For a bare function, which would cut a larger one short."""
+    if not -(2**31) <= (number := value if type(value) is int else integer(value, what)) < 2**31:
+        raise OutOfRangeError(f"{what} of {number} is out of range")
+    return number
+
+
 def packed(code: str, values: Iterable[Any], what: str) -> bytes:
     """A C array of integers."""
-    numbers = [integer(value, what) for value in values]
+    given = tuple(values)
     try:
-        return struct.pack(f"{len(numbers)}{code}", *numbers)
-    except struct.error:
-        raise OutOfRangeError(f"{what} is out of range in {tuple(numbers)}") from None
+        return struct.pack(code * len(given), *given)
+    except (struct.error, TypeError):
+        numbers = tuple(integer(value, what) for value in given)
+        raise OutOfRangeError(f"{what} is out of range in {numbers}") from None
 
 
 _TYPES: dict[str, Any] = {

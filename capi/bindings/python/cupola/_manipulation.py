@@ -1,22 +1,28 @@
 """Views, which share their array's storage, and the functions that join and move elements."""
 
 import ctypes
+import struct
 from collections.abc import Iterable
 
 import numpy as np
 
 from cupola import _abi
-from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call
+from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call, call_bare
 from cupola._creation import Shape, arange, handles_of, sizes_of
 from cupola._elementwise import where
 from cupola._errors import InvalidValueError, OutOfRangeError
-from cupola._library import api, integer, packed
+from cupola._library import api, bare, integer, packed
+
+_one_axis, _one_shift = struct.Struct("i").pack, struct.Struct("q").pack
+_reshape, _roll = bare("array_reshape"), bare("array_roll")
 
 
 def axes_of(axis: Axes | Iterable[int]) -> tuple[bytes | None, int]:
     """Axes as the C interface takes them."""
     if axis is None:
         return None, 0
+    if type(axis) is int and -(2**31) <= axis < 2**31:
+        return _one_axis(axis), 1
     axes = packed("i", axis if isinstance(axis, Iterable) else [axis], "an axis")
     return axes, len(axes) // 4
 
@@ -36,7 +42,7 @@ def reshape(x: ArrayLike, /, shape: Shape, *, copy: bool | None = None) -> Array
     """The same elements in row-major order, as a view wherever strides allow. One size may be -1."""
     array = as_array(x)
     mode = _abi.COPY_IF_NEEDED if copy is None else _abi.COPY_ALWAYS if copy else _abi.COPY_NEVER
-    return call(api.array_reshape, array._context, array._handle, *sizes_of(shape), mode)
+    return call_bare(_reshape, array._context, array._handle, *sizes_of(shape), mode)
 
 
 def broadcast_to(x: ArrayLike, /, shape: Shape) -> Array:
@@ -132,8 +138,10 @@ def stack(arrays: Iterable[ArrayLike], /, axis: int = 0) -> Array:
 def roll(x: ArrayLike, /, shift: int | tuple[int, ...], axis: Axes = None) -> Array:
     """Moves the elements along axes, or else in row-major order, and around the end."""
     array = as_array(x)
-    shifts = [integer(each, "a shift") for each in (shift if isinstance(shift, Iterable) else [shift])]
     axes, count = axes_of(axis)
+    if type(shift) is int and count <= 1 and axes != b"" and -(2**63) <= shift < 2**63:
+        return call_bare(_roll, array._context, array._handle, _one_shift(shift), axes, 1)
+    shifts = [integer(each, "a shift") for each in (shift if isinstance(shift, Iterable) else [shift])]
     if axes is None:
         shifts = [sum(shifts)]
     elif count == 1:

@@ -1,17 +1,18 @@
 """Reductions, running sums and matrix products. `axis` is one axis, a tuple of them, or None for all."""
 
 import struct
-from ctypes import byref, c_void_p
+from ctypes import byref
 
 from cupola import _abi, _types
-from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call
-from cupola._current import stream_of
+from cupola._array import Array, ArrayLike, Axes, as_array, call, call_bare
 from cupola._errors import InvalidValueError
-from cupola._library import api, bare, error_for
+from cupola._library import api, bare, int32
 from cupola._manipulation import axes_of, broadcast_to, concat, moveaxis, reshape
 from cupola._types import DTypeLike
 
-_reduce_function = bare("array_reduce")
+_reduce_function, _cumulative_sum, _matmul = map(
+    bare, ["array_reduce", "array_cumulative_sum", "array_matmul"]
+)
 _CODES = {name: code for code, name in enumerate(_abi.REDUCE)}
 _OPTIONS_SIZE = struct.calcsize("QPQiid")
 
@@ -22,11 +23,7 @@ def _reduce(
     array = as_array(x)
     wanted = 0 if dtype is None else _types.dtype(dtype)._id
     options = _abi.ReduceOptions(_OPTIONS_SIZE, *axes_of(axis), bool(keepdims), wanted, correction)
-    stream, context = stream_of(array._context)
-    out = c_void_p()
-    if status := _reduce_function(stream, _CODES[name], array._handle, byref(options), byref(out)):
-        raise error_for(status)
-    return adopt(out, context)
+    return call_bare(_reduce_function, array._context, _CODES[name], array._handle, byref(options))
 
 
 def sum(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
@@ -99,7 +96,9 @@ def cumulative_sum(
             raise InvalidValueError(f"cumulative_sum: shape {array.shape} needs an axis")
         array, axis = array if array.ndim else reshape(array, (1,)), 0
     wanted = 0 if dtype is None else _types.dtype(dtype)._id
-    return call(api.array_cumulative_sum, array._context, array._handle, axis, wanted, bool(include_initial))
+    return call_bare(
+        _cumulative_sum, array._context, array._handle, int32(axis, "an axis"), wanted, bool(include_initial)
+    )
 
 
 def diff(
@@ -119,7 +118,7 @@ def diff(
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 @ x2. The last two axes are matrices, and the others broadcast."""
     lhs, rhs = as_array(x1, x2), as_array(x2, x1)
-    return call(api.array_matmul, lhs._context, lhs._handle, rhs._handle)
+    return call_bare(_matmul, lhs._context, lhs._handle, rhs._handle)
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:

@@ -43,6 +43,12 @@ struct Position {
     const bool takes_b = is_better | (is_equal & (b.position < a.position));
     return {takes_b ? b.value : a.value, takes_b ? b.position : a.position};
   }
+  // A cheaper way, for an element that comes after those of `best`.
+  CUPOLA_INLINE static void append(bool is_first, bool live, State& best, State next) {
+    const bool is_no_better = Largest ? next.value <= best.value : next.value >= best.value;
+    const bool takes_next = live & (is_first | (!is_no_better & (best.value == best.value)));
+    best = {takes_next ? next.value : best.value, takes_next ? next.position : best.position};
+  }
 };
 
 // With no branch, which would keep the compiler from sharing the work behind `state` with a later pass.
@@ -150,13 +156,36 @@ CUPOLA_INLINE bool block_arrives_last(unsigned* counters) {
   return is_last;
 }
 
-// Combines each `step`-th of `count` partial results, from `first`. They are `stride` apart.
+// For each lane, combines every `step`-th split's partial result from `first`. The splits' are `stride`
+// apart.
+template <class Reducer, int Lanes>
+CUPOLA_INLINE void gather_partials(typename Reducer::State (&totals)[Lanes],
+                                   const typename Reducer::State* partials, unsigned stride, unsigned first,
+                                   unsigned step) {
+  constexpr int kInFlight = Lanes <= 4 ? 4 : 1;
+  Running<Reducer> running[Lanes];
+  CUPOLA_ROLLED
+  for (unsigned start = first; start < gridDim.y; start += kInFlight * step) {
+    typename Reducer::State states[kInFlight][Lanes];
+    CUPOLA_UNROLL
+    for (int i = 0; i < kInFlight * Lanes; ++i) {
+      const unsigned split = start + i / Lanes * step;
+      states[i / Lanes][i % Lanes] =
+          split < gridDim.y ? partials[split * stride + i % Lanes] : Reducer::identity();
+    }
+    CUPOLA_UNROLL
+    for (int i = 0; i < kInFlight * Lanes; ++i) running[i % Lanes].add(states[i / Lanes][i % Lanes]);
+  }
+  CUPOLA_UNROLL
+  for (int lane = 0; lane < Lanes; ++lane) totals[lane] = running[lane].total;
+}
+
 template <class Reducer>
 CUPOLA_INLINE typename Reducer::State gather_partials(const typename Reducer::State* partials,
                                                       unsigned stride, unsigned first, unsigned step) {
-  Running<Reducer> running;
-  for (unsigned split = first; split < gridDim.y; split += step) running.add(partials[split * stride]);
-  return running.total;
+  typename Reducer::State total[1];
+  gather_partials<Reducer>(total, partials, stride, first, step);
+  return total[0];
 }
 
 // For the host: combines states in 16 lanes, which a compiler keeps in vectors.
