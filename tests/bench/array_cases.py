@@ -88,7 +88,6 @@ OF_100, VOCABULARY = (10**6 + 3, 100), (2003, 50_257)
 ROWS = [TALL, OF_100, VOCABULARY]
 PROGRAM = {"target": 1, "copy_target": 0}
 
-# fmt: off
 CASES = [
     vectors("copy", lambda xp, a: xp.copy(a), 1),
     vectors("add_f32", lambda xp, a, b: a + b, 2),
@@ -98,28 +97,71 @@ CASES = [
     matrices("broadcast_row", lambda xp, m, r: m + r, SQUARE, ROWS, others=row, target=1.1),
     vectors("chain", lambda xp, a, b, c: xp.tanh(a * b + c) * 0.5 + a, 3),
     matrices("transpose", lambda xp, m: xp.copy(m.T), SQUARE, [ODD, TALL, WIDE]),
-    matrices("nchw_to_nhwc", lambda xp, x: xp.copy(xp.permute(x, (0, 2, 3, 1))), (256, 64, 128, 128),
-             [(251, 67, 79, 83), (661, 3, 223, 227)], (4, 64, 64, 64)),
+    matrices(
+        "nchw_to_nhwc",
+        lambda xp, x: xp.copy(xp.permute(x, (0, 2, 3, 1))),
+        (256, 64, 128, 128),
+        [(251, 67, 79, 83), (661, 3, 223, 227)],
+        (4, 64, 64, 64),
+    ),
     vectors("sum_all", lambda xp, a: xp.sum(a), 1),
     matrices("sum_rows", lambda xp, m: xp.sum(m, axis=1), SQUARE, [*ROWS, WIDE]),
     matrices("sum_columns", lambda xp, m: xp.sum(m, axis=0), SQUARE, [*ROWS, WIDE]),
-    matrices("sum_rows_of_8", lambda xp, m: xp.sum(m, axis=1), (N // 8, 8), [(PRIME // 7, 7)], (SMALL // 8, 8)),
+    matrices(
+        "sum_rows_of_8", lambda xp, m: xp.sum(m, axis=1), (N // 8, 8), [(PRIME // 7, 7)], (SMALL // 8, 8)
+    ),
     vectors("argmax", lambda xp, a: xp.argmax(a), 1),
     vectors("squared_distance", lambda xp, a, b: xp.sum((a - b) ** 2), 2),
-    matrices("take_rows", lambda xp, m, picks: xp.take(m, picks), (N // 128, 128), [OF_100, TALL], (SMALL // 128, 128),
-             others=lambda shape: [shape[:1]], traffic=lambda counts, result: 2 * result + 2 * counts[1], target=1.1,
-             copy_target=0),
-    vectors("uniform", lambda xp, a: xp.uniform(a.shape), 1, traffic=lambda counts, result: result, target=1.1,
-            copy_target=0, is_random=True),
+    matrices(
+        "take_rows",
+        lambda xp, m, picks: xp.take(m, picks),
+        (N // 128, 128),
+        [OF_100, TALL],
+        (SMALL // 128, 128),
+        others=lambda shape: [shape[:1]],
+        traffic=lambda counts, result: 2 * result + 2 * counts[1],
+        target=1.1,
+        copy_target=0,
+    ),
+    vectors(
+        "uniform",
+        lambda xp, a: xp.uniform(a.shape),
+        1,
+        traffic=lambda counts, result: result,
+        target=1.1,
+        copy_target=0,
+        is_random=True,
+    ),
     matrices("softmax", softmax, (65536, 4096), ROWS, (256, 4096), **PROGRAM),
     matrices("layer_norm", layer_norm, (65536, 4096), ROWS, (256, 4096), others=row, **PROGRAM),
     matrices("stencil", lambda xp, u: neighbours(u) * 0.25, SQUARE, [ODD], **PROGRAM),
-    Case("nearest", nearest, [(2**20, 16), (64, 16)], [[(10**6 + 3, 3), (61, 3)], [(100_003, 100), (37, 100)]],
-         [(2**16, 16), (64, 16)], traffic=None, **PROGRAM),
+    Case(
+        "nearest",
+        nearest,
+        [(2**20, 16), (64, 16)],
+        [[(10**6 + 3, 3), (61, 3)], [(100_003, 100), (37, 100)]],
+        [(2**16, 16), (64, 16)],
+        traffic=None,
+        **PROGRAM,
+    ),
     vectors("cumsum", lambda xp, a: xp.cumsum(a), 1, **PROGRAM),
-    *(Case(f"matmul_{dtype}", lambda xp, a, b: a @ b, [(4096, 4096)] * 2, [[(4099, 2053), (2053, 3001)]],
-           [(1024, 1024)] * 2, dtype, None, 0.95, 0) for dtype in ("float32", "bfloat16", "float64")),
-    *(Case(f"{step.__name__}_{side}", step, [(side, side)], [], [], traffic=None, steps=1000, **PROGRAM)
-      for step in (heat_in_place, heat_by_rebinding) for side in (256, 8192)),
+    *(
+        Case(
+            f"matmul_{dtype}",
+            lambda xp, a, b: a @ b,
+            [(4096, 4096)] * 2,
+            [[(4099, 2053), (2053, 3001)]],
+            [(1024, 1024)] * 2,
+            dtype,
+            None,
+            0.95,
+            0,
+        )
+        for dtype in ("float32", "bfloat16", "float64")
+    ),
+    *(
+        Case(f"{step.__name__}_{side}", step, [(side, side)], [], [], traffic=None, steps=1000, **PROGRAM)
+        for step in (heat_in_place, heat_by_rebinding)
+        for side in (256, 8192)
+    ),
 ]
-# fmt: on

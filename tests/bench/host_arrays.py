@@ -32,9 +32,8 @@ def main():
             case.function(np, *theirs)
             samples.append((middle - start, time.perf_counter() - middle))
         cupolas, numpys = map(statistics.median, zip(*samples, strict=True))
-        print(
-            f"{case.name:20} Cupola {cupolas * 1e3:7.2f} ms, NumPy {numpys * 1e3:7.2f} ms: {numpys / cupolas:.1f}x the speed"
-        )
+        times = f"Cupola {cupolas * 1e3:7.2f} ms, NumPy {numpys * 1e3:7.2f} ms"
+        print(f"{case.name:20} {times}: {numpys / cupolas:.1f}x the speed")
 
 
 if __name__ == "__main__":

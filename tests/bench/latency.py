@@ -39,9 +39,8 @@ SCRIPTS = {
 
 
 def report(what, ours, peer, theirs):
-    print(
-        f"{what:44} Cupola {ours * 1e6:11.2f} us, {peer} {theirs * 1e6:11.2f} us: {ours / theirs:.2f}x the time"
-    )
+    times = f"Cupola {ours * 1e6:11.2f} us, {peer} {theirs * 1e6:11.2f} us"
+    print(f"{what:44} {times}: {ours / theirs:.2f}x the time")
 
 
 def compare_calls(what, ours, theirs):

@@ -1,4 +1,4 @@
-"""The tests run on the default context, which CUPOLA_DEVICE picks. CUPOLA_PLAN_FOR gives the host a GPU's plans."""
+"""The tests run on the default context, which CUPOLA_DEVICE picks."""
 
 import os
 

@@ -10,10 +10,11 @@ from support import FLOATS, TYPES, assert_same, counting, edge_values
 
 import cupola
 
-EXACT_UNARY = "abs negative positive sign square sqrt floor ceil round trunc isnan isinf isfinite signbit logical_not bitwise_invert"
+EXACT_UNARY = """abs negative positive sign square sqrt floor ceil round trunc isnan isinf isfinite
+    signbit logical_not bitwise_invert"""
 ROUNDED_UNARY = "exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
-EXACT_BINARY = """add subtract multiply divide floor_divide remainder minimum maximum equal not_equal less less_equal
-    greater greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor
+EXACT_BINARY = """add subtract multiply divide floor_divide remainder minimum maximum equal not_equal less
+    less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor
     bitwise_left_shift bitwise_right_shift copysign"""
 ROUNDED_BINARY = "pow atan2 hypot logaddexp"
 ULPS = 4

@@ -9,6 +9,11 @@ from support import assert_same, counting
 
 import cupola
 
+SLOW = """__global__ void slow(float* x) {
+  for (long long start = clock64(); clock64() - start < 100000000;) {}
+  x[0] += 1;
+}"""
+
 
 class Old:
     """A tensor of a library from before DLPack 1.0."""
@@ -141,9 +146,7 @@ def test_arrays_move_between_a_gpu_and_the_host(gpu):
 @pytest.mark.parametrize("wraps", [False, True], ids=["own_stream", "wrapped_stream"])
 def test_a_tensor_goes_from_pytorch_and_back_on_a_side_stream(wraps, torch, gpu):
     side = torch.cuda.Stream()
-    slow = gpu.compile(
-        "__global__ void slow(float* x) { for (auto t = clock64(); clock64() - t < 40000000;) {} x[0] += 1; }"
-    ).kernel("slow")
+    slow = gpu.compile(SLOW).kernel("slow")
     for value in 1.0, 2.0:  # the second round has nothing to compile
         with torch.cuda.stream(side), gpu.wrap_stream(side.cuda_stream) if wraps else gpu.stream():
             tensor = torch.zeros(1 << 20, device="cuda")
@@ -169,7 +172,9 @@ def test_each_type_passes_to_pytorch_and_back(torch):
 
 def test_an_autograd_function_on_two_kernels_passes_gradcheck(torch, gpu):
     module = gpu.compile("""
-        __global__ void forward(const double* x, double* y) { y[threadIdx.x] = x[threadIdx.x] * sin(x[threadIdx.x]); }
+        __global__ void forward(const double* x, double* y) {
+          y[threadIdx.x] = x[threadIdx.x] * sin(x[threadIdx.x]);
+        }
         __global__ void backward(const double* x, const double* dy, double* dx) {
           const int i = threadIdx.x;
           dx[i] = dy[i] * (sin(x[i]) + x[i] * cos(x[i]));
@@ -197,9 +202,7 @@ def test_an_autograd_function_on_two_kernels_passes_gradcheck(torch, gpu):
 
 
 def test_a_launch_holds_a_tensor_until_its_work_is_done(torch, gpu):
-    slow = gpu.compile(
-        "__global__ void slow(float* x) { for (auto t = clock64(); clock64() - t < 200000000;) {} x[0] = 1; }"
-    ).kernel("slow")
+    slow = gpu.compile(SLOW).kernel("slow")
     before = torch.cuda.memory_allocated()
     with gpu.stream() as stream:
         slow.launch(1, 1, torch.empty(1 << 20, device="cuda"))

@@ -21,16 +21,16 @@ std::string conversion(const std::string& value, Type from, Type to) {
                 ')');
 }
 
-std::string define_op(const ElementOp& op, std::string_view function, std::string_view body) {
+std::string define_op(const ElementOp& op, std::string_view function, std::string_view body, bool inlined) {
+  const std::string_view linkage = inlined ? "CUPOLA_INLINE " : "CUPOLA_CALLED ";
   const bool is_fixed = op.typing == Typing::fixed;
   const std::string input = is_fixed ? working_type(Type(op.input)) : "T";
   const std::string output = op.output != CUPOLA_TYPE_NONE ? working_type(Type(op.output)) : "T";
   std::string params = concat(input, " n");
   if (op.arity == 2) params = concat(input, " lhs, ", input, " rhs");
   if (op.arity == 3) params = concat(op.typing == Typing::choice ? "bool" : "T", " a, T b, T c");
-  if (is_fixed) return concat("CUPOLA_INLINE ", output, ' ', function, '(', params, ") {\n", body, "\n\n}\n");
-  return concat("template <class T> CUPOLA_INLINE ", output, ' ', function, '(', params, ") { ", body,
-                " }\n");
+  if (is_fixed) return concat(linkage, output, ' ', function, '(', params, ") {\n", body, "\n\n}\n");
+  return concat("template <class T> ", linkage, output, ' ', function, '(', params, ") { ", body, " }\n");
 }
 
 std::string plain_name(const ElementOp& op) {

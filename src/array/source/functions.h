@@ -13,7 +13,8 @@ std::string working_type(Type type);
 std::string conversion(const std::string& value, Type from, Type to);
 
 // A built-in operation is a template over the type that it works in.
-std::string define_op(const ElementOp& op, std::string_view function, std::string_view body);
+std::string define_op(const ElementOp& op, std::string_view function, std::string_view body,
+                      bool inlined = true);
 
 // Letters, digits and underscores, to stand for a user's name for an operation.
 std::string plain_name(const ElementOp& op);

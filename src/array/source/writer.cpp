@@ -204,6 +204,18 @@ std::string Writer::compute(ValueId id) {
   }
 }
 
+// A hundred copies of a function such as sin would take a GPU's compiler many seconds.
+bool Writer::inlines(const ElementOp& op) const {
+  constexpr int64_t kMostCopies = 32;
+  const bool may_be_long =
+      op.typing == Typing::floating || op.typing == Typing::counting || op.typing == Typing::fixed;
+  if (!may_be_long || &op == built_in_op(CUPOLA_OP_SQUARE).get()) return true;
+  const int64_t uses = std::ranges::count_if(kernel_.values, [&](const Value& value) {
+    return value.kind == ValueKind::element && expression_.node(value.term).op->identity == op.identity;
+  });
+  return uses * schedule_.share.items * schedule_.share.lanes <= kMostCopies;
+}
+
 std::string Writer::call(const Value& element) {
   const ElementOp& op = *expression_.node(element.term).op;
   std::vector<std::string> arguments;
@@ -213,8 +225,9 @@ std::string Writer::call(const Value& element) {
   const auto [entry, is_new] =
       functions_.try_emplace(op.identity, concat(is_own ? "own" : op.name, '_', functions_.size()));
   if (is_new && is_own)
-    own_definitions_ += concat("// ", plain_name(op), '\n', define_op(op, entry->second, op.body));
-  if (is_new && !is_own) built_in_definitions_ += define_op(op, entry->second, op.body);
+    own_definitions_ +=
+        concat("// ", plain_name(op), '\n', define_op(op, entry->second, op.body, inlines(op)));
+  if (is_new && !is_own) built_in_definitions_ += define_op(op, entry->second, op.body, inlines(op));
 
   const std::string type_argument =
       is_own ? "" : concat('<', working_type(kernel_[element.inputs.back()].type), '>');

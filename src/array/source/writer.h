@@ -88,6 +88,7 @@ class Writer {
   std::string offset(const Affine& at);
   std::string position(ValueId id);
   std::string compute(ValueId id);
+  bool inlines(const ElementOp& op) const;
   std::string call(const Value& element);
 
   const Expression& expression_;

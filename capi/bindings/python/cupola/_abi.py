@@ -76,8 +76,8 @@ def _sized(c_name: str, /, **fields: Any) -> Any:
 
 
 # fmt: off
-RawSlice = _struct("slice", buffer=c_void_p, byte_offset=c_uint64, count=c_uint64, type=c_int32, flags=c_uint32,
-                   reserved=c_uint64)
+RawSlice = _struct("slice", buffer=c_void_p, byte_offset=c_uint64, count=c_uint64, type=c_int32,
+                   flags=c_uint32, reserved=c_uint64)
 RawArg = _struct("arg", kind=c_int32, type=c_int32, value=c_uint64 * 5, reserved=c_uint64 * 2)
 RawChunks = _struct("chunks", rest=RawSlice, length=c_uint64, reserved=c_uint64 * 2)
 TypeBinding = _struct("type_binding", name=c_char_p, type=c_int32, uses=c_uint32)
@@ -110,8 +110,8 @@ ReduceOptions = _sized("reduce_options", axes=c_char_p, axis_count=c_size_t, kee
                        correction=c_double)
 
 # Each function that returns a status, without "cupola_". A letter is a parameter: p a pointer or a handle,
-# s a string, i and I 32-bit and q and Q 64-bit integers (a capital is unsigned), and d a double. After ">" come
-# the outputs: letters, or the names of structs.
+# s a string, i and I 32-bit and q and Q 64-bit integers (a capital is unsigned), and d a double. After ">"
+# come the outputs: letters, or the names of structs.
 FUNCTIONS = {
     "log_set_level": "i", "log_set_callback": "pp",
     "type_get_info": "i>type_info", "type_parse": "s>i", "type_opaque": "QQ>i", "type_promote": "ii>i",

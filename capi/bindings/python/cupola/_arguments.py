@@ -42,7 +42,7 @@ class Address:
 
 
 def struct(*members: Any, alignment: int = 0) -> Struct:
-    """One struct parameter. Its members are typed, and may be slices or arrays; a tuple is an inline array."""
+    """One struct parameter. Its members are typed scalars, slices or arrays; a tuple is an inline array."""
     if not 0 <= integer(alignment, "alignment") < 2**32:
         raise OutOfRangeError(f"{alignment} is not an alignment")
     return Struct(members, alignment)

@@ -1,4 +1,4 @@
-"""The array object. Its operators take short paths, since each costs about as much as the launch that it saves."""
+"""The array object. Its operators take short paths, since a call can cost as much as a launch."""
 
 from __future__ import annotations
 

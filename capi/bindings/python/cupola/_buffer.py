@@ -68,7 +68,7 @@ class Slice:
         return int(api.slice_get_address(self._raw))
 
     def access(self, *, write: bool = True, stream: Stream | None = None) -> None:
-        """Says that work about to be queued uses the buffer through a raw address, which Cupola cannot see."""
+        """Says that work about to be queued uses the buffer through a raw address."""
         api.buffer_access(
             self._raw.buffer,
             handle_of(stream, self.context),

@@ -22,10 +22,10 @@ Device: TypeAlias = Context | str | None
 Shape: TypeAlias = int | Iterable[int]
 
 
-def sizes_of(shape: Shape) -> tuple[bytes, int]:
+def sizes_of(shape: Any) -> tuple[bytes, int]:
     """A shape as the C interface takes it."""
-    is_many = isinstance(shape, Iterable) and getattr(shape, "ndim", 1) > 0
-    sizes = packed("q", shape if is_many else [shape], "a size")  # type: ignore[arg-type]
+    is_many = type(shape) is tuple or (isinstance(shape, Iterable) and getattr(shape, "ndim", 1) > 0)
+    sizes = packed("q", shape if is_many else [shape], "a size")
     return sizes, len(sizes) // 8
 
 
@@ -204,7 +204,7 @@ def handles_of(values: Iterable[ArrayLike]) -> tuple[list[Array], bytes]:
 
 
 def meshgrid(*arrays: ArrayLike, indexing: str = "xy") -> list[Array]:
-    """Coordinate arrays from vectors. With "xy" the first two axes trade places, and with "ij" they do not."""
+    """Coordinate arrays from vectors. With "xy", unlike "ij", the first two axes trade places."""
     if indexing not in ("xy", "ij"):
         raise InvalidValueError(f'meshgrid: indexing must be "xy" or "ij", not {indexing!r}')
     vectors, handles = handles_of(arrays)

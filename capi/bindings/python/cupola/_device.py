@@ -80,10 +80,12 @@ def set_log_level(level: str) -> None:
 _log_callback: list[Callable[[str, str], object] | None] = [None]
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_int32, ctypes.c_char_p, ctypes.c_void_p)
-def _deliver(level: int, message: bytes, _user: int) -> None:
+def _call_back(level: int, message: bytes, _user: int) -> None:
     if callback := _log_callback[0]:
         callback(_abi.LOG[level], message.decode(errors="replace"))
+
+
+_deliver = ctypes.CFUNCTYPE(None, ctypes.c_int32, ctypes.c_char_p, ctypes.c_void_p)(_call_back)
 
 
 def set_log_callback(callback: Callable[[str, str], object] | None) -> None:

@@ -57,8 +57,8 @@ _VERSIONED = _Format(b"dltensor_versioned", "", 16)
 _UNVERSIONED = _Format(b"dltensor", "_unversioned", 56)
 _FLAGS_OFFSET = 24
 
-# A capsule's destructor cannot be written with ctypes, which would swallow any exception that is in flight. So
-# capsules wait here, and the tensor of one that is dropped unclaimed is deleted a little later.
+# A capsule's destructor cannot be written with ctypes, which would swallow any exception that is in flight.
+# So capsules wait here, and the tensor of one that is dropped unclaimed is deleted a little later.
 _offered: list[tuple[Any, _Format]] = []
 
 

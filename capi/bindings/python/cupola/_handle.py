@@ -74,11 +74,11 @@ _kept: dict[int, object] = {}
 _keys = itertools.count(1)
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-def _let_go(key: int, kept: dict[int, object] = _kept) -> None:
+def _forget(key: int, kept: dict[int, object] = _kept) -> None:
     kept.pop(key, None)
 
 
+_let_go = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_forget)
 # Cupola may call it while the interpreter shuts down.
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_let_go))
 

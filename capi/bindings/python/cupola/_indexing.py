@@ -127,7 +127,7 @@ class _Selection:
 
 
 def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
-    parts = [
+    parts: list[Any] = [
         part if part is None or part is Ellipsis or type(part) is slice else _as_list(part) for part in key
     ]
     named = sum(part.ndim if _is_mask(part) else part is not None and part is not Ellipsis for part in parts)

@@ -94,6 +94,10 @@ class KernelInfo:
     registers: int
 
 
+def _padded(extent: Any) -> tuple[Any, ...]:
+    return (extent, 1, 1) if type(extent) is int else extent + _PADDING[len(extent)]
+
+
 def _three(extent: Extent, what: str) -> list[int]:
     sizes = [integer(size, what) for size in (extent if isinstance(extent, Sequence) else [extent])]
     if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
@@ -153,14 +157,7 @@ class Kernel(Resource):
                     if type(grid) is int and type(block) is int:
                         config = _simple_config(_CONFIG_SIZE, grid, 1, 1, block, 1, 1, shared_bytes)
                     else:
-                        config = _simple_config(
-                            _CONFIG_SIZE,
-                            *grid,
-                            *_PADDING[len(grid)],
-                            *block,
-                            *_PADDING[len(block)],
-                            shared_bytes,
-                        )  # type: ignore[arg-type, misc]
+                        config = _simple_config(_CONFIG_SIZE, *_padded(grid), *_padded(block), shared_bytes)
                     if status := _launch(handle, self._owned.handle, config, entries, len(args)):
                         raise error_for(status)
                     return

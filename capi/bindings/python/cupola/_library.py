@@ -138,7 +138,8 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
 def _result(out: Any) -> Any:
     if isinstance(out, ctypes.c_void_p | ctypes.Structure):
         return out
-    return out.value.decode(errors="replace") if isinstance(out, ctypes.c_char_p) else out.value
+    value = out.value
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
 class _Api:

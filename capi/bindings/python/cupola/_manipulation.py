@@ -104,7 +104,7 @@ def flip(x: ArrayLike, /, axis: Axes = None) -> Array:
 
 
 def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Array:
-    """A read-only view of a diagonal, as the last axis. As in the standard, it is that of the last two axes."""
+    """A read-only view of a diagonal, as the last axis. By default it is that of the last two axes."""
     return _view("diagonal", x, offset, axis1, axis2)
 
 

@@ -72,7 +72,7 @@ class Module(Resource):
         return f"<cupola.Module on {self.context.device.id}>"
 
     def kernel(self, name: str, types: str | None = None) -> Kernel:
-        """A kernel by its name in the source. `types`, as in "const u64*, f32", declares a precompiled one's."""
+        """A kernel by its name. `types`, as in "const u64*, f32", declares a precompiled one's."""
         found = (
             api.module_get_kernel(self._handle, name)
             if types is None
@@ -103,7 +103,7 @@ class Module(Resource):
         return Slice(self.context, raw, _types.from_id(raw.type), self._owned)
 
     def set_variable(self, name: str, *args: Any, stream: Stream | None = None) -> None:
-        """Sets a variable from arguments that are checked as a launch's are. The module keeps their buffers."""
+        """Sets a variable from arguments, as for a launch. The module keeps their buffers alive."""
         handle = handle_of(stream, self.context)
         flat = Arguments(args, handle, self.context)
         api.module_set_variable(handle, self._handle, name, flat.entries, flat.count)

@@ -29,7 +29,8 @@ class Scalar:
         return self._arg[8 : 8 + self.dtype.itemsize]
 
     def __repr__(self) -> str:
-        return f"cupola.{self.dtype}({convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown)[0]})"
+        value = convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown)[0]
+        return f"cupola.{self.dtype}({value})"
 
 
 class DType:

@@ -4,6 +4,7 @@
 
 #ifdef __CUPOLA_HOST__
 #define CUPOLA_KERNEL(threads) extern "C" __global__ __noinline__ void
+#define CUPOLA_CALLED inline
 #define CUPOLA_ROLLED
 #define CUPOLA_UNROLL
 #ifdef __clang__
@@ -14,6 +15,7 @@
 #pragma GCC diagnostic error "-Wreturn-type"
 #else
 #define CUPOLA_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define CUPOLA_CALLED __device__ __noinline__
 #define CUPOLA_ROLLED _Pragma("unroll 1")
 #define CUPOLA_UNROLL _Pragma("unroll")
 #define CUPOLA_INDEPENDENT
