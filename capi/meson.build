@@ -44,3 +44,7 @@ import('pkgconfig').generate(
   description: 'Checked CUDA kernel launches from any language, on a GPU or the CPU',
   libraries: ['-L${libdir}', '-lcupola'],
 )
+
+if get_option('python')
+  subdir('bindings/python')
+endif

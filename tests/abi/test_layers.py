@@ -22,6 +22,13 @@ class Layers(unittest.TestCase):
             for path, name in includes_under(f"src/{layer}"):
                 self.assertIn(name.split("/")[0], LAYERS[: height + 1], f"{path} includes {name}")
 
+    def test_a_stage_of_arrays_includes_only_those_before_it(self):
+        stages = ["graph", "plan", "source", "launch"]
+        for height, stage in enumerate(stages[:-1]):
+            for path, name in includes_under(f"src/array/{stage}"):
+                later = (*(f"array/{other}/" for other in stages[height + 1 :]), "runtime/")
+                self.assertFalse(name.startswith(later), f"{path} includes {name}")
+
     def test_only_the_list_of_devices_knows_a_back_end(self):
         outsiders = {
             path

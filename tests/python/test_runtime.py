@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 
 import cupola
 
+ROOT = Path(__file__).parents[2]
 SOURCE = """
 extern "C" __global__ void saxpy(float a, const float* x, float* y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -278,6 +280,13 @@ def test_a_missing_library_says_where_it_looked():
     assert "/nowhere/lib.so" in run_python("import cupola", CUPOLA_LIBRARY="/nowhere/lib.so").stderr
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/arrays.md", "docs/python.md"])
+def test_the_manuals_programs_run(page):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    result = run_python("\n".join(blocks))
+    assert result.returncode == 0 and result.stdout, result.stderr
+
+
 def test_the_example_converges():
-    result = run_python((Path(__file__).parents[2] / "docs/examples/kmeans.py").read_text())
+    result = run_python((ROOT / "docs/examples/kmeans.py").read_text())
     assert result.returncode == 0 and "converged" in result.stdout, result.stderr
