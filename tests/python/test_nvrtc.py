@@ -1,4 +1,4 @@
-"""Compiles each schedule's source with the real NVRTC, which needs no GPU: a fake driver stands in for one."""
+"""Compiles each schedule with the real NVRTC, which needs no GPU: a fake driver stands in for one."""
 
 import os
 import subprocess
