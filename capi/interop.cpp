@@ -24,6 +24,10 @@ cupola_status get_native(typename T::Handle handle, void** out) {
 
 }  // namespace
 
+cupola_status cupola_stop_callbacks(void) {
+  return guarded([] { CallbackGate::close(); });
+}
+
 cupola_status cupola_stream_wrap(cupola_context context, void* native, cupola_release_callback release,
                                  void* user, cupola_stream* out) {
   return produce(out, [&] {

@@ -1,4 +1,5 @@
 sources = files(
+  'base/callback_gate.cpp',
   'base/callback_pause.cpp',
   'base/copy.cpp',
   'base/elf.cpp',
@@ -120,6 +121,7 @@ sources = files(
   'array/launch/dlpack.cpp',
   'array/launch/fusion_scope.cpp',
   'array/launch/index_checks.cpp',
+  'array/launch/inputs.cpp',
   'array/launch/memory.cpp',
   'array/launch/program.cpp',
   'array/launch/runner.cpp',

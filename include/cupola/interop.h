@@ -10,6 +10,10 @@
    with no lock held. It may be null, and never runs if the call that took it failed. */
 typedef void (*cupola_release_callback)(void* user);
 
+/* For a language whose runtime is about to shut down. Waits for the callbacks that are running, and drops
+   every later one: those of streams, releases and the log, and DLPack's deleters. It cannot be undone. */
+CUPOLA_API cupola_status cupola_stop_callbacks(void);
+
 /* `native` is a CUstream or cudaStream_t of the device's primary context; null is the legacy default stream.
    Each wrapper is a stream of its own to Cupola. GPU only. */
 CUPOLA_API cupola_status cupola_stream_wrap(cupola_context context, void* native,

@@ -1,5 +1,6 @@
 #include "base/callback_pause.h"
 
+#include "base/callback_gate.h"
 #include "base/error.h"
 
 namespace cupola {
@@ -16,11 +17,11 @@ CallbackPause::CallbackPause() {
 CallbackPause::~CallbackPause() {
   if (outermost != this) return;
   outermost = nullptr;
-  for (const auto& callback : waiting_) quietly(callback);
+  for (const auto& callback : waiting_) quietly([&] { CallbackGate::pass(callback); });
 }
 
 void CallbackPause::run_or_keep(std::function<void()> callback) {
-  if (outermost == nullptr) return callback();
+  if (outermost == nullptr) return CallbackGate::pass(callback);
   outermost->waiting_.push_back(std::move(callback));
 }
 

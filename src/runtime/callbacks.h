@@ -4,6 +4,7 @@
 #include <cupola/interop.h>
 
 #include "backend/command.h"
+#include "base/callback_gate.h"
 #include "base/callback_pause.h"
 #include "base/error.h"
 #include "base/handle_table.h"
@@ -39,7 +40,7 @@ struct StreamCallback {
     const auto call = [](void* self) {
       const StreamCallback closure = *static_cast<StreamCallback*>(self);
       const handle_table::Deferral deferral;
-      quietly([&] { closure.callback(closure.user); });
+      quietly([&] { CallbackGate::pass([&] { closure.callback(closure.user); }); });
     };
     return {call, this};
   }

@@ -1,6 +1,7 @@
 """What fuses, what is compiled, and that laziness never shows."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -303,3 +304,34 @@ def test_streams_in_one_capture_are_ordered_by_their_arrays(context):
             y.eval(context.default_stream)
     graph.replay()
     assert y.tolist() == [6]
+
+
+def test_pending_results_between_them_keep_a_bounded_part_of_memory(context):
+    limit = context.device.total_memory // 32
+    count = limit // 4 // 8
+    before = context.memory_stats().in_use
+    sums = [cupola.max(cupola.full(count, step, dtype=cupola.float32).eval()) for step in range(32)]
+    context.synchronize()
+    assert context.memory_stats().in_use - before < 2.5 * limit
+    assert [float(each) for each in sums] == list(range(32))
+
+
+def test_each_replay_starts_from_host_data_that_the_capture_took(context):
+    with context.stream().capture() as graph:
+        x = cupola.asarray([1.0, 2.0])
+        x += 1
+    for _ in range(3):
+        graph.replay()
+    assert x.tolist() == [2, 3]
+
+
+def test_a_fusion_scope_waits_for_work_that_a_launch_evaluated(host):
+    kernel = host.compile("__global__ void look(const double* x) {}").kernel("look")
+    values = np.zeros(4)
+    with host.stream() as stream:
+        with cupola.fuse():
+            y = cupola.from_dlpack(values) + 1
+            stream.add_callback(lambda: time.sleep(0.2))
+            kernel.launch(1, 1, y)
+        values[:] = 100
+        assert y.tolist() == [1] * 4

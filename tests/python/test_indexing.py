@@ -251,3 +251,31 @@ def test_joining_refuses_by_shape():
         cupola.stack([cupola.ones(2), cupola.ones(3)])
     with pytest.raises(ValueError, match="at least one"):
         cupola.concat([])
+
+
+def spoiled(x):
+    return x[cupola.arange(x.size) + 1]
+
+
+def assert_bad(array, times):
+    for _ in range(times):
+        with pytest.raises(IndexError, match="out of range"):
+            array.numpy()
+
+
+def test_a_bad_write_is_reported_once_however_its_target_is_read():
+    x = cupola.arange(4).eval()
+    x[cupola.arange(9, 10)] = 5
+    assert_bad(x[::2], 1)
+    assert (x[::2].tolist(), (x + 1).tolist(), x.tolist()) == ([0, 2], [1, 2, 3, 4], [0, 1, 2, 3])
+
+
+def test_a_bad_index_spoils_a_result_until_all_of_it_is_assigned():
+    x = cupola.arange(4).eval()
+    assert_bad(cupola.concat([spoiled(x), x]), 2)
+    y = spoiled(x)
+    x[...] = y
+    assert_bad(x, 1)
+    assert_bad(y, 2)
+    y[...] = 7
+    assert y.tolist() == [7] * 4

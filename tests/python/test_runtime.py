@@ -144,7 +144,7 @@ def test_packing_needs_no_kernel():
     pack.push(7, cupola.uint8)
     pack.push(1.5, cupola.float32)
     pack.push(np.float32(2))
-    pack.push_bytes(b"\x08", "u8")
+    pack.push_bytes(b"\x08", "uint8")
     assert len(pack) == 2 and "f32[2]" in pack.declaration("Scalars")
     assert (pack.finish(), pack.finish()) == (struct.pack("ffBB6x", 1.5, 2, 7, 8), b"")
     with pytest.raises(OverflowError):
@@ -156,7 +156,7 @@ def test_slices_and_chunks_are_views_that_keep_their_buffer(context):
     assert [chunk.numpy().tolist() for chunk in chunks] == [[1, 2, 3, 4], [5, 6, 7, 8], [9]]
     assert [len(chunk) for chunk in reversed(chunks)] == [1, 4, 4] and len(chunks) == 3
     head, tail = chunks[-2].split(2)
-    assert head.copy_from(tail).reinterpret("u8").numpy().tolist() == [7, 0, 0, 0, 8, 0, 0, 0]
+    assert head.copy_from(tail).reinterpret("uint8").numpy().tolist() == [7, 0, 0, 0, 8, 0, 0, 0]
     assert tail.address == chunks[0].address + 24
     with pytest.raises(IndexError):
         chunks[3]
@@ -258,6 +258,23 @@ borrowed = context.wrap_buffer(x.as_slice().address, "i64", 4, owner=x)
 context.default_stream.add_callback(lambda: (time.sleep(0.2), print("called")))
 """)
     assert (result.returncode, result.stdout, result.stderr) == (0, "called\n", "")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "[stream.add_callback(lambda: time.sleep(0.05)) for _ in range(5)]; stream.close()",
+        "with stream.capture() as graph: stream.add_callback(lambda: time.sleep(0.05))\n"
+        "[graph.replay() for _ in range(5)]; del graph, stream",
+        "def work():\n    while True: stream.add_callback(lambda: None); stream.synchronize()\n"
+        "threading.Thread(target=work, daemon=True).start(); time.sleep(0.1)",
+    ],
+)
+def test_exit_is_quiet_with_callbacks_that_no_stream_object_knows(ending):
+    result = run_python(
+        f"import threading, time, cupola\nstream = cupola.default_context().stream()\n{ending}"
+    )
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_a_forked_child_gets_errors_for_what_it_inherits_and_can_start_anew(host):

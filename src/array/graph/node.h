@@ -92,6 +92,7 @@ struct Node : Immovable, std::enable_shared_from_this<Node> {
   bool was_held = false;
   bool was_computed = false;  // inside another's kernel, while it was held
   bool reads_shared_memory = false;
+  bool is_noted_as_input = false;
   std::shared_ptr<Capture> capture;  // the one that it was made in
 
   // For Expression.

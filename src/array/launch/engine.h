@@ -2,6 +2,7 @@
 
 #include "array/launch/counters.h"
 #include "array/launch/index_checks.h"
+#include "array/launch/inputs.h"
 #include "array/launch/program.h"
 #include "base/callback_pause.h"
 
@@ -25,6 +26,7 @@ struct Engine : Immovable {
   Programs programs;
   ReportSlots report_slots;
   Counters counters;
+  Inputs inputs;
 
   // The pending results that fusion scopes have let read shared memory.
   std::vector<std::weak_ptr<Node>> readers_of_shared;

@@ -1,5 +1,7 @@
 #include "array/launch/fusion_scope.h"
 
+#include <set>
+
 #include "array/launch/session.h"
 
 namespace cupola::array {
@@ -14,6 +16,7 @@ struct Scope {
   size_t depth = 0;
   uint32_t epoch = process_epoch();
   std::vector<Deferred> results;
+  std::set<std::shared_ptr<Stream>> streams_to_wait_for;
 };
 
 // A plain pointer, so that a thread that ends inside a scope makes no driver call from a destructor.
@@ -43,6 +46,13 @@ void end_fusion() {
         session.evaluate(node);
     });
   }
+  for (const std::shared_ptr<Stream>& stream : ended->streams_to_wait_for) {
+    if (!stream->is_capturing()) stream->synchronize();
+  }
+}
+
+void wait_at_end_of_fusion_scope(Stream& stream) {
+  if (scope != nullptr) own_scope().streams_to_wait_for.insert(stream.shared_from_this());
 }
 
 bool defer_to_fusion_scope(const std::shared_ptr<Node>& node, Stream& stream) {

@@ -12,4 +12,7 @@ void end_fusion();
 // False outside a scope. Inside one, `node` is evaluated on `stream` at its end, if it is still held.
 bool defer_to_fusion_scope(const std::shared_ptr<Node>& node, Stream& stream);
 
+// Inside a scope, its end waits for `stream`, a host's, which has work on shared memory.
+void wait_at_end_of_fusion_scope(Stream& stream);
+
 }  // namespace cupola::array

@@ -41,14 +41,22 @@ std::string IndexCheck::message() const {
 }
 
 void Doubts::add(const std::shared_ptr<IndexCheck>& check, bool lasting) {
-  if (std::ranges::find(entries_, check, &Entry::check) != entries_.end()) return;
-  entries_.push_back({check, lasting && !check->is_replayed()});
+  lasting = lasting && !check->is_replayed();
+  if (const auto known = std::ranges::find(entries_, check, &Entry::check); known != entries_.end()) {
+    known->lasting |= lasting;
+    return;
+  }
+  entries_.push_back({check, lasting});
   if (entries_.size() % 16 == 0) shorten();
 }
 
 void Doubts::add(const Doubts& others, bool lasting) {
   if (&others == this) return;
   for (const Entry& entry : others.entries_) add(entry.check, lasting && entry.lasting);
+}
+
+void Doubts::forgive() {
+  for (Entry& entry : entries_) entry.lasting = false;
 }
 
 // A loop that never reads its results would otherwise gather checks without end.
@@ -58,6 +66,7 @@ void Doubts::shorten() {
   size_t later = entries_.size();
   std::erase_if(entries_, [&](const Entry& entry) {
     if (--later >= kMostUnsettled) entry.check->wait();
+    if (entry.check->was_reported && !entry.lasting) return true;
     return entry.check->is_settled() && (!entry.check->has_failed() || std::exchange(has_failure, true));
   });
 }
@@ -70,16 +79,18 @@ std::vector<std::shared_ptr<IndexCheck>> Doubts::checks() const {
 
 void Doubts::settle(const std::vector<std::shared_ptr<IndexCheck>>& finished) {
   std::string message;
-  for (const std::shared_ptr<IndexCheck>& check : finished) {
-    const bool failed = check->has_failed();
-    if (failed && message.empty()) message = check->message();
-    if (check->is_replayed()) {
-      if (failed) check->reset();
-    } else {
-      std::erase_if(entries_,
-                    [&](const Entry& entry) { return entry.check == check && !(failed && entry.lasting); });
+  std::erase_if(entries_, [&](const Entry& entry) {
+    IndexCheck& check = *entry.check;
+    if (std::ranges::find(finished, entry.check) == finished.end()) return false;
+    if (!check.has_failed()) return !check.is_replayed();
+    if (message.empty() && (entry.lasting || !check.was_reported)) message = check.message();
+    if (check.is_replayed()) {
+      check.reset();
+      return false;
     }
-  }
+    check.was_reported = true;
+    return !entry.lasting;
+  });
   if (!message.empty()) fail(CUPOLA_ERROR_OUT_OF_RANGE, message);
 }
 

@@ -42,6 +42,8 @@ class IndexCheck : Immovable {
   std::string message() const;
   void reset() const { words()[0] = 0; }
 
+  bool was_reported = false;
+
  private:
   volatile int64_t* words() const { return reinterpret_cast<volatile int64_t*>(backend::pointer_to(slot_)); }
 
@@ -60,6 +62,8 @@ class Doubts {
   // A `lasting` failure spoils the contents for good. Any other is reported once.
   void add(const std::shared_ptr<IndexCheck>& check, bool lasting);
   void add(const Doubts& others, bool lasting);
+  // The contents are replaced, so no failure lasts.
+  void forgive();
 
   std::vector<std::shared_ptr<IndexCheck>> checks() const;
   // Fails if one of `finished` did, and forgets those that passed.

@@ -30,6 +30,9 @@ class Memory final : public BufferWatcher {
   std::atomic<int> exports = 0;
   // Whether anything but arrays may know its address: a kernel, a slice, a graph or another library.
   bool is_exposed = false;
+  // Whether the writes to it are the parts of one result, which a bad index then spoils as it would any
+  // other.
+  bool is_being_assembled = false;
   Doubts doubts;
 
  private:

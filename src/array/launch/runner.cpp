@@ -54,9 +54,9 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
   }
   if (resources.done != nullptr) stream_.queue().record(*resources.done);
 
-  for (const size_t term : step.reads)
-    memory.doubts.add(Memory::of(expression_.node(term)).doubts, !is_write);
-  for (const std::shared_ptr<IndexCheck>& check : resources.checks) memory.doubts.add(check, !is_write);
+  const bool lasting = !is_write || memory.is_being_assembled;
+  for (const size_t term : step.reads) memory.doubts.add(Memory::of(expression_.node(term)).doubts, lasting);
+  for (const std::shared_ptr<IndexCheck>& check : resources.checks) memory.doubts.add(check, lasting);
   if (!is_write) memory.attach(node, std::move(resources.output), resources.output_address);
 }
 

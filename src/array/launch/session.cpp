@@ -13,6 +13,10 @@ constexpr uint64_t kKeptMemoryDivisor = 32;
 
 std::shared_ptr<Capture> capture_of(Stream& stream) {
   stream.device().require_usable();
+  if (stream.queue().captured_by_owner()) {
+    fail(CUPOLA_ERROR_INVALID_STATE,
+         "the wrapped stream's owner is capturing it, which cannot record array work");
+  }
   const std::optional<CapturePoint> point = stream.is_capturing() ? stream.capture_point() : std::nullopt;
   return point ? point->capture : nullptr;
 }
@@ -50,16 +54,19 @@ Operand Session::read(const Array& array) {
   // A graph reads what its inputs hold at each replay, so they must be in memory.
   if (node->is_pending() && !is_in_own_capture(*node)) evaluate(node);
   read_shared_memory_ |= node->is_pending() ? node->reads_shared_memory : Memory::of(*node).is_shared();
+  if (!node->is_pending()) engine().inputs.note(node);
   return {node, array.layout()};
 }
 
 std::shared_ptr<Array> Session::finish(Operand result) {
+  limit_kept_memory();
   result = hold(std::move(result));
   return std::make_shared<Array>(std::make_shared<Storage>(stream_.device(), std::move(result.node)),
                                  std::move(result.layout));
 }
 
 void Session::replace(Storage& storage, Operand whole) {
+  limit_kept_memory();
   std::exchange(storage.node, hold(std::move(whole)).node)->held = false;
 }
 
@@ -81,6 +88,18 @@ Operand Session::hold(Operand result) {
   node->was_held = true;
   node->held = true;
   return result;
+}
+
+// One array's share is limited as it is made. Here it is that of all, which may take twice as much in
+// between.
+void Session::limit_kept_memory() {
+  if (is_recording()) return;
+  const uint64_t most_kept = stream_.device().info().total_memory / kKeptMemoryDivisor;
+  for (const std::shared_ptr<Node>& input : engine().inputs.unheld_past(most_kept)) {
+    for (const std::shared_ptr<Node>& reader : held_readers(*input)) {
+      if (is_in_own_capture(*reader)) evaluate(reader);
+    }
+  }
 }
 
 // It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same
@@ -165,6 +184,8 @@ void Session::run(const std::shared_ptr<Node>& root, bool recorded) {
   Runner runner(engine(), stream_, recorded ? captured_.get() : nullptr);
   runner.run(root);
   touched_shared_memory_ |= runner.touched_shared_memory();
+  // A kernel's launch evaluates arrays too, and does not wait.
+  if (must_wait()) wait_at_end_of_fusion_scope(stream_);
 }
 
 }  // namespace cupola::array

@@ -45,6 +45,7 @@ class Session : Immovable {
 
  private:
   Operand hold(Operand result);
+  void limit_kept_memory();
   void limit_pending_work(const std::shared_ptr<Node>& root);
   void run(const std::shared_ptr<Node>& root, bool recorded);
 

@@ -10,6 +10,14 @@ void check_size(std::string_view operation, size_t size, Type type, const Dims& 
        ", but ", type.name(), ' ', to_string(shape), " takes ", wanted);
 }
 
+// All of a pending copy of contiguous memory, such as x[3] in Python, which a download can read in its place.
+bool is_plain_copy(const Operand& operand) {
+  const Node& node = *operand.node;
+  if (node.kind != NodeKind::cast || !operand.layout.is_all_of(node.count())) return false;
+  const Operand& original = node.operands[0];
+  return original.type() == node.type && !original.node->is_pending() && original.layout.is_contiguous();
+}
+
 }  // namespace
 
 std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape,
@@ -20,6 +28,11 @@ std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape,
   auto array =
       over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape), false);
   Memory::of(*buffer).is_exposed = false;  // no other thread has the array yet
+  // The upload is not in the graph, so each replay starts from a copy of it.
+  if (stream.is_capturing()) {
+    Session session(stream);
+    return session.finish(copy_as(session.read(*array), type));
+  }
   return array;
 }
 
@@ -32,9 +45,10 @@ std::pair<Layout, int64_t> foreign_layout(std::string_view operation, const Dims
     if (shape[axis] == 1) continue;
     int64_t reach = 0;
     if (__builtin_mul_overflow(strides[axis], shape[axis] - 1, &reach) || reach < -kMaxCount ||
-        reach > kMaxCount || (span += std::abs(reach)) > kMaxCount) {
+        reach > kMaxCount || span + std::abs(reach) > kMaxCount) {
       fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": the strides of shape ", to_string(shape), " overflow");
     }
+    span += std::abs(reach);
     layout.strides[axis] = strides[axis];
     layout.offset -= std::min<int64_t>(reach, 0);
   }
@@ -79,10 +93,11 @@ void download(Stream& stream, std::span<std::byte> destination, const Array& arr
   Operand source;
   {
     Session session(stream);
-    // The array itself is stored, unless that would be more work than the part that is wanted.
     source = session.read(array);
+    if (is_plain_copy(source)) source = Operand(source.node->operands[0]);
+    // The array itself is stored, unless that would be more work than the part that is wanted.
     if (source.node->count() <= 2 * source.layout.count() || source.node->was_computed)
-      session.evaluate(array);
+      session.evaluate(source.node);
     if (source.node->is_pending() || !source.layout.is_contiguous()) source = copy_as(source, source.type());
     session.evaluate(source.node);
     Memory::of(*source.node).order(stream, CUPOLA_ACCESS_READ);

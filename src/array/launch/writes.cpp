@@ -33,6 +33,16 @@ void write_to(Session& session, const Operand& target, Operand value) {
   session.write(make_node(NodeKind::write, target.type(), target.shape(), operands));
 }
 
+bool may_have_bad_index(Session& session, Node& root) {
+  Expression& expression = session.engine().expression;
+  expression.assign(root);
+  for (size_t term = 0; term < expression.size(); ++term) {
+    const Node& node = expression.node(term);
+    if (node.is_pending() ? !node.indexed.empty() : !Memory::of(node).doubts.empty()) return true;
+  }
+  return false;
+}
+
 // In `x[...] = f(x)` the caller holds f(x), which reads x, and so would have to be stored first. But after
 // the write it is x itself, and can become a pending copy of that.
 std::shared_ptr<Node> source_to_redefine(Session& session, const Source& source, const Operand& target) {
@@ -84,10 +94,13 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   const Operand destination = session.read(target);
   Memory& memory = Memory::of(*destination.node);
   std::shared_ptr<Node> redefined = is_source ? source_to_redefine(session, source, destination) : nullptr;
-  if (redefined != nullptr && std::ranges::count(memory.held_readers(), redefined) == 0) redefined = nullptr;
+  if (redefined != nullptr &&
+      (std::ranges::count(memory.held_readers(), redefined) == 0 || may_have_bad_index(session, *redefined)))
+    redefined = nullptr;
 
   session.evaluate_readers(memory, redefined.get());
   write_to(session, destination, std::move(value));
+  if (is_source && destination.layout.count() == destination.node->count()) memory.doubts.forgive();
   if (redefined == nullptr || !redefined->is_pending()) return;
   Operand written = destination;
   redefined->kind = NodeKind::cast;
@@ -191,11 +204,13 @@ Operand concat_parts(Session& session, std::string_view operation, std::span<con
   }
 
   Operand result = session.allocate(type, shape, true);
+  Memory::of(*result.node).is_being_assembled = true;
   for (int64_t start = 0; const Operand& part : parts) {
     const int64_t size = part.shape()[along];
     write_to(session, result.viewed(sliced(result.layout, along, start, size)), cast(part, type));
     start += size;
   }
+  Memory::of(*result.node).is_being_assembled = false;
   return result;
 }
 

@@ -156,7 +156,8 @@ class Lowering {
   ValueId fuse(size_t term, const Affine& position) {
     const Node& node = expression_.node(term);
     if (const auto first = costs_.find(term); first != costs_.end() && !node.operands.empty()) {
-      if ((repeated_costs_[term] += first->second) > kMaxRepeatedCost) throw MustStore{term};
+      repeated_costs_[term] += first->second;
+      if (repeated_costs_[term] > kMaxRepeatedCost) throw MustStore{term};
     }
     const int64_t before = cost_;
     const ValueId value = compute(term, position);

@@ -15,7 +15,7 @@ Schedule scan_tiles(const Kernel& kernel) {
   share.ragged = kernel.outer.empty() && share.lanes > 1;
   // The wait for earlier tiles is hidden by having more in flight.
   const bool is_long = kernel[loop].extent >= (int64_t{1} << 21) && kernel.values.size() <= 32;
-  share.items = (share.lanes == 1 ? 8 : 4) * (is_long && share.lanes <= 4 ? 2 : 1);
+  share.items = int64_t{share.lanes == 1 ? 8 : 4} * (is_long && share.lanes <= 4 ? 2 : 1);
 
   const int64_t threads_to_cover = ceil_div(kernel[loop].extent, share.lanes * share.items);
   const int64_t threads = std::min(ceil_div(threads_to_cover, kWarp) * kWarp, kBlockThreads);

@@ -113,7 +113,7 @@ ReduceOptions = _sized("reduce_options", axes=c_char_p, axis_count=c_size_t, kee
 # s a string, i and I 32-bit and q and Q 64-bit integers (a capital is unsigned), and d a double. After ">"
 # come the outputs: letters, or the names of structs.
 FUNCTIONS = {
-    "log_set_level": "i", "log_set_callback": "pp",
+    "log_set_level": "i", "log_set_callback": "pp", "stop_callbacks": "",
     "type_get_info": "i>type_info", "type_parse": "s>i", "type_opaque": "QQ>i", "type_promote": "ii>i",
     "convert": "ipipQ",
     "scalar_from_int": "iq>arg", "scalar_from_uint": "iQ>arg", "scalar_from_real": "id>arg",

@@ -15,7 +15,7 @@ from cupola import _abi, _types
 from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
 from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
 from cupola._current import handle_of, stream_of, thread
-from cupola._errors import Error, InvalidValueError, TypeMismatchError
+from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
 from cupola._library import api, bare, error_for
 from cupola._types import DType, DTypeLike
 
@@ -32,6 +32,8 @@ _get_info, _Info = bare("array_get_info"), _abi.STRUCTS["array_info"]
 _INFO_SIZE = sizeof(_Info)
 _astype = bare("array_astype")
 _new = object.__new__
+_OPERAND_TYPES = int, float, complex, list, tuple, range, memoryview, np.generic, _types.Scalar
+_ARRAY_PROTOCOLS = "__array__", "__dlpack__", "__cuda_array_interface__"
 _BOOLS = _types.bool(False)._arg, _types.bool(True)._arg
 
 
@@ -62,6 +64,11 @@ def operand(value: Any, beside: Array | None, kept: list[Array]) -> bytes:
     return kept[-1]._arg
 
 
+def _is_operand(value: Any) -> bool:
+    """An operator leaves anything else to that object's reflected method."""
+    return isinstance(value, _OPERAND_TYPES) or any(hasattr(value, name) for name in _ARRAY_PROTOCOLS)
+
+
 def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike], Array]:
     code = int(op)
 
@@ -74,7 +81,7 @@ def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike]
             arg = real_arg(ARG_REAL, other)
         elif kind is int and -(2**63) <= other < 2**63:
             arg = signed_arg(ARG_INT, other)
-        elif other is None or kind is str:
+        elif not _is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
         else:
             kept: list[Array] = []
@@ -108,11 +115,21 @@ def _operators(op: Op) -> tuple[Callable[[Array, ArrayLike], Array], ...]:
 
 
 def _method(name: str) -> Callable[..., Array]:
-    def method(self: Array, axis: Axes = None, **options: Any) -> Array:
+    def method(
+        self: Array, axis: Axes = None, *, dtype: DTypeLike | None = None, out: None = None, **options: Any
+    ) -> Array:
+        if out is not None:
+            raise TypeMismatchError(f"{name}: there is no `out`; assign the result")
+        if "ddof" in options:
+            options["correction"] = options.pop("ddof")
+        if name in ("sum", "prod"):
+            options["dtype"] = dtype
+        elif dtype is not None:
+            self = self.astype(dtype, copy=False)
         result: Array = getattr(cupola, name)(self, axis=axis, **options)
         return result
 
-    method.__doc__ = f"As `cupola.{name}`."
+    method.__doc__ = f"As `cupola.{name}`. It takes NumPy's keywords too, so `np.{name}` can call it."
     return method
 
 
@@ -255,6 +272,10 @@ class Array:
 
     def to_device(self, device: Context | str, /, *, stream: Stream | None = None) -> Array:
         """The array on that device, which may be itself."""
+        if stream is not None and not isinstance(stream, cupola.Stream):
+            raise TypeMismatchError(
+                f"to_device: the stream must be a cupola.Stream, not {type(stream).__name__}"
+            )
         with stream or cupola.current_stream(device):
             return cupola.asarray(self, device=device)
 
@@ -305,6 +326,15 @@ class Array:
     def __divmod__(self, other: ArrayLike) -> tuple[Array, Array]:
         return self // other, self % other
 
+    def __rdivmod__(self, other: ArrayLike) -> tuple[Array, Array]:
+        return other // self, other % self
+
+    def __contains__(self, value: ArrayLike) -> bool:
+        return _is_operand(value) and bool(cupola.any(self == value))
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._number(), digits)
+
     def __matmul__(self, other: ArrayLike) -> Array:
         return cupola.matmul(self, other)
 
@@ -345,14 +375,21 @@ class Array:
             )
         return bool(self.item())
 
+    def _number(self) -> Any:
+        if self.size != 1:
+            raise TypeMismatchError(f"an array of shape {self.shape} is not one number")
+        return self.item()
+
     def __int__(self) -> int:
-        return int(self.item())
+        if not math.isfinite(value := self._number()):
+            raise OutOfRangeError(f"{value} is no integer")
+        return int(value)
 
     def __float__(self) -> float:
-        return float(self.item())
+        return float(self._number())
 
     def __complex__(self) -> complex:
-        return complex(self.item())
+        return complex(self._number())
 
     def __index__(self) -> int:
         if self.shape or self.dtype.kind not in ("signed", "unsigned"):

@@ -47,9 +47,10 @@ class Slice:
     def __getitem__(self, key: slice) -> Slice:
         if not isinstance(key, slice):
             raise TypeMismatchError("a slice takes only a range, as in [2:5]; for its elements, use numpy()")
-        start, stop, step = key.indices(len(self))
-        if step != 1:
-            raise InvalidValueError(f"a slice's step must be 1, not {step}; cupola.asarray(slice) takes any")
+        if key.step not in (None, 1):
+            raise InvalidValueError(f"a slice's step must be 1, not {key.step}; an array's may be any")
+        bounds = (bound if bound is None else integer(bound, "a bound") for bound in (key.start, key.stop))
+        start, stop, _ = slice(*bounds).indices(len(self))
         return self._with(api.slice_subslice(self._raw, start, max(stop - start, 0)))
 
     @property
@@ -116,6 +117,11 @@ class Slice:
         values = np.empty(len(self) // self.dtype.packing, self.dtype._stored)
         api.download(handle_of(stream, self.context), values.ctypes.data, values.nbytes, self._raw)
         return _types.convert(values, self.dtype, self.dtype._shown)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        return np.asarray(
+            self.host_view() if copy is False else self.numpy(), dtype, copy=False if copy is False else None
+        )
 
     def host_view(self) -> np.ndarray[Any, Any]:
         """Pinned memory as a NumPy array, with no copy. Use it only while no queued work does."""

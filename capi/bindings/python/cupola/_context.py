@@ -13,9 +13,9 @@ import numpy as np
 from cupola import _abi, _current, _dlpack, _types
 from cupola._buffer import Buffer
 from cupola._device import number_of, record, to_device_info
-from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._errors import InvalidValueError, NoSuchFileError, TypeMismatchError
 from cupola._handle import Owned, expect, lend
-from cupola._library import api, integer
+from cupola._library import api, data, integer, text
 from cupola._module import Module, compile_options
 from cupola._stream import Event, Stream, by_native
 from cupola._types import DTypeLike
@@ -43,6 +43,12 @@ class MemoryStats:
     limit: int
     device_free: int
     device_total: int
+
+
+def _existing(path: _Path) -> bytes:
+    if not os.access(name := text(path), os.F_OK):
+        raise NoSuchFileError(f"there is no file {os.fsdecode(name)!r}")
+    return name
 
 
 class Context:
@@ -91,10 +97,10 @@ class Context:
         return Stream(self, Owned("stream", api.stream_create_with_priority(self._handle, priority)))
 
     def wrap_stream(self, native: int, owner: object = None) -> Stream:
-        """Another library's CUstream, where 0 is the legacy default one. `owner` is kept alive meanwhile."""
+        """Another library's CUstream, where 0 is the default stream. `owner` is kept alive meanwhile."""
         if not 0 <= (address := integer(native, "a native stream")) < 2**64:
             raise InvalidValueError(f"{address} is not a CUstream")
-        if address <= 1 and self._is_gpu:
+        if address == 0 or (address == 1 and self._is_gpu):
             return self.default_stream
         handle = lend(owner, lambda release, user: api.stream_wrap(self._handle, address, release, user))
         stream = by_native[address] = Stream(self, Owned("stream", handle))
@@ -177,16 +183,16 @@ class Context:
     ) -> Module:
         """As `compile`, for a file. Its own folder is on its include path."""
         raw = compile_options(options, instantiate, **more)
-        return Module(self, Owned("module", api.module_compile_file(self._handle, path, raw)))
+        return Module(self, Owned("module", api.module_compile_file(self._handle, _existing(path), raw)))
 
     def load(self, image: bytes | str) -> Module:
         """Loads PTX, a cubin or a fatbin, on a GPU."""
-        data = image.encode() if isinstance(image, str) else bytes(memoryview(image))
-        return Module(self, Owned("module", api.module_load(self._handle, data, len(data))))
+        raw = image.encode() if isinstance(image, str) else data(image)
+        return Module(self, Owned("module", api.module_load(self._handle, raw, len(raw))))
 
     def load_file(self, path: _Path) -> Module:
         """As `load`, for a file."""
-        return Module(self, Owned("module", api.module_load_file(self._handle, path)))
+        return Module(self, Owned("module", api.module_load_file(self._handle, _existing(path))))
 
     def stats(self) -> Stats:
         """What this context's streams have done so far."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import ctypes
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -12,10 +13,9 @@ from cupola import _dlpack, _types
 from cupola._array import Array, ArrayLike, adopt, as_array, call, operand
 from cupola._buffer import Slice
 from cupola._context import Context
-from cupola._current import context_for, current_stream, stream_of
+from cupola._current import context_for, stream_of
 from cupola._errors import InvalidValueError
-from cupola._library import api, packed
-from cupola._type_functions import result_type
+from cupola._library import api, listed, one_or_many, packed
 from cupola._types import DType, DTypeLike
 
 Device: TypeAlias = Context | str | None
@@ -24,8 +24,7 @@ Shape: TypeAlias = int | Iterable[int]
 
 def sizes_of(shape: Any) -> tuple[bytes, int]:
     """A shape as the C interface takes it."""
-    is_many = type(shape) is tuple or (isinstance(shape, Iterable) and getattr(shape, "ndim", 1) > 0)
-    sizes = packed("q", shape if is_many else [shape], "a size")
+    sizes = packed("q", one_or_many(shape), "a size")
     return sizes, len(sizes) // 8
 
 
@@ -51,6 +50,8 @@ def asarray(
     What is in host memory is copied, unless `copy` is False. What is on a GPU, or is Cupola's, is shared.
     """
     wanted = None if dtype is None else _types.dtype(dtype)
+    if copy is False and isinstance(obj, bytearray | memoryview | array.array):
+        obj = np.asarray(memoryview(obj))
     if isinstance(obj, _types.Scalar):
         obj = full((), obj, device=device)
     elif isinstance(obj, Slice):
@@ -103,11 +104,14 @@ def ones(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Arr
 def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """One value everywhere, of its own type by default."""
     context = fill_value.device if device is None and type(fill_value) is Array else context_for(device)
-    kept: list[Array] = []
-    with current_stream(context):
-        value = operand(fill_value, None, kept)
-    element = result_type(kept[0] if kept else fill_value) if dtype is None else _types.dtype(dtype)
-    return call(api.array_full, context, element._id, *sizes_of(shape), value)
+    if isinstance(fill_value, int | float):
+        fill_value = np.asarray(fill_value)[()] if dtype is None else fill_value
+    elif not isinstance(fill_value, np.generic | _types.Scalar):
+        fill_value = asarray(fill_value, device=context)
+    element = _types.dtype(getattr(fill_value, "dtype", np.object_) if dtype is None else dtype)
+    if type(fill_value) is int and fill_value.bit_length() >= 64 and element.kind == "float":
+        fill_value = float(fill_value)
+    return call(api.array_full, context, element._id, *sizes_of(shape), operand(fill_value, None, []))
 
 
 def _like(x: ArrayLike, dtype: DTypeLike, device: Device) -> dict[str, Any]:
@@ -141,6 +145,10 @@ def full_like(
     return full(fill_value=fill_value, **_like(x, dtype, device))
 
 
+def _as_number(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else value
+
+
 def arange(
     start: float,
     /,
@@ -151,12 +159,10 @@ def arange(
     device: Device = None,
 ) -> Array:
     """start, start + step and so on, up to but without `stop`. With one bound it counts from 0."""
-    bounds = (0, start, step) if stop is None else (start, stop, step)
-    if all(isinstance(bound, int | np.integer) for bound in bounds):
+    bounds = [_as_number(bound) for bound in ((0, start, step) if stop is None else (start, stop, step))]
+    if all(isinstance(bound, int) for bound in bounds):
         return call(api.array_arange, context_for(device), type_id(dtype, _types.int64), *bounds)
-    return call(
-        api.array_arange_real, context_for(device), type_id(dtype, _types.float64), *map(float, bounds)
-    )
+    return call(api.array_arange_real, context_for(device), type_id(dtype, _types.float64), *bounds)
 
 
 def linspace(
@@ -174,8 +180,8 @@ def linspace(
         api.array_linspace,
         context_for(device),
         type_id(dtype, _types.float64),
-        float(start),
-        float(stop),
+        start,
+        stop,
         num,
         bool(endpoint),
     )
@@ -197,10 +203,10 @@ def eye(
 
 def handles_of(values: Iterable[ArrayLike]) -> tuple[list[Array], bytes]:
     """The values as arrays, which the caller keeps, and their handles as a C array."""
-    given = list(values)
+    given = listed(values, "the arrays")
     beside = next((value for value in given if type(value) is Array), None)
     arrays = [as_array(value, beside) for value in given]
-    return arrays, packed("Q", (array._handle.value for array in arrays), "a handle")
+    return arrays, packed("Q", (each._handle.value for each in arrays), "a handle")
 
 
 def meshgrid(*arrays: ArrayLike, indexing: str = "xy") -> list[Array]:

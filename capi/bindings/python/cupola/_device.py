@@ -1,6 +1,5 @@
 """Devices, before any context is made, and the log."""
 
-import atexit
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -92,5 +91,3 @@ def set_log_callback(callback: Callable[[str, str], object] | None) -> None:
     """Sends each message to `callback(level, message)`, or with None to standard error."""
     _log_callback[0] = callback
     api.log_set_callback(_deliver if callback else None, None)
-    if callback:
-        atexit.register(api.log_set_callback, None, None)

@@ -217,6 +217,7 @@ def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
     """An array over the tensor's own memory, which is ready in the order of `stream`."""
     if not hasattr(tensor, "__dlpack__"):
         return _borrow_by_interface(tensor, stream, context)
+    _types.refuse_masked(tensor)
     if getattr(tensor, "requires_grad", False):
         tensor = tensor.detach()
     is_on_gpu = context._is_gpu and tensor.__dlpack_device__()[0] in (CUDA, MANAGED)
@@ -243,5 +244,7 @@ def from_dlpack(x: Any, /, *, device: Context | str | None = None, copy: bool | 
     """
     if not is_tensor(x):
         raise TypeMismatchError(f"from_dlpack: a {type(x).__name__} has no __dlpack__")
+    if copy and isinstance(x, np.ndarray):
+        return cupola.asarray(x, device=device or home_of(x, None))
     shared = x if type(x) is Array else borrow(x, *stream_of(home_of(x, device)))
     return cupola.asarray(shared, device=device, copy=copy)

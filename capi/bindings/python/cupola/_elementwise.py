@@ -1,6 +1,7 @@
 """Element operations. Their operands broadcast, and any of them may be a number."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_void_p
 from typing import Any
@@ -133,16 +134,19 @@ def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array:
     return _run(_apply, int(Op.WHERE), (condition, x1, x2))
 
 
+def _highest(x: ArrayLike) -> float:
+    kind = as_array(x).dtype.kind
+    return math.inf if kind == "float" else 2**64 - 1
+
+
 def clip(x: ArrayLike, /, min: ArrayLike = None, max: ArrayLike = None) -> Array:
     """Keeps each element between two bounds, of which either may be None."""
     if min is None and max is None:
         return astype(x, as_array(x).dtype)
+    if max is None:
+        return maximum(x, min) if type(min) is not int else _run(_apply, int(Op.CLIP), (x, min, _highest(x)))
     # As its own lower bound, x has none.
-    return (
-        _run(_apply, int(Op.CLIP), (x, x if min is None else min, max))
-        if max is not None
-        else maximum(x, min)
-    )
+    return _run(_apply, int(Op.CLIP), (x, x if min is None else min, max))
 
 
 class CustomOp:

@@ -26,7 +26,11 @@ class LimitError(Error, ValueError):
 
 
 class NotFoundError(Error, LookupError, ValueError):
-    """No kernel, variable, type or file has that name."""
+    """No kernel, variable or type has that name."""
+
+
+class NoSuchFileError(NotFoundError, FileNotFoundError):
+    """There is no such file."""
 
 
 class OutOfMemoryError(Error, MemoryError):

@@ -1,5 +1,6 @@
 """array[key], with NumPy's rules."""
 
+import math
 import operator
 import struct
 from ctypes import byref, c_void_p
@@ -25,8 +26,8 @@ class InvalidIndexError(Error, IndexError, TypeError):
     """Something that cannot index an array."""
 
 
-def _bound(value: Any, default: int) -> int:
-    return default if value is None else max(-_FARTHEST, min(integer(value, "a slice's bound"), _FARTHEST))
+def _bound(value: Any) -> int:
+    return max(-_FARTHEST, min(integer(value, "a slice's bound"), _FARTHEST))
 
 
 def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
@@ -36,19 +37,22 @@ def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
         kind = type(part)
         if kind is slice:
             start, stop, step = part.start, part.stop, part.step
-            try:
-                items += _item(
-                    INDEX_RANGE,
-                    INDEX_OPEN if start is None else start,
-                    INDEX_OPEN if stop is None else stop,
-                    1 if step is None else step,
-                )
-            except (struct.error, TypeError):
-                items += _item(
-                    INDEX_RANGE, _bound(start, INDEX_OPEN), _bound(stop, INDEX_OPEN), _bound(step, 1)
-                )
+            items += _item(
+                INDEX_RANGE,
+                INDEX_OPEN
+                if start is None
+                else start
+                if type(start) is int and abs(start) < _FARTHEST
+                else _bound(start),
+                INDEX_OPEN
+                if stop is None
+                else stop
+                if type(stop) is int and abs(stop) < _FARTHEST
+                else _bound(stop),
+                1 if step is None else _bound(step),
+            )
         elif kind is int or isinstance(part, np.integer):
-            items += _item(INDEX_POINT, _bound(part, 0), 0, 0)
+            items += _item(INDEX_POINT, _bound(part), 0, 0)
         elif part is None:
             items += _NEW_AXIS
         elif part is Ellipsis:
@@ -73,9 +77,12 @@ def _as_list(part: Any) -> Any:
         if part.dtype.kind != "float":
             return part
     elif isinstance(part, np.ndarray | list | tuple | range | bool | np.bool_):
-        values = (
-            np.asarray(part) if np.size(part) or isinstance(part, np.ndarray) else np.asarray(part, np.int64)
-        )
+        try:
+            values = np.asarray(part)
+        except ValueError as error:
+            raise InvalidIndexError(f"the list cannot be an index: {error}") from None
+        if not values.size and not isinstance(part, np.ndarray):
+            values = values.astype(np.int64)
         if values.dtype.kind in "iub":
             return values
     elif hasattr(part, "__index__"):
@@ -169,20 +176,25 @@ def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
 
 
 def get(array: Array, key: Any) -> Array:
-    key = key if type(key) is tuple else (key,)
-    if (view := _view(array, key)) is not None:
+    key = key if isinstance(key, tuple) else (key,)
+    view: Array | _Selection | None = _view(array, key)
+    if view is None:
+        view = _select(array, key)
+    if isinstance(view, _Selection):
+        return call(api.array_take, array._context, *view.args)
+    # One element is a value, as in NumPy, so that `x[i], x[j] = x[j], x[i]` swaps.
+    if not key or type(key[0]) is slice or view.shape or any(part is Ellipsis for part in key):
         return view
-    selection = _select(array, key)
-    return (
-        selection if isinstance(selection, Array) else call(api.array_take, array._context, *selection.args)
-    )
+    return view.copy()
 
 
 def assign(array: Array, key: Any, value: ArrayLike) -> None:
-    key = key if type(key) is tuple else (key,)
+    key = key if isinstance(key, tuple) else (key,)
     kept: list[Array] = []
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range):
         value = cupola.asarray(value, dtype=array.dtype, device=array._context)
+    elif isinstance(value, float) and not math.isfinite(value) and array.dtype.kind in ("signed", "unsigned"):
+        raise OutOfRangeError(f"assign: {value} does not fit {array.dtype}")
     arg = operand(value, array, kept)
     stream = stream_of(array._context)[0]
     target = _view(array, key)

@@ -97,6 +97,31 @@ def _pointer(value: Any) -> Any:
     return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
 
 
+def real(value: Any, what: str = "an argument") -> float:
+    if not hasattr(value, "__float__"):
+        raise TypeMismatchError(f"{what} must be a number, not {type(value).__name__}")
+    return float(value)
+
+
+def one_or_many(value: Any) -> tuple[Any, ...]:
+    """An array of no axes is one."""
+    is_many = type(value) is tuple or (isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0)
+    return tuple(value) if is_many else (value,)
+
+
+def listed(values: Any, what: str) -> list[Any]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeMismatchError(f"{what} must be a list, not {type(values).__name__}")
+    return list(values)
+
+
+def data(value: Any) -> bytes:
+    try:
+        return bytes(memoryview(value))
+    except TypeError:
+        raise TypeMismatchError(f"expected bytes, but got {type(value).__name__}") from None
+
+
 def int32(value: Any, what: str) -> int:
     """For a bare function, which would cut a larger one short."""
     if not -(2**31) <= (number := value if type(value) is int else integer(value, what)) < 2**31:
@@ -131,7 +156,7 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "I": _integer_as(ctypes.c_uint32, 0, 2**32),
     "q": _integer_as(ctypes.c_int64, -(2**63), 2**63),
     "Q": _integer_as(ctypes.c_uint64, 0, 2**64),
-    "d": ctypes.c_double,
+    "d": lambda value: ctypes.c_double(real(value)),
 }
 
 

@@ -11,7 +11,7 @@ from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call, call_ba
 from cupola._creation import Shape, arange, handles_of, sizes_of
 from cupola._elementwise import where
 from cupola._errors import InvalidValueError, OutOfRangeError
-from cupola._library import api, bare, integer, packed
+from cupola._library import api, bare, integer, one_or_many, packed
 
 _one_axis, _one_shift = struct.Struct("i").pack, struct.Struct("q").pack
 _reshape, _roll = bare("array_reshape"), bare("array_roll")
@@ -23,7 +23,7 @@ def axes_of(axis: Axes | Iterable[int]) -> tuple[bytes | None, int]:
         return None, 0
     if type(axis) is int and -(2**31) <= axis < 2**31:
         return _one_axis(axis), 1
-    axes = packed("i", axis if isinstance(axis, Iterable) else [axis], "an axis")
+    axes = packed("i", one_or_many(axis), "an axis")
     return axes, len(axes) // 4
 
 
@@ -70,7 +70,7 @@ def moveaxis(x: ArrayLike, source: int | tuple[int, ...], destination: int | tup
     """A view with some axes in new places, and the others in their old order."""
     array = as_array(x)
     sources, places = (
-        [_checked_axis("moveaxis", axis, array) for axis in (axes if isinstance(axes, Iterable) else [axes])]
+        [_checked_axis("moveaxis", axis, array) for axis in one_or_many(axes)]
         for axes in (source, destination)
     )
     if not len(sources) == len(set(sources)) == len(places) == len(set(places)):
@@ -95,7 +95,7 @@ def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
 
 def expand_dims(x: ArrayLike, /, axis: int | tuple[int, ...] = 0) -> Array:
     """A view with new axes of size 1."""
-    return _view("expand_dims", x, *axes_of(axis))
+    return _view("expand_dims", x, *axes_of(one_or_many(axis)))
 
 
 def flip(x: ArrayLike, /, axis: Axes = None) -> Array:
@@ -141,7 +141,7 @@ def roll(x: ArrayLike, /, shift: int | tuple[int, ...], axis: Axes = None) -> Ar
     axes, count = axes_of(axis)
     if type(shift) is int and count <= 1 and axes != b"" and -(2**63) <= shift < 2**63:
         return call_bare(_roll, array._context, array._handle, _one_shift(shift), axes, 1)
-    shifts = [integer(each, "a shift") for each in (shift if isinstance(shift, Iterable) else [shift])]
+    shifts = [integer(each, "a shift") for each in one_or_many(shift)]
     if axes is None:
         shifts = [sum(shifts)]
     elif count == 1:

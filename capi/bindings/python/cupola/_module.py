@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from cupola._device import number_of
 from cupola._errors import TypeMismatchError
 from cupola._handle import Owned, Resource
 from cupola._kernel import Kernel
-from cupola._library import api, text
+from cupola._library import api, listed, text
 from cupola._types import DType, DTypeLike
 
 if TYPE_CHECKING:
@@ -28,9 +27,13 @@ def _counted(kind: Any, items: list[Any]) -> tuple[Any, int]:
 
 
 def _texts(values: Iterable[Any], what: str) -> tuple[Any, int]:
-    if isinstance(values, str | bytes | os.PathLike):
-        raise TypeMismatchError(f"{what} must be a list, as in [{values!r}]")
-    return _counted(ctypes.c_char_p, [text(value) for value in values])
+    return _counted(ctypes.c_char_p, [text(value) for value in listed(values or (), what)])
+
+
+def _items(values: Mapping[str, Any] | None, what: str) -> Iterable[tuple[str, Any]]:
+    if not isinstance(values, Mapping | None):
+        raise TypeMismatchError(f"{what} must be a dict, not {type(values).__name__}")
+    return (values or {}).items()
 
 
 def compile_options(
@@ -47,9 +50,9 @@ def compile_options(
 
     bindings = [
         _abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key))
-        for key, value in (types or {}).items()
+        for key, value in _items(types, "types")
     ]
-    files = [_abi.Header(text(key), text(value)) for key, value in (headers or {}).items()]
+    files = [_abi.Header(text(key), text(value)) for key, value in _items(headers, "headers")]
     return _abi.CompileOptions(
         ctypes.sizeof(_abi.CompileOptions),
         None if name is None else text(name),

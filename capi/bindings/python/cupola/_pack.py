@@ -10,6 +10,7 @@ from cupola._arguments import numpy_arg, unsigned_arg
 from cupola._errors import TypeMismatchError
 from cupola._handle import Owned, Resource
 from cupola._library import api
+from cupola._library import data as as_bytes
 
 
 class ScalarPack(Resource):
@@ -35,7 +36,7 @@ class ScalarPack(Resource):
 
     def push_bytes(self, data: bytes, dtype: _types.DTypeLike) -> None:
         """Adds whole elements of `dtype`."""
-        raw = bytes(memoryview(data))
+        raw = as_bytes(data)
         api.pack_push_bytes(self._handle, _types.dtype(dtype)._id, raw, len(raw))
 
     def finish(self) -> bytes:

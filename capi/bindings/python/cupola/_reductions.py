@@ -6,7 +6,7 @@ from ctypes import byref
 from cupola import _abi, _types
 from cupola._array import Array, ArrayLike, Axes, as_array, call, call_bare
 from cupola._errors import InvalidValueError
-from cupola._library import api, bare, int32
+from cupola._library import api, bare, int32, real
 from cupola._manipulation import axes_of, broadcast_to, concat, moveaxis, reshape
 from cupola._types import DTypeLike
 
@@ -22,7 +22,13 @@ def _reduce(
 ) -> Array:
     array = as_array(x)
     wanted = 0 if dtype is None else _types.dtype(dtype)._id
-    options = _abi.ReduceOptions(_OPTIONS_SIZE, *axes_of(axis), bool(keepdims), wanted, correction)
+    options = _abi.ReduceOptions(
+        _OPTIONS_SIZE,
+        *axes_of(axis),
+        bool(keepdims),
+        wanted,
+        correction if type(correction) is int else real(correction, "correction"),
+    )
     return call_bare(_reduce_function, array._context, _CODES[name], array._handle, byref(options))
 
 

@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import ctypes
 import itertools
+import os
 import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
@@ -55,24 +56,26 @@ class _Callbacks:
     """The Python functions that streams and graphs have yet to call."""
 
     def __init__(self) -> None:
-        self.once: dict[int, tuple[Callable[[], object], Stream]] = {}
+        self.once: dict[int, Callable[[], object]] = {}
         self.replayed: dict[int, Callable[[], object]] = {}
+        self.devices: set[str] = set()
         self.keys = itertools.count(1)
         self.call = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._call)
+        os.register_at_fork(after_in_child=self.devices.clear)
         atexit.register(self._finish)
 
     def _call(self, key: int) -> None:
-        (self.replayed.get(key) or self.once.pop(key)[0])()
+        (self.replayed.get(key) or self.once.pop(key))()
 
     def _finish(self) -> None:
-        """No callback may run once the interpreter has begun to shut down."""
-        for stream in [stream for _, stream in list(self.once.values())] + list(_replaying):
+        """Those that are queued run, and then none may: Python ends a thread that calls it too late."""
+        for device in self.devices if self.once or self.replayed else ():
             with contextlib.suppress(Error):
-                stream.synchronize()
+                _current.default_context(device).trim()  # which waits for all of its streams
+        api.stop_callbacks()
 
 
 _callbacks = _Callbacks()
-_replaying: weakref.WeakSet[Stream] = weakref.WeakSet()
 # The streams that are alive, by their CUstream, so that a DLPack consumer's is recognized.
 by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionary()
 
@@ -130,9 +133,10 @@ class Stream:
         if not callable(callback):
             raise TypeMismatchError(f"callback must be callable, not {type(callback).__name__}")
         key = next(_callbacks.keys)
+        _callbacks.devices.add(self.context.device.id)
         try:
             self.query()
-            _callbacks.once[key] = callback, self
+            _callbacks.once[key] = callback
         except InvalidStateError:
             _callbacks.replayed[key] = callback  # a graph calls it at each replay
         try:
@@ -182,9 +186,6 @@ class Graph(Resource):
     def replay(self, stream: Stream | None = None) -> None:
         """Queues all of the work."""
         api.graph_replay(_current.handle_of(stream, self.context), self._handle)
-        if _callbacks.replayed:
-            self._replayed_on = stream or _current.current_stream(self.context)
-            _replaying.add(self._replayed_on)
 
     def set_args(self, launch_index: int, *args: Any) -> None:
         """Gives new arguments to one of the captured calls of `Kernel.launch`, which count from 0."""

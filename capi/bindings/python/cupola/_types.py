@@ -1,6 +1,7 @@
 """Element types, and typed scalars."""
 
 import builtins
+import contextlib
 import functools
 import importlib
 import importlib.util
@@ -17,7 +18,7 @@ DTypeLike: TypeAlias = Any
 """A DType, a name such as "f16" or "float16", or anything that NumPy takes as a dtype."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scalar:
     """A typed scalar, as `cupola.float16(1.5)` makes. It is a kernel's argument or an array's operand."""
 
@@ -28,9 +29,29 @@ class Scalar:
         """The value as a kernel gets it."""
         return self._arg[8 : 8 + self.dtype.itemsize]
 
+    def item(self) -> Any:
+        """The value as a Python number."""
+        return convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown).item(
+            0
+        )
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __bool__(self) -> builtins.bool:
+        return builtins.bool(self.item())
+
+    def __eq__(self, other: object) -> Any:
+        return self.item() == other
+
+    def __hash__(self) -> int:
+        return hash(self.item())
+
     def __repr__(self) -> str:
-        value = convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown)[0]
-        return f"cupola.{self.dtype}({value})"
+        return f"cupola.{self.dtype}({self.item()})"
 
 
 class DType:
@@ -96,7 +117,7 @@ class DType:
             return False
 
     def __hash__(self) -> int:
-        return self._id
+        return hash(np.dtype(self.name)) if hasattr(np, self.name) else self._id
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dtype, (self._record or self.name,)
@@ -148,12 +169,28 @@ def from_numpy(given: "np.dtype[Any]") -> DType:
     raise TypeMismatchError(f"Cupola has no element type for NumPy's {given}")
 
 
+@functools.lru_cache(maxsize=256)
+def _named(name: str) -> DType:
+    """NumPy's meaning comes first, so "float" is float64."""
+    if name in ("i8", "u8"):
+        word = "int" if name == "i8" else "uint"
+        raise TypeMismatchError(
+            f'"{name}" is 8 bytes in NumPy and 8 bits in C; write "{word}64" or "{word}8"'
+        )
+    with contextlib.suppress(TypeError, ValueError, SyntaxError):
+        return from_numpy(np.dtype(name))
+    try:
+        return from_id(api.type_parse(name))
+    except Error as error:
+        raise TypeMismatchError(str(error)) from None
+
+
 def dtype(value: DTypeLike) -> DType:
     """The element type that `value` stands for."""
     if isinstance(value, DType):
         return value
     if isinstance(value, str):
-        return from_id(api.type_parse(value))
+        return _named(value)
     try:
         if value is None:
             raise TypeError
@@ -180,10 +217,14 @@ def convert(values: "np.ndarray[Any, Any]", source: DType, target: DType) -> "np
     return result
 
 
-def to_numpy(value: Any, wanted: DType | None) -> "tuple[np.ndarray[Any, Any], DType]":
-    """Whatever NumPy users hold, as contiguous memory of the type that is wanted, or else of its own."""
+def refuse_masked(value: object) -> None:
     if type(value).__name__ == "MaskedArray":
         raise TypeMismatchError("a masked array would lose its mask; pass its .filled() values")
+
+
+def to_numpy(value: Any, wanted: DType | None) -> "tuple[np.ndarray[Any, Any], DType]":
+    """Whatever NumPy users hold, as contiguous memory of the type that is wanted, or else of its own."""
+    refuse_masked(value)
     is_numpys = wanted is not None and (hasattr(np, wanted.name) or wanted._record is not None)
     try:
         values = contiguous(np.asarray(value, wanted.dtype if wanted is not None and is_numpys else None))
