@@ -32,7 +32,8 @@ CallbackGate::~CallbackGate() {
   auto& gate = per_process<Gate>();
   const std::scoped_lock lock(gate.mutex);
   --running_here;
-  if (gate.running > 0 && --gate.running == 0) gate.emptied.notify_all();  // a callback may have forked
+  if (gate.running > 0) --gate.running;  // a callback may have forked
+  if (gate.running == 0) gate.emptied.notify_all();
 }
 
 void CallbackGate::close() {

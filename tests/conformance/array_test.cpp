@@ -89,7 +89,7 @@ TEST_F(Arrays, RefuseWhatOnlyCCanPass) {
   cupola_array out = x.get();
   const Shape shape = {4};
   std::array<int64_t, 4> room{};
-  EXPECT_REFUSED(INVALID_HANDLE, "array handle",
+  EXPECT_REFUSED(INVALID_HANDLE, "the array was released",
                  cupola_array_unary(stream.get(), CUPOLA_OP_ABS, released, &out));
   EXPECT_EQ(out, nullptr);
   EXPECT_REFUSED(INVALID_HANDLE, "wrong kind",
