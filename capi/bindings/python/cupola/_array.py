@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_void_p, sizeof
@@ -16,7 +17,7 @@ from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
 from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
 from cupola._current import handle_of, stream_of, thread
 from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
-from cupola._library import api, bare, error_for
+from cupola._library import api, bare, error_for, packed
 from cupola._types import DType, DTypeLike
 
 if TYPE_CHECKING:
@@ -30,11 +31,16 @@ Axes: TypeAlias = int | tuple[int, ...] | None
 _apply, _eval, _update = bare("array_apply"), bare("array_eval"), bare("array_update")
 _get_info, _Info = bare("array_get_info"), _abi.STRUCTS["array_info"]
 _INFO_SIZE = sizeof(_Info)
-_astype = bare("array_astype")
+_astype, _permute_dims = bare("array_astype"), bare("array_permute_dims")
 _new = object.__new__
 _OPERAND_TYPES = int, float, complex, list, tuple, range, memoryview, np.generic, _types.Scalar
 _ARRAY_PROTOCOLS = "__array__", "__dlpack__", "__cuda_array_interface__"
 _BOOLS = _types.bool(False)._arg, _types.bool(True)._arg
+
+
+@functools.cache
+def _reversed_axes(rank: int) -> bytes:
+    return packed("i", reversed(range(rank)), "an axis")
 
 
 def adopt(handle: c_void_p, context: Context) -> Array:
@@ -220,7 +226,13 @@ class Array:
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        return cupola.permute_dims(self, tuple(reversed(range(self.ndim))))
+        shape, dtype = self._layout or self._describe()
+        out = c_void_p()
+        if status := _permute_dims(self._handle, _reversed_axes(len(shape)), len(shape), byref(out)):
+            raise error_for(status)
+        view = adopt(out, self._context)
+        view._layout = shape[::-1], dtype
+        return view
 
     @property
     def mT(self) -> Array:
@@ -285,7 +297,7 @@ class Array:
 
     def copy(self) -> Array:
         """A contiguous copy."""
-        return call_bare(_astype, self._context, self._handle, self.dtype._id)
+        return call_bare(_astype, self._context, self._handle, (self._layout or self._describe())[1]._id)
 
     def reshape(self, *shape: Any) -> Array:
         """As `cupola.reshape`. The sizes may also be given one by one."""

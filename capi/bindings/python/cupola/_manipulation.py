@@ -11,10 +11,10 @@ from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call, call_ba
 from cupola._creation import Shape, arange, handles_of, sizes_of
 from cupola._elementwise import where
 from cupola._errors import InvalidValueError, OutOfRangeError
-from cupola._library import api, bare, integer, one_or_many, packed
+from cupola._library import api, bare, error_for, integer, one_or_many, packed
 
 _one_axis, _one_shift = struct.Struct("i").pack, struct.Struct("q").pack
-_reshape, _roll = bare("array_reshape"), bare("array_roll")
+_permute_dims, _reshape, _roll = bare("array_permute_dims"), bare("array_reshape"), bare("array_roll")
 
 
 def axes_of(axis: Axes | Iterable[int]) -> tuple[bytes | None, int]:
@@ -63,7 +63,10 @@ def broadcast_arrays(*arrays: ArrayLike) -> list[Array]:
 
 def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
     """A view whose axis i is the array's axes[i]."""
-    return _view("permute_dims", x, *axes_of(axes))
+    array, out = as_array(x), ctypes.c_void_p()
+    if status := _permute_dims(array._handle, *axes_of(axes), ctypes.byref(out)):
+        raise error_for(status)
+    return adopt(out, array._context)
 
 
 def moveaxis(x: ArrayLike, source: int | tuple[int, ...], destination: int | tuple[int, ...], /) -> Array:
