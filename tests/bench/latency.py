@@ -1,5 +1,6 @@
 """What a Python caller waits for on a GPU: each call, a first use, and a new process."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -98,6 +99,7 @@ def new_process(library, folder):
 
 
 def processes():
+    compileall.compile_dir(cupola.__path__[0], quiet=1)  # as pip does, and did for the peers
     cold = []
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
