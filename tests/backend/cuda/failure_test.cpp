@@ -72,6 +72,8 @@ void borrow_and_share() {
   Buffer<int> destination(far, memory.size());
   check(cupola_copy_between_devices(legacy.get(), &destination.slice().get(), &pinned.slice().get()));
   check(cupola_context_enable_peer_access(near.get(), Context("cuda:1").get()));
+  const Stream lent(near);
+  wrap_stream(near, native(lent)).synchronize();
 }
 
 // Returns the call that failed, or nothing if the workload makes too few.
