@@ -37,20 +37,16 @@ def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
         kind = type(part)
         if kind is slice:
             start, stop, step = part.start, part.stop, part.step
-            items += _item(
-                INDEX_RANGE,
-                INDEX_OPEN
-                if start is None
-                else start
-                if type(start) is int and abs(start) < _FARTHEST
-                else _bound(start),
-                INDEX_OPEN
-                if stop is None
-                else stop
-                if type(stop) is int and abs(stop) < _FARTHEST
-                else _bound(stop),
-                1 if step is None else _bound(step),
-            )
+            # An ordinary int skips _bound, since a stencil makes many slices for each launch.
+            if start is None:
+                start = INDEX_OPEN
+            elif type(start) is not int or abs(start) >= _FARTHEST:
+                start = _bound(start)
+            if stop is None:
+                stop = INDEX_OPEN
+            elif type(stop) is not int or abs(stop) >= _FARTHEST:
+                stop = _bound(stop)
+            items += _item(INDEX_RANGE, start, stop, 1 if step is None else _bound(step))
         elif kind is int or isinstance(part, np.integer):
             items += _item(INDEX_POINT, _bound(part), 0, 0)
         elif part is None:
