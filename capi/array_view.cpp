@@ -75,7 +75,7 @@ cupola_status cupola_array_diagonal(cupola_array array, int64_t offset, int32_t 
       [&](const Layout& layout) { return array::diagonal(layout, offset, row_axis, column_axis); }, true);
 }
 
-cupola_status cupola_array_unstack(cupola_array array, int32_t axis, cupola_array* outs, size_t count) {
+cupola_status cupola_array_unstack(cupola_array array, int32_t axis, size_t count, cupola_array* outs) {
   return produce_arrays(outs, count, [&] {
     Arrays arrays;
     const Array& whole = arrays(array);

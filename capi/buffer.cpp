@@ -24,7 +24,7 @@ cupola_status cupola_buffer_get_info(cupola_buffer buffer, cupola_buffer_info* i
   return produce_struct(info, [&] { return lookup<Buffer>(buffer)->info(); });
 }
 
-cupola_status cupola_buffer_access(cupola_buffer buffer, cupola_stream stream, cupola_access access) {
+cupola_status cupola_buffer_access(cupola_stream stream, cupola_buffer buffer, cupola_access access) {
   return guarded([&] { note_access(*lookup<Stream>(stream), buffer, access); });
 }
 

@@ -5,6 +5,8 @@
  * Ownership  Inputs are borrowed only for the call. Each handle that a call returns is released once, in
  *            any order and on any thread: an object keeps alive what it needs, and so does queued work.
  *            Releasing NULL does nothing. A returned string lives as long as its handle.
+ * Order      A call that queues work takes its stream first. Outputs come last, but a copy names its
+ *            destination before its source.
  * Threads    Every function may be called from any thread, on any object, at any time.
  * Structs    Set `struct_size` to the struct's size and zero the rest: zero is each field's default. A
  *            shorter struct works, and so does a longer one whose unknown part is zero. Structs without

@@ -73,7 +73,7 @@ CUPOLA_API cupola_status cupola_array_diagonal(cupola_array array, int64_t offse
                                                int32_t column_axis, cupola_array* out);
 
 /* One view for each position along `axis`, whose size `count` must be. */
-CUPOLA_API cupola_status cupola_array_unstack(cupola_array array, int32_t axis, cupola_array* outs,
-                                              size_t count);
+CUPOLA_API cupola_status cupola_array_unstack(cupola_array array, int32_t axis, size_t count,
+                                              cupola_array* outs);
 
 #endif

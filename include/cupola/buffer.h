@@ -44,7 +44,7 @@ CUPOLA_API cupola_status cupola_buffer_get_info(cupola_buffer buffer, cupola_buf
 
 /* Says that work about to be queued on `stream` reaches the buffer through a raw address, which Cupola
    cannot see. Passing a slice to a call does this for you. */
-CUPOLA_API cupola_status cupola_buffer_access(cupola_buffer buffer, cupola_stream stream,
+CUPOLA_API cupola_status cupola_buffer_access(cupola_stream stream, cupola_buffer buffer,
                                               cupola_access access);
 
 #endif

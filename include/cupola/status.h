@@ -39,7 +39,9 @@ enum {
   /* A bug in Cupola. */
   CUPOLA_ERROR_INTERNAL = 17,
   /* The call is not possible now: during a capture, say, or inside a stream's callback. */
-  CUPOLA_ERROR_INVALID_STATE = 18
+  CUPOLA_ERROR_INVALID_STATE = 18,
+  /* With CUPOLA_CHECK=1: a kernel wrote outside a buffer, or two streams race. */
+  CUPOLA_ERROR_CHECK_FAILED = 19
 };
 
 /* The constant's name, such as "CUPOLA_ERROR_COMPILE", or "unknown status". Never null. */

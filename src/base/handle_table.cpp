@@ -13,9 +13,9 @@ constexpr int kGenerationShift = 32;
 constexpr uint64_t kLastGeneration = UINT32_MAX;
 constexpr uint32_t kNoSlot = UINT32_MAX;
 
-constexpr auto kKindNames = std::to_array<std::string_view>({"", "context", "stream", "buffer", "module",
-                                                             "kernel", "signature", "pack", "event", "graph",
-                                                             "array", "custom operation", "exported tensor"});
+constexpr auto kKindNames = std::to_array<std::string_view>(
+    {"", "context", "stream", "buffer", "module", "kernel", "signature", "pack", "event", "graph", "array",
+     "custom operation", "exported tensor", "binary"});
 
 constinit thread_local bool deferring = false;
 constinit size_t slots_made = 0;  // under FreeList::mutex

@@ -25,7 +25,8 @@ enum class HandleKind : uint8_t {
   graph,
   array,
   custom_op,
-  exported_tensor
+  exported_tensor,
+  binary
 };
 
 namespace handle_table {

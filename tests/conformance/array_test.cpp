@@ -110,7 +110,7 @@ TEST_F(Arrays, RefuseWhatOnlyCCanPass) {
                  cupola_array_zeros(stream.get(), CUPOLA_E2M1X2, shape.data(), 1, &out));
   EXPECT_REFUSED(INVALID_VALUE, "has 8 bytes, but i64 (4,) takes 32",
                  cupola_array_download(stream.get(), room.data(), 8, x.get()));
-  EXPECT_REFUSED(INVALID_VALUE, "does not give 1 array", cupola_array_unstack(x.get(), 0, &out, 1));
+  EXPECT_REFUSED(INVALID_VALUE, "does not give 1 array", cupola_array_unstack(x.get(), 0, 1, &out));
   EXPECT_REFUSED(INVALID_VALUE, "step cannot be 0", sliced(x, 0, 1, 0));
   EXPECT_REFUSED(INVALID_STATE, "not in a fusion scope", cupola_fusion_end());
   EXPECT_THAT(values_of(sliced(x, INT64_MAX, INT64_MIN + 1, INT64_MIN)), ElementsAre(3));

@@ -109,7 +109,7 @@ TEST_F(Memory, ReusesMemoryOnlyAfterEveryStreamHasPassedItsUse) {
     stream.synchronize();
     Gate gate(slow);
     if (by_address) {
-      check(cupola_buffer_access(source.get(), slow.get(), CUPOLA_ACCESS_WRITE));
+      check(cupola_buffer_access(slow.get(), source.get(), CUPOLA_ACCESS_WRITE));
       launch(add, {slow, 4, 256}, cupola_arg_address(address), 1);
     } else {
       copy(slow, result, source);

@@ -64,7 +64,7 @@ TEST_F(Reuse, WaitsForAUseThatWasNotedByHand) {
   Buffer<int> buffer(gpu.stream, 4);
   const uint64_t address = address_of(buffer);
   const fake::Hold busy = hold(other);
-  check(cupola_buffer_access(buffer.get(), other.get(), CUPOLA_ACCESS_WRITE));
+  check(cupola_buffer_access(other.get(), buffer.get(), CUPOLA_ACCESS_WRITE));
   launch(gpu.touch, {other, 1, 1}, cupola_arg_address(address));
   buffer = {};
   EXPECT_NE(address_of(Buffer<int>(gpu.stream, 4)), address);

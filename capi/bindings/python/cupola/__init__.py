@@ -109,6 +109,7 @@ from cupola._elementwise import (
     where,
 )
 from cupola._errors import (
+    CheckFailedError,
     CompileError,
     DeviceFaultError,
     DriverError,
@@ -209,7 +210,8 @@ newaxis = None
 
 # fmt: off
 __all__ = [
-    "Address", "Array", "Buffer", "Chunks", "CompileError", "Context", "CustomOp", "DType",
+    "Address", "Array", "Buffer", "Chunks", "CheckFailedError",
+    "CompileError", "Context", "CustomOp", "DType",
     "DeviceFaultError", "DeviceInfo", "DriverError", "Error", "Event", "ExchangeError", "FloatInfo",
     "ForkedError", "Graph", "IntegerInfo", "InternalError", "InvalidBinaryError", "InvalidHandleError",
     "InvalidIndexError", "InvalidStateError", "InvalidValueError", "Kernel", "KernelInfo", "LimitError",

@@ -162,7 +162,7 @@ FUNCTIONS = {
     "array_from_slice": "ppppQ>p",
     "array_index": "ppQ>p", "array_reshape": "pppQi>p", "array_broadcast_to": "ppQ>p",
     "array_permute_dims": "ppQ>p", "array_squeeze": "ppQ>p", "array_expand_dims": "ppQ>p",
-    "array_flip": "ppQ>p", "array_diagonal": "pqii>p", "array_unstack": "pipQ",
+    "array_flip": "ppQ>p", "array_diagonal": "pqii>p", "array_unstack": "piQp",
     "array_apply": "pipQ>p", "array_update": "pipp", "array_astype": "ppi>p", "custom_op_create": "sQiis>p",
     "custom_op_release": "p", "array_apply_custom": "pppQ>p", "array_reduce": "pipp>p",
     "array_cumulative_sum": "ppiii>p", "array_diff": "ppiq>p", "array_matmul": "ppp>p",

@@ -71,8 +71,8 @@ class Slice:
     def access(self, *, write: bool = True, stream: Stream | None = None) -> None:
         """Says that work about to be queued uses the buffer through a raw address."""
         api.buffer_access(
-            self._raw.buffer,
             handle_of(stream, self.context),
+            self._raw.buffer,
             _abi.ACCESS_WRITE if write else _abi.ACCESS_READ,
         )
 

@@ -81,6 +81,10 @@ class InvalidStateError(Error, RuntimeError):
     """The call is not possible now: during a capture, say, or inside a stream's callback."""
 
 
+class CheckFailedError(Error, RuntimeError):
+    """With CUPOLA_CHECK=1: a kernel wrote outside a buffer, or two streams race."""
+
+
 class ExchangeError(Error, BufferError):
     """An array cannot be shared with another library in the way that was asked."""
 
@@ -105,4 +109,5 @@ BY_STATUS: dict[int, type[Error]] = {
     16: OperatingSystemError,
     17: InternalError,
     18: InvalidStateError,
+    19: CheckFailedError,
 }

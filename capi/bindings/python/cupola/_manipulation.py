@@ -115,7 +115,7 @@ def unstack(x: ArrayLike, /, axis: int = 0) -> tuple[Array, ...]:
     """A view for each position along an axis."""
     array = as_array(x)
     outs = (ctypes.c_void_p * array.shape[_checked_axis("unstack", axis, array)])()
-    api.array_unstack(array._handle, axis, outs, len(outs))
+    api.array_unstack(array._handle, axis, len(outs), outs)
     return tuple(adopt(ctypes.c_void_p(out), array._context) for out in outs)
 
 
