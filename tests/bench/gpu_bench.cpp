@@ -87,7 +87,7 @@ class Bench {
       };
       print_time("create and release " + what,
                  compare(200, our_calls(1000, ours), driver_calls(1000, theirs)));
-      expect(context_.memory().in_use == 0, "every buffer is released");
+      expect(context_.memory_stats().in_use == 0, "every buffer is released");
     };
     measure("1 MiB", size_t{1} << 20, 1);
     measure("256 MiB", size_t{256} << 20, 1);

@@ -91,7 +91,7 @@ TEST_F(Graphs, CaptureStreamsThatForkAndJoin) {
     cupola_graph unused = nullptr;
     EXPECT_REFUSED(INVALID_STATE, "the stream that began it", cupola_stream_end_capture(side.get(), &unused));
   });
-  EXPECT_TRUE(side.idle());
+  EXPECT_TRUE(side.query());
   EXPECT_REFUSED(INVALID_STATE, "last recorded during a capture", joined.synchronize());
   EXPECT_REFUSED(INVALID_STATE, "last recorded during a capture", side.wait(joined));
   graph.replay(stream);
@@ -130,7 +130,7 @@ TEST_F(Graphs, RefuseWhatCannotBeRecordedAndGoOn) {
     EXPECT_REFUSED(INVALID_STATE, "capturing a graph, which cannot record a download", read(values));
     EXPECT_REFUSED(INVALID_STATE, "cannot record an upload", upload(stream, values, std::array{1, 2, 3, 4}));
     EXPECT_REFUSED(INVALID_STATE, "cannot record a wait for the stream", stream.synchronize());
-    EXPECT_REFUSED(INVALID_STATE, "cannot record a query", stream.idle());
+    EXPECT_REFUSED(INVALID_STATE, "cannot record a query", stream.query());
     EXPECT_REFUSED(INVALID_STATE, "cannot record a replay", inner.replay(stream));
     EXPECT_REFUSED(INVALID_STATE, "an event from outside it", stream.wait(outside));
     EXPECT_REFUSED(INVALID_STATE, "another capture", cupola_stream_begin_capture(stream.get()));

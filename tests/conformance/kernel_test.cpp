@@ -27,7 +27,7 @@ TEST_F(Kernels, ReportTheirResources) {
 
 TEST_F(Kernels, SuggestABlockSizeThatLaunches) {
   const Kernel add = kernel_of(kAddSource);
-  const size_t threads = add.suggested_block_size();
+  const size_t threads = add.suggest_block_size();
   EXPECT_EQ(threads % 32, 0);
   auto values = zeros<int>(threads);
   launch(add, {stream, 1, threads}, values, 1);
@@ -40,7 +40,7 @@ TEST_F(Kernels, SuggestABlockSizeThatLaunches) {
   }
   EXPECT_REFUSED(LIMIT_EXCEEDED, "2000 threads", add.occupancy(2000));
   EXPECT_REFUSED(INVALID_VALUE, "0 threads", add.occupancy(0));
-  EXPECT_REFUSED(LIMIT_EXCEEDED, "shared memory", add.suggested_block_size(SIZE_MAX));
+  EXPECT_REFUSED(LIMIT_EXCEEDED, "shared memory", add.suggest_block_size(SIZE_MAX));
 }
 
 TEST_F(Kernels, SynchronizeACooperativeGridAsLargeAsCanBeResident) {

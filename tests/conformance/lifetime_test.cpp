@@ -105,7 +105,7 @@ TEST_F(Lifetime, GivesAStatusOrAResultWhenAReleaseRacesALaunch) {
     launcher.join();
   }
   context.trim();
-  EXPECT_EQ(context.memory().held, 0);
+  EXPECT_EQ(context.memory_stats().held, 0);
 }
 
 TEST_F(Lifetime, RunsLaunchesFromManyThreadsOnOneStream) {
@@ -185,7 +185,7 @@ TEST_F(Lifetime, LatchesAFaultOnEveryContextOfTheDevice) {
     EXPECT_REFUSED(DEVICE_FAULT, "crash", read(values));
     EXPECT_REFUSED(DEVICE_FAULT, "crash", launch(add, {other_stream, 1, 4}, values, 1));
     EXPECT_REFUSED(DEVICE_FAULT, "crash", Buffer<int>(other_stream, 4));
-    EXPECT_REFUSED(DEVICE_FAULT, "crash", other_stream.idle());
+    EXPECT_REFUSED(DEVICE_FAULT, "crash", other_stream.query());
     if (on_gpu()) {
       EXPECT_REFUSED(DEVICE_FAULT, "crash", Context("auto"));
     } else {

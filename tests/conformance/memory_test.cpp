@@ -53,17 +53,17 @@ TEST_F(Memory, CountsWhatIsInUseAndTrimsWhatIsNot) {
   Buffer<char> pooled(stream, 3 * kMebibyte);
   Buffer<char> plain(stream, kMebibyte, CUPOLA_MEMORY_PLAIN);
   const Buffer<char> pinned(stream, kMebibyte, CUPOLA_MEMORY_PINNED);
-  EXPECT_EQ(context.memory().in_use, 4 * kMebibyte);
+  EXPECT_EQ(context.memory_stats().in_use, 4 * kMebibyte);
   pooled = {};
   plain = {};
-  const cupola_memory_stats stats = context.memory();
+  const cupola_memory_stats stats = context.memory_stats();
   EXPECT_EQ(stats.in_use, 0);
   EXPECT_EQ(stats.peak_in_use, 4 * kMebibyte);
   EXPECT_GE(stats.held, 3 * kMebibyte);
   EXPECT_GT(stats.device_free, 0);
   EXPECT_LE(stats.device_free, stats.device_total);
   context.trim();
-  EXPECT_EQ(context.memory().held, 0);
+  EXPECT_EQ(context.memory_stats().held, 0);
 }
 
 TEST_F(Memory, KeepsToALimitAndStaysUsable) {
@@ -80,7 +80,7 @@ TEST_F(Memory, KeepsToALimitAndStaysUsable) {
 
 TEST_F(Memory, ReportsRunningOutAndStaysUsable) {
   const auto kept = buffer_of<int>({1, 2});
-  const size_t total = context.memory().device_total;
+  const size_t total = context.memory_stats().device_total;
   for (const size_t size : {total, SIZE_MAX}) {
     const Outcome outcome = outcome_of<Error>([&] { return Buffer<char>(stream, size); });
     EXPECT_TRUE(is_outcome(outcome, CUPOLA_ERROR_OUT_OF_MEMORY,
@@ -93,7 +93,7 @@ TEST_F(Memory, ReportsRunningOutAndStaysUsable) {
 
 TEST_F(Memory, TakesBackAnotherPoolsMemoryWhenItRunsOut) {
   SKIP_UNLESS_GPU();
-  const size_t most = context.memory().device_free / 8 * 5;
+  const size_t most = context.memory_stats().device_free / 8 * 5;
   const Stream other{Context("auto")};
   Buffer<char>(other, most).slice();
   EXPECT_OK(Buffer<char>(stream, most, CUPOLA_MEMORY_PLAIN));
@@ -134,7 +134,7 @@ TEST_F(Memory, MakesAFirstUseOnAnotherStreamWaitForTheAllocation) {
   // This is the same memory, which the fill has yet to write.
   Buffer<int> later(stream, 1024);
   fill(other, later, 5);
-  EXPECT_FALSE(other.idle());
+  EXPECT_FALSE(other.query());
   gate.open();
   stream.synchronize();
   EXPECT_THAT(download(other, later), Each(5));
@@ -148,7 +148,7 @@ TEST_F(Memory, DoesNotMakeAnotherStreamWaitForWorkAfterTheAllocation) {
   const Event done(context);
   other.record(done);
   done.synchronize();
-  EXPECT_FALSE(stream.idle());
+  EXPECT_FALSE(stream.query());
 }
 
 TEST_F(Memory, PinsTheUsersMemoryUntilItsWorkIsDone) {

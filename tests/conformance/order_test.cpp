@@ -10,17 +10,17 @@ using Order = OnDevice;
 
 TEST_F(Order, ReportsWhetherAStreamAndAnEventAreDone) {
   const Event event(context, CUPOLA_EVENT_NO_TIMING);
-  EXPECT_TRUE(stream.idle());
-  EXPECT_TRUE(event.reached());
+  EXPECT_TRUE(stream.query());
+  EXPECT_TRUE(event.query());
   Gate gate(stream);
   stream.record(event);
-  EXPECT_FALSE(stream.idle());
-  EXPECT_FALSE(event.reached());
+  EXPECT_FALSE(stream.query());
+  EXPECT_FALSE(event.query());
   gate.open();
   event.synchronize();
-  EXPECT_TRUE(event.reached());
+  EXPECT_TRUE(event.query());
   stream.synchronize();
-  EXPECT_TRUE(stream.idle());
+  EXPECT_TRUE(stream.query());
 }
 
 TEST_F(Order, HoldsAStreamUpForTheRecordThatItWaitedFor) {
@@ -38,7 +38,7 @@ TEST_F(Order, HoldsAStreamUpForTheRecordThatItWaitedFor) {
   third.record(event);
   event.synchronize();
   event = {};
-  EXPECT_FALSE(second.idle());
+  EXPECT_FALSE(second.query());
   gate.open();
   EXPECT_THAT(download(second, values), Each(11));
 }
@@ -46,15 +46,15 @@ TEST_F(Order, HoldsAStreamUpForTheRecordThatItWaitedFor) {
 TEST_F(Order, TimesTheWorkBetweenTwoEvents) {
   const Event start(context);
   const Event end(context);
-  EXPECT_REFUSED(INVALID_STATE, "the start event was never recorded", end.milliseconds_since(start));
+  EXPECT_REFUSED(INVALID_STATE, "the start event was never recorded", start.elapsed_ms(end));
   stream.record(start);
   start.synchronize();
   const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
   check(cupola_stream_add_callback(stream.get(), pause, nullptr));
   stream.record(end);
-  EXPECT_GE(end.milliseconds_since(start), 19.9);
+  EXPECT_GE(start.elapsed_ms(end), 19.9);
   EXPECT_REFUSED(INVALID_VALUE, "CUPOLA_EVENT_NO_TIMING",
-                 end.milliseconds_since(Event(context, CUPOLA_EVENT_NO_TIMING)));
+                 Event(context, CUPOLA_EVENT_NO_TIMING).elapsed_ms(end));
   EXPECT_REFUSED(INVALID_VALUE, "2 is not a set of CUPOLA_EVENT_ flags", Event(context, 2));
 }
 

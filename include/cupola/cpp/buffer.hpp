@@ -24,7 +24,24 @@ class Buffer : public Handle<cupola_buffer, cupola_buffer_release> {
             cupola_buffer_slice, adopted, size_t{0},
             internal::get_info<cupola_buffer_info>(cupola_buffer_get_info, adopted).count)) {}
 
+  static Buffer wrap(const Context& context, uint64_t address, size_t count,
+                     cupola_release_callback on_release = nullptr, void* user = nullptr) {
+    return Buffer(internal::get<cupola_buffer>(cupola_buffer_wrap, context.get(), address, type_of<T>(),
+                                               count, on_release, user));
+  }
+  static Buffer register_memory(const Context& context, T* memory, size_t count,
+                                cupola_release_callback on_release = nullptr, void* user = nullptr) {
+    return Buffer(internal::get<cupola_buffer>(cupola_buffer_register, context.get(), memory, type_of<T>(),
+                                               count, on_release, user));
+  }
+
   size_t size() const noexcept { return slice().size(); }
+  cupola_buffer_info info() const {
+    return internal::get_info<cupola_buffer_info>(cupola_buffer_get_info, get());
+  }
+  void access(const Stream& stream, cupola_access kind) const {
+    check(cupola_buffer_access(stream.get(), get(), kind));
+  }
 
   // A const buffer gives read-only slices.
   Slice<T> slice() noexcept { return *this ? whole_ : Slice<T>(); }
@@ -93,6 +110,13 @@ void copy(const Stream& stream, Destination&& destination, const Source& source)
   const Slice<internal::Element<Destination>> to = destination;
   const Slice<const internal::Element<Destination>> from = source;
   check(cupola_copy(stream.get(), &to.get(), &from.get()));
+}
+
+template <class Destination, class Source>
+void copy_between_devices(const Stream& stream, Destination&& destination, const Source& source) {
+  const Slice<internal::Element<Destination>> to = destination;
+  const Slice<const internal::Element<Destination>> from = source;
+  check(cupola_copy_between_devices(stream.get(), &to.get(), &from.get()));
 }
 
 template <class Destination>

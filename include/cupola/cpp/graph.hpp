@@ -38,6 +38,8 @@ class Graph : public Handle<cupola_graph, cupola_graph_release> {
     };
     internal::call_with_args(call, args...);
   }
+
+  void* native() const { return internal::get<void*>(cupola_graph_get_native, get()); }
 };
 
 }  // namespace cpp

@@ -3,6 +3,7 @@
 
 #include <cupola/cupola.h>
 
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -43,6 +44,23 @@ class Handle {
 
  private:
   Raw raw_ = nullptr;
+};
+
+// As Handle, but a copy is another name for the same handle, and the last of them releases it.
+template <class Raw, cupola_status (*Release)(Raw)>
+class SharedHandle {
+ public:
+  SharedHandle() = default;
+  explicit SharedHandle(Raw adopted) : owner_(std::make_shared<Owner>(Owner(adopted))) {}
+
+  Raw get() const noexcept { return owner_ ? owner_->get() : nullptr; }
+  // Gives the handle up, for each copy, without releasing it.
+  Raw release() noexcept { return owner_ ? owner_->release() : nullptr; }
+  explicit operator bool() const noexcept { return get() != nullptr; }
+
+ private:
+  using Owner = Handle<Raw, Release>;
+  std::shared_ptr<Owner> owner_;
 };
 
 namespace internal {

@@ -46,9 +46,11 @@ class Kernel : public Handle<cupola_kernel, cupola_kernel_release> {
   size_t occupancy(size_t threads, size_t shared_bytes = 0) const {
     return internal::get<size_t>(cupola_kernel_get_occupancy, get(), threads, shared_bytes);
   }
-  size_t suggested_block_size(size_t shared_bytes = 0) const {
+  size_t suggest_block_size(size_t shared_bytes = 0) const {
     return internal::get<size_t>(cupola_kernel_suggest_block_size, get(), shared_bytes);
   }
+
+  void* native() const { return internal::get<void*>(cupola_kernel_get_native, get()); }
 };
 
 // cupola_compile_options says what each is.
@@ -71,17 +73,52 @@ struct CompileOptions {
   std::vector<Header> headers{};
 };
 
+namespace internal {
+
+inline std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  return pointers;
+}
+
+// Calls one of the C functions that compile a source or a file for a context or an architecture.
+template <class Result, class Function, class Target>
+Result compile(Function function, Target target, const std::string& input, const CompileOptions& options) {
+  const auto flags = pointers_to(options.flags);
+  const auto instantiations = pointers_to(options.instantiations);
+  const auto paths = pointers_to(options.include_paths);
+  std::vector<cupola_type_binding> types;
+  std::vector<cupola_header> headers;
+  for (const auto& binding : options.types)
+    types.push_back({binding.name.c_str(), binding.type, binding.uses});
+  for (const auto& header : options.headers) headers.push_back({header.name.c_str(), header.text.c_str()});
+
+  cupola_compile_options raw{};
+  raw.struct_size = sizeof raw;
+  raw.name = options.name.empty() ? nullptr : options.name.c_str();
+  std::tie(raw.flags, raw.flag_count) = std::pair(flags.data(), flags.size());
+  std::tie(raw.instantiations, raw.instantiation_count) =
+      std::pair(instantiations.data(), instantiations.size());
+  std::tie(raw.types, raw.type_count) = std::pair(types.data(), types.size());
+  std::tie(raw.include_paths, raw.include_path_count) = std::pair(paths.data(), paths.size());
+  std::tie(raw.headers, raw.header_count) = std::pair(headers.data(), headers.size());
+  return get<Result>(function, target, input.c_str(), &raw);
+}
+
+}  // namespace internal
+
 class Module : public Handle<cupola_module, cupola_module_release> {
  public:
   using Handle::Handle;
 
   static Module compile(const Context& context, const std::string& source,
                         const CompileOptions& options = {}) {
-    return compile_with(cupola_module_compile, context, source, options);
+    return Module(internal::compile<cupola_module>(cupola_module_compile, context.get(), source, options));
   }
   static Module compile_file(const Context& context, const std::string& path,
                              const CompileOptions& options = {}) {
-    return compile_with(cupola_module_compile_file, context, path, options);
+    return Module(internal::compile<cupola_module>(cupola_module_compile_file, context.get(), path, options));
   }
   static Module load(const Context& context, std::string_view image) {
     return Module(
@@ -124,36 +161,7 @@ class Module : public Handle<cupola_module, cupola_module_release> {
     internal::call_with_args(call, args...);
   }
 
- private:
-  static std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-    std::vector<const char*> pointers;
-    pointers.reserve(texts.size());
-    for (const std::string& text : texts) pointers.push_back(text.c_str());
-    return pointers;
-  }
-
-  static Module compile_with(decltype(&cupola_module_compile) function, const Context& context,
-                             const std::string& input, const CompileOptions& options) {
-    const auto flags = pointers_to(options.flags);
-    const auto instantiations = pointers_to(options.instantiations);
-    const auto paths = pointers_to(options.include_paths);
-    std::vector<cupola_type_binding> types;
-    std::vector<cupola_header> headers;
-    for (const auto& binding : options.types)
-      types.push_back({binding.name.c_str(), binding.type, binding.uses});
-    for (const auto& header : options.headers) headers.push_back({header.name.c_str(), header.text.c_str()});
-
-    cupola_compile_options raw{};
-    raw.struct_size = sizeof raw;
-    raw.name = options.name.empty() ? nullptr : options.name.c_str();
-    std::tie(raw.flags, raw.flag_count) = std::pair(flags.data(), flags.size());
-    std::tie(raw.instantiations, raw.instantiation_count) =
-        std::pair(instantiations.data(), instantiations.size());
-    std::tie(raw.types, raw.type_count) = std::pair(types.data(), types.size());
-    std::tie(raw.include_paths, raw.include_path_count) = std::pair(paths.data(), paths.size());
-    std::tie(raw.headers, raw.header_count) = std::pair(headers.data(), headers.size());
-    return Module(internal::get<cupola_module>(function, context.get(), input.c_str(), &raw));
-  }
+  void* native() const { return internal::get<void*>(cupola_module_get_native, get()); }
 };
 
 struct Dim3 {
@@ -165,7 +173,7 @@ struct Dim3 {
   size_t x, y, z;
 };
 
-// {stream, grid, block}, and more if need be.
+// What CUDA puts between <<< and >>>: {stream, grid, block}, and more if need be.
 struct LaunchConfig {
   const Stream& stream;
   Dim3 grid;

@@ -2,6 +2,7 @@
 #define CUPOLA_CPP_TYPES_HPP
 
 #include <cupola/cpp/handle.hpp>
+#include <string>
 #include <type_traits>
 
 namespace cupola {
@@ -85,6 +86,14 @@ cupola_type type_of() {
 
 inline cupola_type_info type_info(cupola_type type) {
   return internal::get_info<cupola_type_info>(cupola_type_get_info, type);
+}
+
+inline cupola_type type_parse(const std::string& name) {
+  return internal::get<cupola_type>(cupola_type_parse, name.c_str());
+}
+
+inline cupola_type type_promote(cupola_type a, cupola_type b) {
+  return internal::get<cupola_type>(cupola_type_promote, a, b);
 }
 
 }  // namespace cpp

@@ -50,12 +50,12 @@ void queue_and_capture_each_command() {
 
 void ask_questions() {
   const Gpu gpu;
-  gpu.context.memory();
-  gpu.touch.suggested_block_size();
+  gpu.context.memory_stats();
+  gpu.touch.suggest_block_size();
   const Event event(gpu.context);
   gpu.stream.record(event);
   event.synchronize();
-  event.milliseconds_since(event);
+  event.elapsed_ms(event);
   cupola_slice variable{};
   const cupola_status status = cupola_module_get_variable(gpu.module.get(), "absent", &variable);
   if (status != CUPOLA_ERROR_NOT_FOUND) check(status);

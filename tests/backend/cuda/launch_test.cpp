@@ -124,7 +124,7 @@ TEST_F(DriverLaunch, PassesAClusterAndACooperativeGridThatCanBeResident) {
   const Gpu gpu;
   const Kernel idle = gpu.module.kernel("idle");
   EXPECT_EQ(idle.occupancy(256), 8);
-  EXPECT_EQ(idle.suggested_block_size(), 1024);
+  EXPECT_EQ(idle.suggest_block_size(), 1024);
   launch(idle, {gpu.stream, {8, 4}, 256, 0, {2, 4, 1}, true});
   const fake::Launch seen = only_launch();
   EXPECT_THAT(seen.grid, ElementsAre(8, 4, 1));

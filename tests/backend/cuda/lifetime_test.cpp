@@ -110,7 +110,7 @@ TEST(Fault, StaysOnEachContextOfItsDeviceAndNamesTheRecentLaunches) {
     const auto use_the_device = [&] {
       EXPECT_REFUSED(DEVICE_FAULT, message, sibling.use(program.pooled));
       EXPECT_REFUSED(DEVICE_FAULT, message, Buffer<int>(sibling.stream, 1));
-      EXPECT_REFUSED(DEVICE_FAULT, message, program.event.reached());
+      EXPECT_REFUSED(DEVICE_FAULT, message, program.event.query());
       EXPECT_REFUSED(DEVICE_FAULT, message, Context("cuda:0"));
     };
     EXPECT_THAT(calls_of(use_the_device), IsEmpty());

@@ -82,7 +82,7 @@ TEST_F(Reuse, TellsAStreamFromAnEarlierOneWithTheSameHandle) {
   const Stream second(gpu.context);
   ASSERT_EQ(native(second), handle);
   gpu.use(buffer, second);
-  EXPECT_FALSE(second.idle()) << "it must wait for the allocation";
+  EXPECT_FALSE(second.query()) << "it must wait for the allocation";
   buffer = {};
   EXPECT_NE(address_of(Buffer<int>(second, 4)), address);
   first_busy.reset();
@@ -117,9 +117,9 @@ TEST_F(FirstUse, OnAnotherStreamWaitsForTheAllocationOnce) {
   EXPECT_THAT(calls_of([&] { gpu.use(buffer, other); }),
               testing::AllOf(Contains("cuStreamWaitEvent"), never_wait()));
   EXPECT_THAT(calls_of([&] { gpu.use(buffer, other); }), Not(Contains("cuStreamWaitEvent")));
-  EXPECT_FALSE(other.idle());
+  EXPECT_FALSE(other.query());
   busy.reset();
-  EXPECT_TRUE(other.idle());
+  EXPECT_TRUE(other.query());
 }
 
 TEST_F(FirstUse, OnAnotherStreamDoesNotWaitForWorkAfterTheAllocation) {
@@ -129,7 +129,7 @@ TEST_F(FirstUse, OnAnotherStreamDoesNotWaitForWorkAfterTheAllocation) {
   const fake::Hold busy = hold(gpu.stream);
   launch(gpu.module.kernel("idle"), {gpu.stream, 1, 1});
   gpu.use(buffer, other);
-  EXPECT_TRUE(other.idle());
+  EXPECT_TRUE(other.query());
 }
 
 using Pool = OnFakeDriver;
@@ -139,11 +139,11 @@ TEST_F(Pool, KeepsFreedMemoryAcrossSynchronizationUntilItIsTrimmed) {
   EXPECT_OK(Bytes(Stream(gpu.context), 8 * kMiB));
   gpu.stream.synchronize();
   EXPECT_EQ(fake::live_objects()["allocation"], 0);
-  EXPECT_EQ(gpu.context.memory().held, 8 * kMiB);
-  EXPECT_EQ(gpu.context.memory().device_free, fake::kDeviceBytes - 8 * kMiB);
+  EXPECT_EQ(gpu.context.memory_stats().held, 8 * kMiB);
+  EXPECT_EQ(gpu.context.memory_stats().device_free, fake::kDeviceBytes - 8 * kMiB);
   gpu.context.trim();
-  EXPECT_EQ(gpu.context.memory().held, 0);
-  EXPECT_EQ(gpu.context.memory().device_free, fake::kDeviceBytes);
+  EXPECT_EQ(gpu.context.memory_stats().held, 0);
+  EXPECT_EQ(gpu.context.memory_stats().device_free, fake::kDeviceBytes);
 }
 
 TEST_F(Pool, FinishesFreesAndTrimsEveryContextBeforeItGivesUp) {

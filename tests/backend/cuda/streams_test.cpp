@@ -19,10 +19,10 @@ TEST_F(Streams, KeepEventsAndCallbacksPendingWhileTheyAreBusy) {
   fake::Hold busy = hold(gpu.stream);
   check(cupola_stream_add_callback(gpu.stream.get(), count_call, &calls));
   gpu.stream.record(event);
-  EXPECT_FALSE(event.reached());
+  EXPECT_FALSE(event.query());
   EXPECT_EQ(calls, 0);
   busy.reset();
-  EXPECT_TRUE(event.reached());
+  EXPECT_TRUE(event.query());
   EXPECT_EQ(calls, 1);
 }
 
@@ -135,7 +135,7 @@ TEST_F(Wrapped, StreamThatItsOwnerCapturesTakesLaunchesAndRefusesWhatCannotBeRec
   EXPECT_EQ(fake::take_launches().size(), 1);
   EXPECT_REFUSED(INVALID_STATE, "while its owner captures it", Buffer<int>(stream, 1));
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", stream.synchronize());
-  EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", stream.idle());
+  EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", stream.query());
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", download(stream, buffer));
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", upload(stream, buffer, std::vector{1}));
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", cupola_stream_begin_capture(stream.get()));
