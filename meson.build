@@ -17,6 +17,10 @@ private_includes = include_directories('src', '.')
 subdir('include')
 subdir('src')
 subdir('capi')
+subdir('src/cli')
+if get_option('python')
+  subdir('capi/bindings/python')
+endif
 
 if get_option('examples')
   subdir('docs/examples')

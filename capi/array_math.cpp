@@ -66,8 +66,7 @@ cupola_status cupola_array_apply_custom(cupola_stream stream, cupola_custom_op o
 cupola_status cupola_array_reduce(cupola_stream stream, cupola_reduction reduction, cupola_array array,
                                   const cupola_reduce_options* options, cupola_array* out) {
   return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
-    const cupola_reduce_options given =
-        options != nullptr ? read_struct(options, "options") : cupola_reduce_options{};
+    const cupola_reduce_options given = read_options(options);
     return array::reduce(
         reduction, session.read(arrays(array)),
         {axis_list(given.axes, given.axis_count), given.keepdims != 0, given.type, given.correction});

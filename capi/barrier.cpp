@@ -39,7 +39,7 @@ cupola_status report_current_exception() {
 }
 
 size_t checked_struct_size(const void* sized, std::string_view what) {
-  constexpr size_t kLargest = 4096;
+  constexpr size_t kLargest = 16384;
   const size_t size = require(static_cast<const size_t*>(sized), what);
   if (size < sizeof size || size > kLargest || size % sizeof(uint32_t) != 0) {
     fail(CUPOLA_ERROR_INVALID_VALUE, what, " has a struct_size of ", size, "; set it to the struct's size");

@@ -64,6 +64,12 @@ T read_struct(const T* sized, std::string_view what) {
   return known;
 }
 
+// Null means every default.
+template <class T>
+T read_options(const T* options) {
+  return options != nullptr ? read_struct(options, "options") : T{};
+}
+
 // Fills as much as the caller's struct has, with zeros past what this version knows.
 template <class T, class Make>
 cupola_status produce_struct(T* sized, const Make& make) {

@@ -7,9 +7,11 @@ cupola_library = shared_library(
     'array_move.cpp',
     'array_view.cpp',
     'barrier.cpp',
+    'binary.cpp',
     'buffer.cpp',
     'context.cpp',
     'graph.cpp',
+    'installation.cpp',
     'interop.cpp',
     'kernel.cpp',
     'last_error.cpp',
@@ -45,6 +47,4 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lcupola'],
 )
 
-if get_option('python')
-  subdir('bindings/python')
-endif
+

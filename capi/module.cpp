@@ -7,14 +7,6 @@
 using namespace cupola;
 using namespace cupola::capi;
 
-namespace {
-
-cupola_compile_options read_options(const cupola_compile_options* options) {
-  return options != nullptr ? read_struct(options, "options") : cupola_compile_options{};
-}
-
-}  // namespace
-
 cupola_status cupola_module_compile(cupola_context context, const char* source,
                                     const cupola_compile_options* options, cupola_module* out) {
   return produce(out, [&] {

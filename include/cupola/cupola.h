@@ -9,9 +9,12 @@
 #include <cupola/array_math.h>
 #include <cupola/array_move.h>
 #include <cupola/array_view.h>
+#include <cupola/binary.h>
 #include <cupola/buffer.h>
+#include <cupola/cache.h>
 #include <cupola/chunks.h>
 #include <cupola/context.h>
+#include <cupola/dependency.h>
 #include <cupola/device.h>
 #include <cupola/dlpack.h>
 #include <cupola/event.h>

@@ -19,6 +19,8 @@ class SharedLibrary : Immovable {
     return reinterpret_cast<Pointer>(find_address(symbol));
   }
 
+  // Where the loader found it.
+  std::string path() const;
   // What the loader added to the addresses in the file.
   uintptr_t load_address() const;
 

@@ -94,9 +94,9 @@ Binary run_compiler(backend::Compiler& compiler, CompileRequest request, const I
 
 // A folder that cannot be used costs speed only.
 template <class Action>
-void with_disk_cache(const std::optional<DiskCacheSettings>& settings, const Action& action) {
+void with_disk_cache(const DiskCacheSettings& settings, const Action& action) {
   try {
-    if (settings) action(DiskCache(*settings));
+    if (settings.why_off().empty()) action(DiskCache(settings));
   } catch (const Error& error) {
     log(CUPOLA_LOG_WARNING, "going without the kernel cache on disk: ", error.what());
   }
@@ -132,6 +132,30 @@ Compiled compile(backend::Compiler& compiler, CompileRequest request) {
   }
   memory.insert(key, binary);
   return {std::move(binary), from_disk};
+}
+
+cupola_cache_info describe_cache() {
+  const auto settings = DiskCacheSettings::from_environment();
+  cupola_cache_info info{.limit = settings.capacity};
+  copy_text(info.path, settings.folder);
+  copy_text(info.problem, settings.why_off());
+  try {
+    if (DiskCache::exists(settings)) {
+      for (const DiskCache::File& entry : DiskCache(settings).entries()) {
+        ++info.entry_count;
+        info.size += entry.size;
+      }
+    }
+  } catch (const Error& error) {
+    copy_text(info.problem, error.what());
+  }
+  return info;
+}
+
+void clear_cache() {
+  if (const auto settings = DiskCacheSettings::from_environment(); DiskCache::exists(settings))
+    DiskCache(settings).clear();
+  per_process<MemoryCache>().clear();
 }
 
 }  // namespace cupola

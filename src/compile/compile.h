@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cupola/cache.h>
+
 #include <memory>
 
 #include "backend/compiler.h"
@@ -13,5 +15,8 @@ struct Compiled {
 
 // Supplies the standard headers, and compiles unless the kernel cache has the answer.
 Compiled compile(backend::Compiler& compiler, backend::CompileRequest request);
+
+cupola_cache_info describe_cache();
+void clear_cache();
 
 }  // namespace cupola

@@ -52,6 +52,20 @@ std::string entries_folder(const std::string& root) {
   return root + "/kernels";
 }
 
+bool only_we_can_write(const FileDescriptor& file) {
+  struct stat status{};
+  return fstat(file.get(), &status) == 0 && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+std::string folder_from_environment() {
+  if (const auto folder = environment("CUPOLA_CACHE_DIR")) return *folder;
+  if (const auto home = environment("XDG_CACHE_HOME"); home && home->starts_with('/'))
+    return *home + "/cupola";
+  if (const auto home = environment("HOME")) return *home + "/.cache/cupola";
+  return "";
+}
+
 // How much this process may add to each folder before it measures it again.
 struct Allowances {
   std::mutex mutex;
@@ -60,27 +74,26 @@ struct Allowances {
 
 }  // namespace
 
-std::optional<DiskCacheSettings> DiskCacheSettings::from_environment() {
+DiskCacheSettings DiskCacheSettings::from_environment() {
   const auto size = environment("CUPOLA_CACHE_SIZE");
-  const uint64_t capacity = size ? parse_size(*size) : kDefaultCapacity;
-  if (capacity == 0) return std::nullopt;
-  if (const auto folder = environment("CUPOLA_CACHE_DIR")) return DiskCacheSettings{*folder, capacity};
-  if (const auto home = environment("XDG_CACHE_HOME"); home && home->starts_with('/')) {
-    return DiskCacheSettings{*home + "/cupola", capacity};
-  }
-  if (const auto home = environment("HOME")) return DiskCacheSettings{*home + "/.cache/cupola", capacity};
-  return std::nullopt;
+  return {folder_from_environment(), size ? parse_size(*size) : kDefaultCapacity};
+}
+
+std::string_view DiskCacheSettings::why_off() const {
+  if (capacity == 0) return "CUPOLA_CACHE_SIZE is 0";
+  return folder.empty() ? "none of CUPOLA_CACHE_DIR, XDG_CACHE_HOME and HOME is set" : "";
+}
+
+bool DiskCache::exists(const DiskCacheSettings& settings) {
+  return !settings.folder.empty() &&
+         (access(entries_folder(settings.folder).c_str(), F_OK) == 0 || errno != ENOENT);
 }
 
 DiskCache::DiskCache(const DiskCacheSettings& settings)
     : path_(entries_folder(settings.folder)),
       capacity_(settings.capacity),
       folder_(open_folder(path_), quote(path_)) {
-  struct stat status{};
-  if (fstat(folder_.get(), &status) != 0 || status.st_uid != geteuid() ||
-      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    fail(CUPOLA_ERROR_SYSTEM, quote(path_), " can be written by other users");
-  }
+  if (!only_we_can_write(folder_)) fail(CUPOLA_ERROR_SYSTEM, quote(path_), " can be written by other users");
 }
 
 std::optional<std::string> DiskCache::read(const Digest& key) const {
@@ -88,7 +101,8 @@ std::optional<std::string> DiskCache::read(const Digest& key) const {
   const int opened = openat(folder_.get(), name.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (opened < 0) return std::nullopt;
   const FileDescriptor file(opened, name);
-  futimens(file.get(), nullptr);  // eviction goes by the last use
+  if (!only_we_can_write(file)) return std::nullopt;  // left from a time when the folder was open to others
+  futimens(file.get(), nullptr);                      // eviction goes by the last use
   return file.read_all(capacity_);
 }
 
@@ -120,29 +134,41 @@ void DiskCache::make_room(uint64_t added) const {
   allowance = added <= allowance ? allowance - added : std::min(capacity_ - evict(), capacity_ / 16);
 }
 
-// Returns the size that is left.
-uint64_t DiskCache::evict() const {
-  struct File {
-    std::pair<time_t, long> used;
-    uint64_t size;
-    std::string name;
-  };
-  std::vector<File> entries;
-  uint64_t total = 0;
+std::vector<DiskCache::File> DiskCache::entries() const { return files_ending(kEntrySuffix); }
+
+void DiskCache::clear() const {
+  for (const std::string_view suffix : {kEntrySuffix, kPartialSuffix}) {
+    for (const File& file : files_ending(suffix)) {
+      if (unlinkat(folder_.get(), file.name.c_str(), 0) == 0 || errno == ENOENT) continue;
+      const int error_number = errno;
+      fail_with_errno(error_number, "cannot clear " + quote(path_));
+    }
+  }
+}
+
+std::vector<DiskCache::File> DiskCache::files_ending(std::string_view suffix) const {
+  std::vector<File> files;
   for (const std::string& path : list_folder(path_)) {
     std::string name = file_name_of(path);
     struct stat status{};
-    if (fstatat(folder_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    if (name.ends_with(kEntrySuffix)) {
-      total += static_cast<uint64_t>(status.st_size);
-      entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
-                         static_cast<uint64_t>(status.st_size),
-                         std::move(name)});
-    } else if (name.ends_with(kPartialSuffix) &&
-               std::time(nullptr) - status.st_mtime > kSecondsUntilAbandoned) {
-      unlinkat(folder_.get(), name.c_str(), 0);
+    if (name.ends_with(suffix) && fstatat(folder_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
+      files.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
+                       static_cast<uint64_t>(status.st_size),
+                       std::move(name)});
     }
   }
+  return files;
+}
+
+// Returns the size that is left.
+uint64_t DiskCache::evict() const {
+  for (const File& partial : files_ending(kPartialSuffix)) {
+    if (std::time(nullptr) - partial.used.first > kSecondsUntilAbandoned)
+      unlinkat(folder_.get(), partial.name.c_str(), 0);
+  }
+  std::vector<File> entries = this->entries();
+  uint64_t total = 0;
+  for (const File& entry : entries) total += entry.size;
   if (total <= capacity_) return total;
 
   std::ranges::sort(entries, {}, &File::used);

@@ -30,4 +30,11 @@ void MemoryCache::insert(const Digest& key, Shared binary) {
   }
 }
 
+void MemoryCache::clear() {
+  const std::scoped_lock lock(mutex_);
+  index_.clear();
+  newest_first_.clear();
+  size_ = 0;
+}
+
 }  // namespace cupola

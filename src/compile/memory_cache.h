@@ -19,6 +19,7 @@ class MemoryCache {
 
   Shared find(const Digest& key);
   void insert(const Digest& key, Shared binary);
+  void clear();
 
  private:
   using Entries = std::list<std::pair<Digest, Shared>>;

@@ -4,7 +4,10 @@
 #include <deque>
 #include <map>
 
+#include "backend/cuda/architecture.h"
+#include "backend/cuda/dependencies.h"
 #include "backend/cuda/device.h"
+#include "backend/host/compiler.h"
 #include "backend/host/device.h"
 #include "base/log.h"
 #include "base/process.h"
@@ -36,6 +39,16 @@ Choice choose(std::string_view name) {
     return parse_name(*setting, "CUPOLA_DEVICE=");
   }
   return parse_name(name, "");
+}
+
+backend::Dependency find(cupola_dependency dependency) {
+  switch (dependency) {
+    case CUPOLA_DEPENDENCY_DRIVER: return cuda::driver_dependency();
+    case CUPOLA_DEPENDENCY_NVRTC: return cuda::nvrtc_dependency();
+    case CUPOLA_DEPENDENCY_CUBLASLT: return cuda::cublas_dependency();
+    case CUPOLA_DEPENDENCY_HOST_COMPILER: return host::compiler_dependency();
+    default: fail(CUPOLA_ERROR_INVALID_VALUE, dependency, " is not a CUPOLA_DEPENDENCY_ constant");
+  }
 }
 
 struct Registry {
@@ -71,6 +84,19 @@ Device& open_device(std::string_view name) {
   lock.unlock();
   log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);
   return device;
+}
+
+std::unique_ptr<backend::Architecture> open_architecture(std::string_view name) {
+  return cuda::open_architecture(name);
+}
+
+cupola_dependency_info describe_dependency(cupola_dependency dependency) {
+  require_outside_callback();
+  const backend::Dependency found = find(dependency);
+  cupola_dependency_info info{};
+  copy_text(info.path, found.path);
+  copy_text(info.version, found.version);
+  return info;
 }
 
 }  // namespace cupola

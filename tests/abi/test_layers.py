@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "array"]
+LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "array", "cli"]
 
 
 def includes_under(folder):
@@ -28,6 +28,9 @@ class Layers(unittest.TestCase):
             for path, name in includes_under(f"src/array/{stage}"):
                 later = (*(f"array/{other}/" for other in stages[height + 1 :]), "runtime/")
                 self.assertFalse(name.startswith(later), f"{path} includes {name}")
+
+    def test_the_command_uses_only_the_c_interface(self):
+        self.assertEqual({name.split("/")[0] for _, name in includes_under("src/cli")}, {"cli"})
 
     def test_only_the_list_of_devices_knows_a_back_end(self):
         outsiders = {

@@ -1,8 +1,10 @@
 // The kernel cache, behind a compiler that only echoes.
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "base/error.h"
@@ -98,7 +100,7 @@ TEST_F(KernelCache, KeepsNothingIfAHeaderChangedDuringTheCompile) {
 TEST_F(KernelCache, TakesItsSizeAndPlaceFromTheEnvironment) {
   const auto capacity = [](const char* text) {
     const ScopedVariable size("CUPOLA_CACHE_SIZE", text);
-    return DiskCacheSettings::from_environment().value_or(DiskCacheSettings{}).capacity;
+    return DiskCacheSettings::from_environment().capacity;
   };
   EXPECT_THAT(
       (std::array{capacity("0"), capacity("1000"), capacity("3K"), capacity("5 MiB"), capacity("2GB")}),
@@ -108,7 +110,7 @@ TEST_F(KernelCache, TakesItsSizeAndPlaceFromTheEnvironment) {
   }
   const ScopedVariable unset("CUPOLA_CACHE_DIR", std::nullopt);
   const ScopedVariable cache_home("XDG_CACHE_HOME", "/somewhere");
-  EXPECT_EQ(DiskCacheSettings::from_environment()->folder, "/somewhere/cupola");
+  EXPECT_EQ(DiskCacheSettings::from_environment().folder, "/somewhere/cupola");
 }
 
 TEST(CacheEntry, IsReadBackWholeOrNotAtAll) {
@@ -156,6 +158,82 @@ TEST(DiskCache, RefusesAFolderThatOthersCanWrite) {
   EXPECT_OK(open());
   chmod((folder + "/kernels").c_str(), 0770);
   EXPECT_REFUSED(SYSTEM, "can be written by other users", open());
+}
+
+TEST(DiskCache, RefusesAParentThatAnyoneCanWriteAndAFolderOfAnotherUsers) {
+  const std::string folder = new_folder();
+  const auto open = [&] { const DiskCache cache({folder, 1000}); };
+  EXPECT_OK(open());
+  chmod(folder.c_str(), 01777);
+  EXPECT_REFUSED(SYSTEM, "can be written by other users", open());
+  chmod(folder.c_str(), 0700);
+  if (chown((folder + "/kernels").c_str(), geteuid() + 1, getegid()) != 0)
+    GTEST_SKIP() << "only root can give a folder away";
+  EXPECT_REFUSED(SYSTEM, "can be written by other users", open());
+}
+
+TEST_F(KernelCache, IsPrivateWhateverTheUmask) {
+  const mode_t before = umask(0);
+  is_cached("a");
+  umask(before);
+  EXPECT_EQ(fs::status(folder + "/kernels").permissions(), fs::perms::owner_all);
+  EXPECT_EQ(fs::status(entries().at(0)).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(KernelCache, RebuildsAnEntryThatOthersCanWriteOrThatIsALink) {
+  is_cached("a");
+  const std::string path = entries().at(0);
+  chmod(path.c_str(), 0666);
+  forget();
+  EXPECT_FALSE(is_cached("a"));
+  fs::rename(path, folder + "/elsewhere");
+  fs::create_symlink(folder + "/elsewhere", path);
+  forget();
+  EXPECT_FALSE(is_cached("a"));
+  forget();
+  EXPECT_TRUE(is_cached("a"));
+}
+
+// A limit on a file's size stops a write part of the way, as a full disk does, or kills the writer there.
+TEST_F(KernelCache, LosesOnlySpeedToAFullDiskOrAKillInMidWrite) {
+  const std::string source(100'000, 'x');
+  is_cached("old");
+  for (const auto on_limit : {SIG_IGN, SIG_DFL}) {
+    const pid_t child = fork();
+    if (child == 0) {
+      const rlimit no_core{0, 0};
+      const rlimit half{source.size() / 2, source.size() / 2};
+      std::signal(SIGXFSZ, on_limit);
+      setrlimit(RLIMIT_CORE, &no_core);
+      setrlimit(RLIMIT_FSIZE, &half);
+      _exit(compile(compiler, {.source = {"k.cu", source}}).binary->image.ends_with(source) ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status & ~WCOREFLAG, on_limit == SIG_IGN ? 0 : SIGXFSZ);
+    EXPECT_EQ(entries().size(), on_limit == SIG_IGN ? 1 : 2)
+        << "only a kill leaves the part that was written";
+  }
+  forget();
+  EXPECT_TRUE(is_cached("old"));
+  EXPECT_FALSE(is_cached(source));
+  forget();
+  EXPECT_TRUE(is_cached(source));
+}
+
+TEST_F(KernelCache, IsMeasuredAndClearedWithoutTouchingOtherFiles) {
+  EXPECT_EQ(describe_cache().entry_count, 0);
+  clear_cache();
+  EXPECT_TRUE(fs::is_empty(folder));
+  is_cached("a");
+  is_cached("b");
+  const size_t size = fs::file_size(entries().at(0)) + fs::file_size(entries().at(1));
+  const std::string foreign = save(folder + "/kernels/notes.txt", "mine");
+  const cupola_cache_info info = describe_cache();
+  EXPECT_EQ(std::tuple(std::string(info.path), info.entry_count, info.size), std::tuple(folder, 2, size));
+  clear_cache();
+  EXPECT_THAT(entries(), ElementsAre(foreign));
+  EXPECT_FALSE(is_cached("a"));
 }
 
 TEST(DiskCache, NeverShowsPartOfAnEntryToAnotherProcess) {

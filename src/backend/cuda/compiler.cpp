@@ -34,6 +34,11 @@ class Compiler final : public backend::Compiler {
     return binary;
   }
 
+  backend::Dependency describe() {
+    const NvrtcFile& file = nvrtc().file();
+    return {file.path, concat(file.major, '.', file.minor)};
+  }
+
  private:
   struct Installation {
     NvrtcSearch search;
@@ -74,7 +79,7 @@ class Compiler final : public backend::Compiler {
       if (!suits_driver(file)) continue;
       try {
         auto library = std::make_unique<Nvrtc>(file);
-        if (!library->knows(target_.architecture)) {
+        if (target_.architecture != kAnyArchitecture && !library->knows(target_.architecture)) {
           fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it does not know sm_", target_.architecture);
         }
         Nvrtc& chosen = *(nvrtc_ = std::move(library));
@@ -143,5 +148,7 @@ class Compiler final : public backend::Compiler {
 std::unique_ptr<backend::Compiler> create_compiler(CompileTarget target) {
   return std::make_unique<Compiler>(target);
 }
+
+backend::Dependency choose_nvrtc(CompileTarget target) { return Compiler(target).describe(); }
 
 }  // namespace cupola::cuda

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <climits>
 #include <memory>
 
 #include "backend/compiler.h"
+#include "backend/dependency.h"
 
 namespace cupola::cuda {
+
+constexpr int kAnyDriver = INT_MAX;
+constexpr int kAnyArchitecture = INT_MAX;
 
 struct CompileTarget {
   int driver_major;  // a newer NVRTC's output would not load
@@ -13,5 +18,8 @@ struct CompileTarget {
 
 // Needs no GPU and no driver. NVRTC is loaded by the first compile.
 std::unique_ptr<backend::Compiler> create_compiler(CompileTarget target);
+
+// The NVRTC that such a compiler would use.
+backend::Dependency choose_nvrtc(CompileTarget target);
 
 }  // namespace cupola::cuda

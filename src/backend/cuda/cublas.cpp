@@ -1,9 +1,11 @@
 #include "backend/cuda/cublas.h"
 
+#include <charconv>
 #include <map>
 #include <optional>
 #include <utility>
 
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/cublas_api.h"
 #include "backend/cuda/nvrtc_search.h"
 #include "base/callback_pause.h"
@@ -19,6 +21,7 @@ namespace {
 
 using backend::Gemm;
 
+constexpr std::string_view kLibraryPrefix = "libcublasLt.so.";
 constexpr int kOldestMajor = 12;
 constexpr size_t kMaxRecipes = 1024;
 
@@ -32,15 +35,29 @@ std::optional<int> data_type(cupola_type type) {
   }
 }
 
+int newest_major_in(const std::vector<std::string>& folders) {
+  int newest = kOldestMajor;
+  for (const std::string& folder : folders) {
+    for (const std::string& path : list_folder(folder, kLibraryPrefix)) {
+      const std::string version = file_name_of(path).substr(kLibraryPrefix.size());
+      int major = 0;
+      std::from_chars(version.data(), version.data() + std::min<size_t>(version.size(), 2), major);
+      newest = std::max(newest, major);
+    }
+  }
+  return newest;
+}
+
 // The newest that suits the driver comes first.
 std::vector<std::string> candidates(int driver_major) {
   if (const auto chosen = environment("CUPOLA_CUBLASLT")) {
     return *chosen == "none" ? std::vector<std::string>{} : std::vector{*chosen};
   }
-  std::vector<std::string> paths;
   const std::vector<std::string> folders = toolkit_library_folders();
-  for (int major = driver_major; major >= kOldestMajor; --major) {
-    const std::string name = concat("libcublasLt.so.", major);
+  std::vector<std::string> paths;
+  for (int major = driver_major == kAnyDriver ? newest_major_in(folders) : driver_major;
+       major >= kOldestMajor; --major) {
+    const std::string name = concat(kLibraryPrefix, major);
     paths.push_back(name);  // which also finds one that another library has loaded
     for (const std::string& folder : folders) {
       if (is_file(concat(folder, '/', name))) paths.push_back(concat(folder, '/', name));
@@ -205,6 +222,28 @@ void Cublas::multiply(const Gemm& gemm, StreamHandle stream) {
   const std::scoped_lock lock(mutex_);
   const PrimaryContext::Current current(context_);
   library_->multiply(gemm, stream);
+}
+
+backend::Dependency choose_cublas(int driver_major) {
+  const std::vector<std::string> paths = candidates(driver_major);
+  if (paths.empty()) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "CUPOLA_CUBLASLT is none");
+  std::string rejected;
+  for (const std::string& path : paths) {
+    try {
+      SharedLibrary library(path);
+      library.keep_loaded();
+      const auto get_version = library.find<size_t (*)()>("cublasLtGetVersion");
+      if (get_version == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no cublasLtGetVersion");
+      const size_t version = get_version();
+      return {library.path(), concat(version / 10000, '.', version / 100 % 100, '.', version % 100)};
+    } catch (const Error& error) {
+      rejected += concat("\n  ", path, ": ", error.what());
+    }
+  }
+  fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
+       "fast matrix products on a GPU need cuBLASLt. Install the CUDA toolkit, or run ",
+       driver_major < 13 ? "`pip install nvidia-cublas-cu12`" : "`pip install nvidia-cublas`",
+       ", or set CUPOLA_CUBLASLT to libcublasLt.so.\nTried:", rejected);
 }
 
 }  // namespace cupola::cuda

@@ -5,6 +5,7 @@
 
 #include "backend/command.h"
 #include "backend/cuda/primary_context.h"
+#include "backend/dependency.h"
 
 namespace cupola::cuda {
 
@@ -26,5 +27,8 @@ class Cublas : Immovable {
   bool searched_ = false;
   std::unique_ptr<Library> library_;
 };
+
+// The cuBLASLt that would be tried first under such a driver. It needs no GPU.
+backend::Dependency choose_cublas(int driver_major);
 
 }  // namespace cupola::cuda

@@ -72,7 +72,9 @@ DriverSearch start(Driver& driver) {
   if (versioned != kSuccess)
     fail(CUPOLA_ERROR_MISSING_DEPENDENCY, quote(path), " is not a CUDA driver; ", kAdvice);
 
-  DriverSearch no_devices{.installed = true, .why_no_gpu = "the CUDA driver reports no devices"};
+  const backend::Dependency found{library->path(), version_text(driver.version)};
+  DriverSearch no_devices{
+      .installed = true, .why_no_gpu = "the CUDA driver reports no devices", .library = found};
   if (driver.version < kApiVersion) {
     const auto init = library->find<Result (*)(unsigned)>("cuInit");
     if (init != nullptr && init(0) == kNoDevice) return no_devices;
@@ -88,8 +90,9 @@ DriverSearch start(Driver& driver) {
     fail(CUPOLA_ERROR_DRIVER, "the CUDA driver failed to start: ", driver.describe(result),
          "; repair it, or set CUPOLA_DEVICE=host");
   }
+  DriverSearch started{.driver = &driver, .installed = true, .library = found};
   started_in_some_ancestor = true;
-  return {.driver = &driver, .installed = true};
+  return started;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "backend/cuda/driver_api.h"
+#include "backend/dependency.h"
 
 namespace cupola::cuda {
 
@@ -31,6 +32,7 @@ struct DriverSearch {
   const Driver* driver = nullptr;  // null when there is no GPU
   bool installed = false;
   std::string why_no_gpu;
+  backend::Dependency library;  // if it is installed
 };
 
 // Fails if a driver is there but is broken, too old, or was started before a fork.

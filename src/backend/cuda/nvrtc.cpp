@@ -7,7 +7,7 @@
 
 namespace cupola::cuda {
 
-Nvrtc::Nvrtc(const NvrtcFile& file) : path_(file.path) {
+Nvrtc::Nvrtc(const NvrtcFile& file) : file_(file) {
   // NVRTC asks the loader for its builtins by name, and the loader would not look in this folder.
   if (!file.builtins_path.empty()) builtins_.emplace(file.builtins_path).keep_loaded();
   SharedLibrary& library = library_.emplace(file.path);
@@ -37,7 +37,8 @@ NvrtcOutput Nvrtc::run(const NvrtcJob& job) {
     result = attempt(job, output);
   }
   if (result == kNvrtcInvalidOption) fail(CUPOLA_ERROR_INVALID_VALUE, output.log);
-  if (result == kNvrtcBuiltinsError) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, quote(path_), ": ", output.log);
+  if (result == kNvrtcBuiltinsError)
+    fail(CUPOLA_ERROR_MISSING_DEPENDENCY, quote(file_.path), ": ", output.log);
   if (result != kNvrtcCompileError) check(result);
   return output;
 }
@@ -89,7 +90,8 @@ bool Nvrtc::drop_rejected_flag(std::string_view log) {
 
 void Nvrtc::check(int result) const {
   if (result == kNvrtcOutOfMemory) fail(CUPOLA_ERROR_OUT_OF_MEMORY, "NVRTC ran out of memory");
-  if (result != kNvrtcSuccess) fail(CUPOLA_ERROR_COMPILE, quote(path_), " failed with nvrtcResult ", result);
+  if (result != kNvrtcSuccess)
+    fail(CUPOLA_ERROR_COMPILE, quote(file_.path), " failed with nvrtcResult ", result);
 }
 
 }  // namespace cupola::cuda

@@ -64,6 +64,7 @@ class Nvrtc {
  public:
   explicit Nvrtc(const NvrtcFile& file);
 
+  const NvrtcFile& file() const { return file_; }
   // 90 for sm_90.
   bool knows(int architecture) const;
   NvrtcOutput run(const NvrtcJob& job);
@@ -78,7 +79,7 @@ class Nvrtc {
   bool drop_rejected_flag(std::string_view log);
   void check(int result) const;
 
-  std::string path_;
+  const NvrtcFile file_;
   std::optional<SharedLibrary> builtins_;
   std::optional<SharedLibrary> library_;
   std::array<std::atomic<bool>, kNewerFlags.size()> lacks_flag_{};

@@ -143,4 +143,14 @@ class Compiler final : public backend::Compiler {
 
 std::unique_ptr<backend::Compiler> create_compiler() { return std::make_unique<Compiler>(); }
 
+backend::Dependency compiler_dependency() {
+  std::string path = find_compiler();
+  const ProgramResult result = run_program({path, "--version"}, "/", {"LC_ALL=C"});
+  if (result.failed) {
+    fail(CUPOLA_ERROR_MISSING_DEPENDENCY, quote(path),
+         " does not run; set CUPOLA_CXX to a C++ compiler, such as g++");
+  }
+  return {std::move(path), result.output.substr(0, result.output.find('\n'))};
+}
+
 }  // namespace cupola::host

@@ -210,13 +210,11 @@ newaxis = None
 
 # fmt: off
 __all__ = [
-    "Address", "Array", "Buffer", "Chunks", "CheckFailedError",
-    "CompileError", "Context", "CustomOp", "DType",
-    "DeviceFaultError", "DeviceInfo", "DriverError", "Error", "Event", "ExchangeError", "FloatInfo",
+    "Address", "Array", "Buffer", "CheckFailedError", "Chunks", "CompileError", "Context", "CustomOp",
+    "DType", "DeviceFaultError", "DeviceInfo", "DriverError", "Error", "Event", "ExchangeError", "FloatInfo",
     "ForkedError", "Graph", "IntegerInfo", "InternalError", "InvalidBinaryError", "InvalidHandleError",
     "InvalidIndexError", "InvalidStateError", "InvalidValueError", "Kernel", "KernelInfo", "LimitError",
-    "MemoryStats", "MissingDependencyError", "Module", "NoDeviceError",
-    "NoSuchFileError", "NotFoundError",
+    "MemoryStats", "MissingDependencyError", "Module", "NoDeviceError", "NoSuchFileError", "NotFoundError",
     "OperatingSystemError", "OutOfMemoryError", "OutOfRangeError", "Param", "Scalar", "ScalarPack",
     "Signature", "Slice", "Stats", "Stream", "Struct", "TypeMismatchError", "UnsupportedError", "abs",
     "acos", "acosh", "add", "all", "any", "arange", "argmax", "argmin", "asarray", "asin", "asinh",

@@ -33,6 +33,7 @@ LAUNCH_COOPERATIVE = 1
 SLICE_READ_ONLY = 1
 
 # An enumeration's members in lower case, from the value 0.
+DEPENDENCY = (None, "driver", "nvrtc", "cublaslt", "host_compiler")
 KIND = (None, "float", "signed", "unsigned", "bool", "opaque")
 LOG = ("off", "error", "warning", "info", "debug")
 MEMORY = ("pool", "plain", "pinned", "foreign")
@@ -88,6 +89,10 @@ CompileOptions = _sized("compile_options", name=c_char_p, flags=POINTER(c_char_p
                         include_path_count=c_size_t, headers=POINTER(Header), header_count=c_size_t)
 _sized("array_info", rank=c_size_t, shape=POINTER(c_int64), strides=POINTER(c_int64), count=c_size_t,
        type=c_int32, flags=c_uint32)
+_sized("binary_info", image=c_void_p, image_size=c_size_t, log=c_char_p, kernel_count=c_size_t)
+_sized("cache_info", path=c_char * 4096, problem=c_char * 512, entry_count=c_size_t, size=c_size_t,
+       limit=c_size_t)
+_sized("dependency_info", path=c_char * 4096, version=c_char * 128)
 _sized("buffer_info", count=c_size_t, size=c_size_t, type=c_int32, memory=c_int32)
 _sized("context_stats", launches=c_uint64, compiles=c_uint64, cache_hits=c_uint64, bytes_in_use=c_uint64)
 _sized("device_info", id=c_char * 32, name=c_char * 256, uuid=c_uint8 * 16, backend=c_int32,
@@ -148,6 +153,10 @@ FUNCTIONS = {
     "kernel_release": "p", "kernel_get_signature": "p>p", "kernel_get_info": "p>kernel_info",
     "kernel_get_occupancy": "pQQ>Q", "kernel_suggest_block_size": "pQ>Q", "kernel_get_native": "p>p",
     "launch": "ppppQ",
+    "binary_compile": "ssp>p", "binary_compile_file": "ssp>p", "binary_release": "p",
+    "binary_get_info": "p>binary_info", "binary_get_kernel_info": "pQ>kernel_info",
+    "binary_get_kernel_signature": "pQ>p",
+    "dependency_get_info": "i>dependency_info", "cache_get_info": ">cache_info", "cache_clear": "",
     "signature_parse": "s>p", "signature_release": "p", "signature_get_info": "p>signature_info",
     "signature_get_param": "pQ>param_info", "signature_pack": "ppQpQ",
     "pack_create": ">p", "pack_release": "p", "pack_push": "pp", "pack_push_bytes": "pipQ",

@@ -1,0 +1,135 @@
+#include <deque>
+#include <memory>
+
+#include "cli/commands.h"
+
+namespace cupola::cli {
+namespace {
+
+// Every NVRTC that Cupola works with knows it.
+constexpr const char* kArchitectureWithoutGpu = "sm_80";
+
+template <class Object>
+auto own(Object* handle, cupola_status (*release)(Object*)) {
+  return std::unique_ptr<Object, decltype(release)>(handle, release);
+}
+
+// The compile options, and all that they point to.
+class Options {
+ public:
+  explicit Options(const CheckRequest& request) {
+    for (const std::string& flag : request.flags) flags_.push_back(flag.c_str());
+    for (const std::string& name : request.instantiations) instantiations_.push_back(name.c_str());
+    for (const std::string& binding : request.types) {
+      const size_t equals = binding.find('=');
+      types_.push_back({type_names_.emplace_back(binding, 0, equals).c_str(),
+                        ask<cupola_type>(cupola_type_parse, binding.c_str() + equals + 1)});
+    }
+  }
+
+  cupola_compile_options get() const {
+    return {.struct_size = sizeof(cupola_compile_options),
+            .flags = flags_.data(),
+            .flag_count = flags_.size(),
+            .instantiations = instantiations_.data(),
+            .instantiation_count = instantiations_.size(),
+            .types = types_.data(),
+            .type_count = types_.size()};
+  }
+
+ private:
+  std::vector<const char*> flags_;
+  std::vector<const char*> instantiations_;
+  std::deque<std::string> type_names_;
+  std::vector<cupola_type_binding> types_;
+};
+
+std::string take_text(cupola_signature signature) {
+  return ask<cupola_signature_info>(cupola_signature_get_info, own(signature, cupola_signature_release).get())
+      .text;
+}
+
+std::string default_architecture() {
+  cupola_device_info gpu{.struct_size = sizeof gpu};
+  return cupola_device_get_info("cuda:0", &gpu) == CUPOLA_OK ? architecture_of(gpu) : kArchitectureWithoutGpu;
+}
+
+Report check_for_gpu(const std::string& architecture, const std::string& path,
+                     const cupola_compile_options& options) {
+  const auto binary =
+      own(ask<cupola_binary>(cupola_binary_compile_file, architecture.c_str(), path.c_str(), &options),
+          cupola_binary_release);
+  const auto info = ask<cupola_binary_info>(cupola_binary_get_info, binary.get());
+  Report kernels = Report::array();
+  for (size_t index = 0; index < info.kernel_count; ++index) {
+    const auto kernel = ask<cupola_kernel_info>(cupola_binary_get_kernel_info, binary.get(), index);
+    cupola_signature signature = nullptr;
+    const cupola_status status = cupola_binary_get_kernel_signature(binary.get(), index, &signature);
+    if (status != CUPOLA_ERROR_UNSUPPORTED) require(status);
+    kernels.push_back({{"name", kernel.name},
+                       {"signature", status == CUPOLA_OK ? Report(take_text(signature)) : Report()},
+                       {"registers", kernel.registers},
+                       {"shared_bytes", kernel.static_shared_bytes},
+                       {"local_bytes", kernel.local_bytes}});
+  }
+  return {{"file", path}, {"target", architecture}, {"log", info.log}, {"kernels", kernels}};
+}
+
+Report check_on_host(const std::string& path, const cupola_compile_options& options) {
+  const auto context = own(ask<cupola_context>(cupola_context_create, "host"), cupola_context_release);
+  const auto module =
+      own(ask<cupola_module>(cupola_module_compile_file, context.get(), path.c_str(), &options),
+          cupola_module_release);
+  Report kernels = Report::array();
+  for (size_t index = 0; index < ask<size_t>(cupola_module_get_kernel_count, module.get()); ++index) {
+    const auto* name = ask<const char*>(cupola_module_get_kernel_name, module.get(), index);
+    const auto kernel =
+        own(ask<cupola_kernel>(cupola_module_get_kernel, module.get(), name), cupola_kernel_release);
+    kernels.push_back(
+        {{"name", name},
+         {"signature", take_text(ask<cupola_signature>(cupola_kernel_get_signature, kernel.get()))}});
+  }
+  return {{"file", path},
+          {"target", "host"},
+          {"log", ask<const char*>(cupola_module_get_log, module.get())},
+          {"kernels", kernels}};
+}
+
+}  // namespace
+
+Report check(const CheckRequest& request) {
+  const Options options(request);
+  if (request.on_host) return check_on_host(request.path, options.get());
+  try {
+    return check_for_gpu(request.architecture.empty() ? default_architecture() : request.architecture,
+                         request.path, options.get());
+  } catch (const Failure& failure) {
+    // An NVRTC that does not know the architecture is an error, and not a reason to check something else.
+    cupola_dependency_info nvrtc{.struct_size = sizeof nvrtc};
+    if (failure.status != CUPOLA_ERROR_MISSING_DEPENDENCY ||
+        cupola_dependency_get_info(CUPOLA_DEPENDENCY_NVRTC, &nvrtc) == CUPOLA_OK) {
+      throw;
+    }
+    Report report = check_on_host(request.path, options.get());
+    report["problem"] = failure.what();
+    return report;
+  }
+}
+
+void print_check(const Report& report, std::ostream& out, std::ostream& messages) {
+  if (report.contains("problem"))
+    messages << "cupola: checking on the host only, because " << text_of(report["problem"]) << '\n';
+  if (const std::string log = report["log"]; !log.empty()) messages << log << '\n';
+  const size_t count = report["kernels"].size();
+  out << text_of(report["file"]) << " compiles for " << text_of(report["target"]) << ", with " << count
+      << (count == 1 ? " kernel" : " kernels") << (count == 0 ? " (a template needs --instantiate)" : "")
+      << '\n';
+  for (const Report& kernel : report["kernels"]) {
+    out << "  " << text_of(kernel[kernel["signature"].is_null() ? "name" : "signature"]) << '\n';
+    if (!kernel.contains("registers")) continue;
+    out << "    " << kernel["registers"] << " registers, " << size_text(kernel["shared_bytes"])
+        << " of shared memory, " << size_text(kernel["local_bytes"]) << " of local memory\n";
+  }
+}
+
+}  // namespace cupola::cli

@@ -1,0 +1,113 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+
+namespace cupola::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kMisused = 2;
+
+void print_json(const Report& report) {
+  // A path or a compiler's message may not be UTF-8.
+  std::cout << report.dump(2, ' ', false, Report::error_handler_t::replace) << '\n';
+}
+
+class Command {
+ public:
+  Command() {
+    app_.set_version_flag("--version", std::string("cupola ") + cupola_version());
+    app_.footer("Exit codes: 0 for success, 1 for a failure, 2 for a wrong command line.");
+    app_.require_subcommand(0, 1);
+    for (CLI::App* each : {&app_, info_, check_, cache_, clear_})
+      each->add_flag("--json", as_json_, "Print JSON to standard output, failures too");
+
+    check_->add_option("file", request_.path, "A CUDA source")->required();
+    CLI::Option* architecture = check_->add_option(
+        "--arch", request_.architecture, "Such as sm_90; default: the first GPU's, or with no GPU sm_80");
+    check_->add_flag("--host", request_.on_host, "Compile for the CPU instead")->excludes(architecture);
+    add_list("-D", definitions_, "NAME[=VALUE]", "Define a macro");
+    add_list("-I", include_paths_, "FOLDER", "Look for headers there");
+    add_list("--flag", request_.flags, "FLAG", "Another of NVRTC's flags, such as --flag=-std=c++20");
+    add_list("--instantiate", request_.instantiations, "KERNEL",
+             "Instantiate a template, such as 'scale<float>'");
+    add_list("--type", request_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")
+        ->check([](const std::string& text) {
+          return text.find('=') == std::string::npos ? "must be NAME=TYPE" : "";
+        });
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kMisused;
+    }
+    if (app_.get_subcommands().empty()) {
+      std::cerr << app_.help();
+      return kMisused;
+    }
+    try {
+      const Report report = gather();
+      as_json_ ? print_json(report) : print_text(report);
+      return 0;
+    } catch (const Failure& failure) {
+      if (as_json_) {
+        print_json(
+            {{"error", {{"status", cupola_status_name(failure.status)}, {"message", failure.what()}}}});
+      } else {
+        std::cerr << "cupola: " << failure.what() << '\n';
+      }
+      return kFailed;
+    }
+  }
+
+ private:
+  // Each use takes one value, whole.
+  CLI::Option* add_list(const char* name, std::vector<std::string>& values, const char* form,
+                        const char* help) {
+    return check_->add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+  }
+
+  Report gather() {
+    if (info_->parsed()) return info();
+    if (cache_->parsed()) return clear_->parsed() ? clear_cache() : show_cache();
+    for (const std::string& definition : definitions_) request_.flags.push_back("-D" + definition);
+    for (const std::string& path : include_paths_) request_.flags.push_back("-I" + path);
+    return check(request_);
+  }
+
+  void print_text(const Report& report) const {
+    if (info_->parsed()) return print_info(report, std::cout);
+    if (cache_->parsed()) return print_cache(report, std::cout);
+    print_check(report, std::cout, std::cerr);
+  }
+
+  CLI::App app_{"Cupola runs CUDA kernels from any language, on a GPU or the CPU.", "cupola"};
+  CLI::App* info_ =
+      app_.add_subcommand("info", "Show the devices, their types, and the driver and compilers");
+  CLI::App* check_ =
+      app_.add_subcommand("check", "Compile a source, with or without a GPU, and list its kernels");
+  CLI::App* cache_ = app_.add_subcommand("cache", "Show the kernel cache");
+  CLI::App* clear_ = cache_->add_subcommand("clear", "Remove its entries");
+  bool as_json_ = false;
+  CheckRequest request_;
+  std::vector<std::string> definitions_;
+  std::vector<std::string> include_paths_;
+};
+
+}  // namespace
+}  // namespace cupola::cli
+
+int main(int argc, char** argv) {
+  using namespace cupola::cli;
+  try {
+    const int code = Command().run(argc, argv);
+    if (std::cout.flush()) return code;
+    std::cerr << "cupola: cannot write to standard output\n";
+  } catch (const std::exception& error) {
+    std::cerr << "cupola: " << error.what() << '\n';
+  }
+  return kFailed;
+}
