@@ -12,6 +12,7 @@
 #include <cupola/cpp/array_math.hpp>
 #include <cupola/cpp/array_move.hpp>
 #include <cupola/cpp/array_view.hpp>
+#include <cupola/cpp/binary.hpp>
 #include <cupola/cpp/buffer.hpp>
 #include <cupola/cpp/graph.hpp>
 #include <cupola/cpp/library.hpp>

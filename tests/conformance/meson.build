@@ -23,7 +23,8 @@ if nvcc.found()
 endif
 
 foreach name, sources : {
-  'array': ['array_test.cpp', 'cpp_array_test.cpp'],
+  'array': ['array_test.cpp'],
+  'cpp': ['cpp_array_test.cpp', 'cpp_runtime_test.cpp'],
   'launch': ['arguments_test.cpp', 'kernel_test.cpp', 'launch_test.cpp', 'types_test.cpp'],
   'module': ['files_test.cpp', 'module_test.cpp', 'variable_test.cpp'],
   'runtime': ['graph_test.cpp', 'interop_test.cpp', 'lifetime_test.cpp', 'memory_test.cpp', 'order_test.cpp'],

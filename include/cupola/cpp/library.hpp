@@ -30,6 +30,14 @@ inline void set_log_callback(cupola_log_callback callback, void* user = nullptr)
   check(cupola_log_set_callback(callback, user));
 }
 
+inline cupola_dependency_info dependency_info(cupola_dependency dependency) {
+  return internal::get_info<cupola_dependency_info>(cupola_dependency_get_info, dependency);
+}
+
+inline cupola_cache_info cache_info() { return internal::get_info<cupola_cache_info>(cupola_cache_get_info); }
+
+inline void clear_cache() { check(cupola_cache_clear()); }
+
 }  // namespace cpp
 }  // namespace cupola
 
