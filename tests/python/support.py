@@ -2,6 +2,9 @@
 
 import contextlib
 import os
+import subprocess
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -56,3 +59,23 @@ def planned_for(multiprocessors):
 
 def summary(array):
     return array.explain().partition("\n\n")[0]
+
+
+def run_python(script, **variables):
+    """In a session of its own, so that a signal to its process group reaches nothing else."""
+    environment = os.environ | {"PYTHONPATH": str(Path(cupola.__file__).parent.parent)} | variables
+    return subprocess.run(
+        [sys.executable, *([script] if isinstance(script, Path) else ["-c", script])],
+        env={name: str(value) for name, value in environment.items() if value is not None},
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+        start_new_session=True,
+    )
+
+
+def quiet_output(script, **variables):
+    result = run_python(script, **variables)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout

@@ -56,7 +56,7 @@ def test_with_fusion_off_each_operation_runs_at_once(monkeypatch):
 def test_explain_gives_the_plan_and_the_source_and_runs_nothing():
     y = cupola.sum(cupola.tanh(cupola.asarray(np.ones((3, 77))) * 1234.5), axis=1)
     with counting() as counts:
-        text = cupola.explain(y)
+        text = y.explain()
     assert text.startswith("1 kernel\n1: f64 (3,) by ")
     source = text.partition("\n\n")[2]
     assert "tanh" in source and "77" not in source and "1234" not in source

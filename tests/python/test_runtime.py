@@ -4,14 +4,13 @@ import ctypes
 import os
 import re
 import struct
-import subprocess
-import sys
 import threading
 import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support import run_python
 
 import cupola
 
@@ -235,66 +234,6 @@ def test_the_log_may_call_back_into_arrays():
         cupola.set_log_callback(None)
         cupola.set_log_level("off")
     assert any(level == "debug" and "compiled fused.cu" in message for level, message, _ in messages)
-
-
-def run_python(script, **variables):
-    environment = os.environ | {"PYTHONPATH": str(Path(cupola.__file__).parent.parent)} | variables
-    return subprocess.run(
-        [sys.executable, "-c", script],
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
-
-
-def test_exit_is_quiet_with_work_and_exports_left():
-    result = run_python("""
-import time, cupola
-x = cupola.arange(10**6) * 2
-capsule, pending, context = x.__dlpack__(), x + 1, cupola.default_context()
-borrowed = context.wrap_buffer(x.as_slice().address, "i64", 4, owner=x)
-context.default_stream.add_callback(lambda: (time.sleep(0.2), print("called")))
-""")
-    assert (result.returncode, result.stdout, result.stderr) == (0, "called\n", "")
-
-
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "[stream.add_callback(lambda: time.sleep(0.05)) for _ in range(5)]; stream.close()",
-        "with stream.capture() as graph: stream.add_callback(lambda: time.sleep(0.05))\n"
-        "[graph.replay() for _ in range(5)]; del graph, stream",
-        "def work():\n    while True: stream.add_callback(lambda: None); stream.synchronize()\n"
-        "threading.Thread(target=work, daemon=True).start(); time.sleep(0.1)",
-    ],
-)
-def test_exit_is_quiet_with_callbacks_that_no_stream_object_knows(ending):
-    result = run_python(
-        f"import threading, time, cupola\nstream = cupola.default_context().stream()\n{ending}"
-    )
-    assert (result.returncode, result.stderr) == (0, "")
-
-
-def test_a_forked_child_gets_errors_for_what_it_inherits_and_can_start_anew(host):
-    result = run_python("""
-import os, warnings, cupola
-warnings.simplefilter("ignore")
-x = cupola.arange(3).eval()
-if os.fork() == 0:
-    try:
-        x + 1
-    except cupola.ForkedError:
-        print(cupola.arange(2).tolist())
-else:
-    os.wait()
-""")
-    assert (result.returncode, result.stdout, result.stderr) == (0, "[0, 1]\n", "")
-
-
-def test_a_missing_library_says_where_it_looked():
-    assert "/nowhere/lib.so" in run_python("import cupola", CUPOLA_LIBRARY="/nowhere/lib.so").stderr
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/arrays.md", "docs/python.md"])

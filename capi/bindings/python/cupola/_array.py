@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterator
-from ctypes import byref, c_void_p, sizeof
+from ctypes import byref, sizeof
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -17,6 +17,7 @@ from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
 from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
 from cupola._current import handle_of, stream_of, thread
 from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
+from cupola._handle import ArrayHandle, Handle
 from cupola._library import api, bare, error_for, packed
 from cupola._types import DType, DTypeLike
 
@@ -43,7 +44,7 @@ def _reversed_axes(rank: int) -> bytes:
     return packed("i", reversed(range(rank)), "an axis")
 
 
-def adopt(handle: c_void_p, context: Context) -> Array:
+def adopt(handle: Handle, context: Context) -> Array:
     array = _new(Array)
     array._handle = handle
     array._arg = unsigned_arg(ARG_ARRAY, handle.value)
@@ -96,7 +97,7 @@ def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike]
             stream = context._stream_handle
         else:
             stream, context = stream_of(context)
-        out = c_void_p()
+        out = ArrayHandle()
         if status := _apply(stream, code, arg + self._arg if reflected else self._arg + arg, 2, byref(out)):
             raise error_for(status)
         return adopt(out, context)
@@ -147,7 +148,7 @@ class Array:
     """
 
     __slots__ = ("__weakref__", "_arg", "_context", "_export", "_handle", "_layout")
-    _handle: c_void_p
+    _handle: Handle
     _arg: bytes
     _context: Context
     _layout: tuple[tuple[int, ...], DType] | None
@@ -158,9 +159,6 @@ class Array:
 
     def __new__(cls, *args: object) -> Self:
         raise TypeMismatchError("an Array is made by cupola.asarray, or by a function such as cupola.zeros")
-
-    def __del__(self, release: Any = bare("array_release")) -> None:  # noqa: B008
-        release(self._handle)
 
     def _describe(self) -> tuple[tuple[int, ...], DType]:
         info = _Info(_INFO_SIZE)
@@ -227,7 +225,7 @@ class Array:
     def T(self) -> Array:
         """A view with the axes in reverse order."""
         shape, dtype = self._layout or self._describe()
-        out = c_void_p()
+        out = ArrayHandle()
         if status := _permute_dims(self._handle, _reversed_axes(len(shape)), len(shape), byref(out)):
             raise error_for(status)
         view = adopt(out, self._context)
@@ -484,7 +482,7 @@ def call_bare(function: Any, context: Context, *args: Any) -> Array:
         stream = context._stream_handle
     else:
         stream, context = stream_of(context)
-    out = c_void_p()
+    out = ArrayHandle()
     if status := function(stream, *args, byref(out)):
         raise error_for(status)
     return adopt(out, context)

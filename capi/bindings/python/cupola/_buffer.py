@@ -14,7 +14,7 @@ from cupola import _abi, _types
 from cupola._arguments import Arguments
 from cupola._current import handle_of, stream_of
 from cupola._errors import InvalidValueError, OutOfRangeError, TypeMismatchError
-from cupola._handle import Owned, Resource, expect
+from cupola._handle import Handle, Resource, expect
 from cupola._library import api, integer
 from cupola._types import DType, DTypeLike
 
@@ -149,9 +149,9 @@ class Slice:
 class Buffer(Slice, Resource):
     """Device memory with an element type and a length. It is also the slice of all of itself."""
 
-    def __init__(self, context: Context, handle: ctypes.c_void_p, dtype: DType, count: int) -> None:
-        self._owned = Owned("buffer", handle)
-        super().__init__(context, api.buffer_slice(handle, 0, count), dtype, self._owned)
+    def __init__(self, context: Context, handle: Handle, dtype: DType, count: int) -> None:
+        self._handle = handle
+        super().__init__(context, api.buffer_slice(handle, 0, count), dtype, handle)
 
     @property
     def memory(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,14 +12,15 @@ import numpy as np
 from cupola import _abi, _current, _dlpack, _types
 from cupola._buffer import Buffer
 from cupola._device import number_of, record, to_device_info
-from cupola._errors import InvalidValueError, NoSuchFileError, TypeMismatchError
-from cupola._handle import Owned, expect, lend
-from cupola._library import api, data, integer, text
-from cupola._module import Module, compile_options
+from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._handle import Handle, Loans, expect
+from cupola._library import api, data, integer
+from cupola._module import Module
+from cupola._options import PathLike, compile_options, existing, source_text
 from cupola._stream import Event, Stream, by_native
 from cupola._types import DTypeLike
 
-_Path = str | os.PathLike[str]
+_owners = Loans()
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,6 @@ class MemoryStats:
     device_total: int
 
 
-def _existing(path: _Path) -> bytes:
-    if not os.access(name := text(path), os.F_OK):
-        raise NoSuchFileError(f"there is no file {os.fsdecode(name)!r}")
-    return name
-
-
 class Context:
     """One use of a device: a memory pool, counters and a default stream.
 
@@ -59,8 +53,7 @@ class Context:
     """
 
     def __init__(self, device: str = "auto") -> None:
-        self._owned = Owned("context", api.context_create(device))
-        self._handle = self._owned.handle
+        self._handle = api.context_create(device)
         self.device = to_device_info(api.context_get_device_info(self._handle))
         """The device's properties."""
         self._device = sys.intern(self.device.id)
@@ -71,7 +64,6 @@ class Context:
             if self._is_gpu
             else api.stream_create(self._handle)
         )
-        self._stream = Owned("stream", self._stream_handle)
 
     def __enter__(self) -> Self:
         _current.push(self.default_stream)
@@ -85,16 +77,20 @@ class Context:
 
     def close(self) -> None:
         """Releases it now. The objects that it made go on working."""
-        self._owned.close()
+        self._handle.close()
+
+    def _open(self) -> Context:
+        """For what this context's objects make by themselves: it, or once it is closed a stand-in."""
+        return Context(self._device) if type(self._handle) is Handle else self
 
     @property
     def default_stream(self) -> Stream:
         """The stream that is used outside any `with stream:`."""
-        return Stream(self, self._stream)
+        return Stream(self, self._stream_handle)
 
     def stream(self, priority: int = 0) -> Stream:
         """A new stream. On a GPU, a lower priority runs sooner."""
-        return Stream(self, Owned("stream", api.stream_create_with_priority(self._handle, priority)))
+        return Stream(self, api.stream_create_with_priority(self._handle, priority))
 
     def wrap_stream(self, native: int, owner: object = None) -> Stream:
         """Another library's CUstream, where 0 is the default stream. `owner` is kept alive meanwhile."""
@@ -102,15 +98,13 @@ class Context:
             raise InvalidValueError(f"{address} is not a CUstream")
         if address == 0 or (address == 1 and self._is_gpu):
             return self.default_stream
-        handle = lend(owner, lambda release, user: api.stream_wrap(self._handle, address, release, user))
-        stream = by_native[address] = Stream(self, Owned("stream", handle))
+        handle, _ = _owners.lend(owner, "stream", api.stream_wrap, self._handle, address)
+        stream = by_native[address] = Stream(self, handle)
         return stream
 
     def event(self, *, timing: bool = True) -> Event:
         """A new event. One without timing is cheaper to record."""
-        return Event(
-            self, Owned("event", api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING))
-        )
+        return Event(self, api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING))
 
     def synchronize(self) -> None:
         """Waits for the current stream."""
@@ -131,12 +125,8 @@ class Context:
     def wrap_buffer(self, address: int, dtype: DTypeLike, count: int, owner: object = None) -> Buffer:
         """A buffer over memory that the device can reach. `owner` is kept alive until its work is done."""
         element = _types.dtype(dtype)
-        return Buffer(
-            self,
-            lend(owner, lambda *back: api.buffer_wrap(self._handle, address, element._id, count, *back)),
-            element,
-            count,
-        )
+        handle, _ = _owners.lend(owner, "buffer", api.buffer_wrap, self._handle, address, element._id, count)
+        return Buffer(self, handle, element, count)
 
     def register(self, values: np.ndarray[Any, Any]) -> Buffer:
         """A buffer over a NumPy array's own memory, which is pinned until the buffer's work is done."""
@@ -147,11 +137,8 @@ class Context:
                 "register takes an array that is contiguous, writable and in native byte order"
             )
         element = _types.from_numpy(values.dtype)
-        handle = lend(
-            values,
-            lambda *back: api.buffer_register(
-                self._handle, values.ctypes.data, element._id, values.size, *back
-            ),
+        handle, _ = _owners.lend(
+            values, "buffer", api.buffer_register, self._handle, values.ctypes.data, element._id, values.size
         )
         return Buffer(self, handle, element, values.size)
 
@@ -163,7 +150,7 @@ class Context:
         *,
         types: Mapping[str, DTypeLike] | None = None,
         type_uses: Mapping[str, Iterable[str]] | None = None,
-        include_paths: Iterable[_Path] = (),
+        include_paths: Iterable[PathLike] = (),
         headers: Mapping[str, str] | None = None,
         name: str | None = None,
     ) -> Module:
@@ -173,26 +160,33 @@ class Context:
         binds names in the source to element types, and `type_uses` says what the source does with each, for
         a check against the device. `headers` are files in memory. `name` is the source's, in messages.
         """
-        if isinstance(source, os.PathLike):
-            raise TypeMismatchError("compile takes the source itself; for a path, use compile_file")
         raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
-        return Module(self, Owned("module", api.module_compile(self._handle, source, raw)))
+        return Module(self, api.module_compile(self._handle, source_text(source), raw))
 
     def compile_file(
-        self, path: _Path, options: Iterable[str] = (), instantiate: Iterable[str] = (), **more: Any
+        self,
+        path: PathLike,
+        options: Iterable[str] = (),
+        instantiate: Iterable[str] = (),
+        *,
+        types: Mapping[str, DTypeLike] | None = None,
+        type_uses: Mapping[str, Iterable[str]] | None = None,
+        include_paths: Iterable[PathLike] = (),
+        headers: Mapping[str, str] | None = None,
+        name: str | None = None,
     ) -> Module:
         """As `compile`, for a file. Its own folder is on its include path."""
-        raw = compile_options(options, instantiate, **more)
-        return Module(self, Owned("module", api.module_compile_file(self._handle, _existing(path), raw)))
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        return Module(self, api.module_compile_file(self._handle, existing(path), raw))
 
     def load(self, image: bytes | str) -> Module:
         """Loads PTX, a cubin or a fatbin, on a GPU."""
         raw = image.encode() if isinstance(image, str) else data(image)
-        return Module(self, Owned("module", api.module_load(self._handle, raw, len(raw))))
+        return Module(self, api.module_load(self._handle, raw, len(raw)))
 
-    def load_file(self, path: _Path) -> Module:
+    def load_file(self, path: PathLike) -> Module:
         """As `load`, for a file."""
-        return Module(self, Owned("module", api.module_load_file(self._handle, _existing(path))))
+        return Module(self, api.module_load_file(self._handle, existing(path)))
 
     def stats(self) -> Stats:
         """What this context's streams have done so far."""

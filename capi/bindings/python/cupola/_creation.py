@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import array
-import ctypes
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -15,6 +14,7 @@ from cupola._buffer import Slice
 from cupola._context import Context
 from cupola._current import context_for, stream_of
 from cupola._errors import InvalidValueError
+from cupola._handle import array_handles
 from cupola._library import api, listed, one_or_many, packed
 from cupola._types import DType, DTypeLike
 
@@ -215,6 +215,6 @@ def meshgrid(*arrays: ArrayLike, indexing: str = "xy") -> list[Array]:
         raise InvalidValueError(f'meshgrid: indexing must be "xy" or "ij", not {indexing!r}')
     vectors, handles = handles_of(arrays)
     stream, context = stream_of(vectors[0].device if vectors else context_for(None))
-    outs = (ctypes.c_void_p * len(vectors))()
+    outs, grids = array_handles(len(vectors))
     api.array_meshgrid(stream, handles, len(vectors), indexing == "xy", outs)
-    return [adopt(ctypes.c_void_p(out), context) for out in outs]
+    return [adopt(grid, context) for grid in grids]

@@ -29,7 +29,7 @@ def _forget_parents_objects() -> None:
     global _lock
     _lock = threading.RLock()
     _contexts.clear()
-    thread.stream = None
+    thread.stream, thread.outer = None, (None,) * len(thread.outer)
 
 
 os.register_at_fork(after_in_child=_forget_parents_objects)
@@ -79,7 +79,7 @@ def stream_of(context: Context) -> tuple[ctypes.c_void_p, Context]:
     stream = thread.stream
     if stream is None or stream.context._device is not context._device:
         return context._stream_handle, context
-    return stream._owned.handle, stream.context
+    return stream._handle, stream.context
 
 
 def handle_of(stream: Stream | None, context: Context) -> ctypes.c_void_p:
@@ -87,4 +87,4 @@ def handle_of(stream: Stream | None, context: Context) -> ctypes.c_void_p:
     if stream is None:
         return stream_of(context)[0]
     expect(stream, cupola.Stream, "stream")
-    return stream._owned.handle
+    return stream._handle

@@ -14,6 +14,7 @@ from cupola import _types
 from cupola._array import Array, adopt
 from cupola._current import context_for, current_stream, stream_of
 from cupola._errors import ExchangeError, InvalidValueError, TypeMismatchError
+from cupola._handle import ArrayHandle
 from cupola._library import api, integer, packed
 
 if TYPE_CHECKING:
@@ -30,13 +31,16 @@ def _python(name: str, result: Any, *params: Any) -> Any:
 
 
 _new_capsule = _python("PyCapsule_New", ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
-_is_capsule = _python("PyCapsule_IsValid", ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
 _capsule_pointer = _python("PyCapsule_GetPointer", ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
 _rename_capsule = _python("PyCapsule_SetName", ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
 
 
 class _Format:
     """One of DLPack's two managed tensors."""
+
+    # Here, since an export may be collected after the module's names are gone.
+    _is_capsule = _python("PyCapsule_IsValid", ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
+    _Deleter: Any = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
     def __init__(self, name: bytes, suffix: str, deleter_offset: int) -> None:
         # A capsule keeps only a pointer to its name, and may outlive this module.
@@ -47,35 +51,49 @@ class _Format:
         self.adopt = getattr(api, "array_from_dlpack" + suffix)
         self._deleter_offset = deleter_offset
 
-    def deleter_of(self, tensor: int) -> Any:
-        return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(
-            ctypes.c_void_p.from_address(tensor + self._deleter_offset).value or 0
-        )
+    def holds_tensor(self, capsule: object) -> bool:
+        """Whether it is a capsule of this format that no consumer has claimed."""
+        return bool(self._is_capsule(capsule, self.name))
+
+    def delete(self, tensor: int) -> None:
+        self._Deleter.from_address(tensor + self._deleter_offset)(tensor)
 
 
 _VERSIONED = _Format(b"dltensor_versioned", "", 16)
 _UNVERSIONED = _Format(b"dltensor", "_unversioned", 56)
-_FLAGS_OFFSET = 24
+_FLAGS_OFFSET, _DATA_OFFSET = 24, 32
+
+
+class _Export:
+    """A tensor that keeps an array's memory shared. It goes with this, unless a consumer has claimed it."""
+
+    def __init__(self, format: _Format, stream: Stream, array: Array) -> None:
+        self.format, self.stream = format, stream
+        self.capsule: object = None
+        self.tensor: Any = ctypes.c_void_p()
+        self._unshared = object()
+        format.export(stream._handle, array._handle, out=self.tensor)
+
+    def field(self, offset: int) -> ctypes.c_uint64:
+        return ctypes.c_uint64.from_address(self.tensor.value + offset)
+
+    def may_be_claimed(self) -> bool:
+        is_held = sys.getrefcount(self.capsule) > sys.getrefcount(self._unshared)
+        return is_held and self.format.holds_tensor(self.capsule)
+
+    def __del__(self) -> None:
+        if getattr(self, "tensor", None) and (self.capsule is None or self.format.holds_tensor(self.capsule)):
+            self.format.delete(self.tensor.value)
+
 
 # A capsule's destructor cannot be written with ctypes, which would swallow any exception that is in flight.
 # So capsules wait here, and the tensor of one that is dropped unclaimed is deleted a little later.
-_offered: list[tuple[Any, _Format]] = []
+_offered: set[_Export] = set()
 
 
 def release_unclaimed(*_collection: object) -> None:
-    for _ in range(len(_offered)):
-        try:
-            capsule, format = _offered.pop(0)
-        except IndexError:  # another thread has it
-            return
-        if not _is_capsule(capsule, format.name):
-            continue
-        alone = object()
-        if sys.getrefcount(capsule) > sys.getrefcount(alone):
-            _offered.append((capsule, format))
-        elif _is_capsule(capsule, format.name):
-            tensor = _capsule_pointer(capsule, format.name)
-            format.deleter_of(tensor)(tensor)
+    if _offered:
+        _offered.difference_update([export for export in _offered.copy() if not export.may_be_claimed()])
 
 
 def device_of(context: Context) -> tuple[int, int]:
@@ -94,7 +112,7 @@ def _consumers_stream(context: Context, native: int | None) -> Stream:
     # The per-thread default stream waits for the legacy one by itself.
     if native is None or native in (_LEGACY_STREAM, _PER_THREAD_STREAM):
         return context.default_stream
-    return cupola._stream.by_native.get(native) or context.wrap_stream(native)
+    return cupola._stream.by_native.get(native) or context._open().wrap_stream(native)
 
 
 def export(
@@ -120,41 +138,26 @@ def export(
             "__dlpack__: a read-only array needs a consumer of DLPack 1.0 or later; pass a copy"
         )
     release_unclaimed()
-    consumer = _consumers_stream(array.device, stream)
-    tensor = format.export(consumer._owned.handle, array._handle).value
+    offer = _Export(format, _consumers_stream(array.device, stream), array)
     if format is _VERSIONED and (moves or copy):
-        ctypes.c_uint64.from_address(tensor + _FLAGS_OFFSET).value |= _IS_COPIED
-    capsule = _new_capsule(tensor, format.name, None)
-    _offered.append((capsule, format))
+        offer.field(_FLAGS_OFFSET).value |= _IS_COPIED
+    capsule = offer.capsule = _new_capsule(offer.tensor, format.name, None)
+    _offered.add(offer)
     if release_unclaimed not in gc.callbacks:
         gc.callbacks.append(release_unclaimed)
     return capsule
-
-
-class _Export:
-    """Keeps an array's memory shared."""
-
-    def __init__(self, stream: Stream, array: Array) -> None:
-        self._tensor = _VERSIONED.export(stream._owned.handle, array._handle).value
-        self._deleter = _VERSIONED.deleter_of(self._tensor)
-        self.stream = stream
-        self.address = ctypes.c_uint64.from_address(self._tensor + _FLAGS_OFFSET + 8).value
-
-    def __del__(self) -> None:
-        if hasattr(self, "_deleter"):
-            self._deleter(self._tensor)
 
 
 def cuda_interface(array: Array) -> dict[str, Any]:
     if not array.device._is_gpu:
         raise AttributeError("only an array on a GPU has __cuda_array_interface__")
     # The consumer holds the array object, so the memory is shared for as long as that lives.
-    shared = array._export = _Export(current_stream(array.device), array)
+    shared = array._export = _Export(_VERSIONED, current_stream(array.device), array)
     return {
         "version": 3,
         "shape": array.shape,
         "typestr": array.dtype.dtype.str if hasattr(np, array.dtype.name) else f"<V{array.dtype.itemsize}",
-        "data": (shared.address, array.is_read_only),
+        "data": (shared.field(_DATA_OFFSET).value, array.is_read_only),
         "strides": None if array.is_contiguous else array.strides,
         "stream": shared.stream.native or _LEGACY_STREAM,
     }
@@ -201,9 +204,11 @@ def _borrow_by_interface(tensor: Any, stream: ctypes.c_void_p, context: Context)
     )
 
     if interface.get("stream") is not None:
-        ready = context.event(timing=False).record(_consumers_stream(context, interface["stream"]))
+        ready = context._open().event(timing=False).record(_consumers_stream(context, interface["stream"]))
         api.stream_wait_event(stream, ready._handle)
-    memory = context.wrap_buffer(address + first * given.itemsize, _types.from_numpy(given), span, tensor)
+    memory = context._open().wrap_buffer(
+        address + first * given.itemsize, _types.from_numpy(given), span, tensor
+    )
     part = memory.read_only() if read_only else memory
     return adopt(
         api.array_from_slice(
@@ -230,10 +235,14 @@ def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
     except BufferError as error:
         raise ExchangeError(str(error)) from None
     for format in _VERSIONED, _UNVERSIONED:
-        if _is_capsule(capsule, format.name):
-            array = adopt(format.adopt(stream, _capsule_pointer(capsule, format.name)), context)
-            _rename_capsule(capsule, format.used_name)
-            return array
+        if format.holds_tensor(capsule):
+            handle = ArrayHandle()
+            try:
+                format.adopt(stream, _capsule_pointer(capsule, format.name), out=handle)
+            finally:
+                if handle:  # even after an interrupt, or the tensor would have two owners
+                    _rename_capsule(capsule, format.used_name)
+            return adopt(handle, context)
     raise ExchangeError(f"{type(tensor).__name__}.__dlpack__ gave no unused DLPack capsule")
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
-from ctypes import byref, c_void_p
+from ctypes import byref
 from typing import Any
 
 from cupola import _types
@@ -11,11 +11,11 @@ from cupola._abi import Op
 from cupola._array import Array, ArrayLike, adopt, as_array, operand
 from cupola._creation import astype
 from cupola._current import context_for, stream_of
-from cupola._errors import TypeMismatchError
-from cupola._handle import Owned
+from cupola._handle import ArrayHandle
 from cupola._library import api, bare, error_for
 
 _apply, _apply_custom = bare("array_apply"), bare("array_apply_custom")
+_begin_fusion, _end_fusion = bare("fusion_begin"), bare("fusion_end")
 
 
 def _run(function: Any, op: Any, values: tuple[ArrayLike, ...]) -> Array:
@@ -29,7 +29,7 @@ def _run(function: Any, op: Any, values: tuple[ArrayLike, ...]) -> Array:
     args = b""
     for value in values:
         args += value._arg if type(value) is Array else operand(value, first, kept)
-    out = c_void_p()
+    out = ArrayHandle()
     if status := function(stream, op, args, len(values), byref(out)):
         raise error_for(status)
     return adopt(out, context)
@@ -156,13 +156,12 @@ class CustomOp:
         self, name: str, arity: int, input: _types.DTypeLike, output: _types.DTypeLike, body: str
     ) -> None:
         self.name = name
-        self._owned = Owned(
-            "custom_op",
-            api.custom_op_create(name, arity, _types.dtype(input)._id, _types.dtype(output)._id, body),
+        self._handle = api.custom_op_create(
+            name, arity, _types.dtype(input)._id, _types.dtype(output)._id, body
         )
 
     def __call__(self, *operands: ArrayLike) -> Array:
-        return _run(_apply_custom, self._owned.handle, operands)
+        return _run(_apply_custom, self._handle, operands)
 
     def __repr__(self) -> str:
         return f"<cupola.CustomOp {self.name!r}>"
@@ -184,15 +183,11 @@ def fuse() -> Iterator[None]:
 
     No other library may write that memory meanwhile.
     """
-    api.fusion_begin()
+    # Bare calls leave an interrupt no way to come between a scope and its end.
     try:
+        if status := _begin_fusion():
+            raise error_for(status)
         yield
     finally:
-        api.fusion_end()
-
-
-def explain(x: Array, /) -> str:
-    """The kernels that evaluating `x` would launch now, and their source."""
-    if type(x) is not Array:
-        raise TypeMismatchError(f"explain takes a cupola.Array, not {type(x).__name__}")
-    return x.explain()
+        if status := _end_fusion():
+            raise error_for(status)

@@ -17,6 +17,10 @@ class OutOfRangeError(Error, IndexError, ValueError, OverflowError):
     """An index, an axis or a range outside its object, or a number that does not fit its type."""
 
 
+class InvalidIndexError(Error, IndexError, TypeError):
+    """Something that cannot index an array."""
+
+
 class TypeMismatchError(Error, TypeError):
     """An argument of the wrong type, or the wrong number of them."""
 

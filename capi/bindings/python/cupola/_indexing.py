@@ -3,7 +3,7 @@
 import math
 import operator
 import struct
-from ctypes import byref, c_void_p
+from ctypes import byref
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,17 +13,14 @@ import cupola
 from cupola._abi import INDEX_ELLIPSIS, INDEX_NEW_AXIS, INDEX_OPEN, INDEX_POINT, INDEX_RANGE
 from cupola._array import Array, ArrayLike, adopt, as_array, call, call_bare, operand
 from cupola._current import stream_of
-from cupola._errors import Error, OutOfRangeError
+from cupola._errors import InvalidIndexError, OutOfRangeError
+from cupola._handle import ArrayHandle
 from cupola._library import api, bare, error_for, int32, integer, packed
 
 _item = struct.Struct("i4x3q").pack
 _NEW_AXIS, _ELLIPSIS = _item(INDEX_NEW_AXIS, 0, 0, 0), _item(INDEX_ELLIPSIS, 0, 0, 0)
 _index, _assign, _take = bare("array_index"), bare("array_assign"), bare("array_take")
 _FARTHEST = 2**62
-
-
-class InvalidIndexError(Error, IndexError, TypeError):
-    """Something that cannot index an array."""
 
 
 def _bound(value: Any) -> int:
@@ -55,7 +52,7 @@ def _view(array: Array, key: tuple[Any, ...]) -> Array | None:
             items += _ELLIPSIS
         else:
             return None
-    out = c_void_p()
+    out = ArrayHandle()
     if status := _index(array._handle, items, len(key), byref(out)):
         raise error_for(status)
     return adopt(out, array._context)

@@ -17,7 +17,7 @@ from cupola._buffer import Buffer, Slice
 from cupola._current import handle_of, thread
 from cupola._device import record
 from cupola._errors import Error, InvalidStateError, InvalidValueError
-from cupola._handle import Owned, Resource
+from cupola._handle import Handle, Resource
 from cupola._library import api, bare, error_for, integer, packed
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ class Param:
     alignment: int
     kind: str
     dtype: _types.DType | None
-    read_only: bool
+    is_read_only: bool
 
 
 class Signature(Resource):
     """A kernel's parameters. `Signature("const u64*, f32")` makes one with no kernel and no device."""
 
-    def __init__(self, types: str | Owned) -> None:
-        self._owned = types if isinstance(types, Owned) else Owned("signature", api.signature_parse(types))
+    def __init__(self, types: str | Handle) -> None:
+        self._handle = types if isinstance(types, Handle) else api.signature_parse(types)
         info = api.signature_get_info(self._handle)
         self.text: str = info.text.decode(errors="replace")
         self.size: int = info.size
@@ -65,7 +65,7 @@ class Signature(Resource):
             raw,
             kind=_abi.PARAM[raw.kind],
             dtype=_types.from_id(raw.type) if raw.type else None,
-            read_only=bool(raw.read_only),
+            is_read_only=bool(raw.read_only),
         )
 
     def __str__(self) -> str:
@@ -105,12 +105,21 @@ def _three(extent: Extent, what: str) -> list[int]:
     return sizes + [1] * (3 - len(sizes))
 
 
+def _any_config(
+    grid: Extent, block: Extent, shared_bytes: int, cluster: Extent | None, cooperative: bool
+) -> bytes:
+    clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
+    flags = _abi.LAUNCH_COOPERATIVE if cooperative else 0
+    words = [_CONFIG_SIZE, *_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags]
+    return packed("Q", words, "a launch's size")
+
+
 class Kernel(Resource):
     """A kernel of a module, which it keeps alive. `Module.kernel` makes one."""
 
-    def __init__(self, context: Context, owned: Owned) -> None:
+    def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
-        self._owned = owned
+        self._handle = handle
 
     def __repr__(self) -> str:
         return f"<cupola.Kernel {self.signature}>"
@@ -158,20 +167,14 @@ class Kernel(Resource):
                         config = _simple_config(_CONFIG_SIZE, grid, 1, 1, block, 1, 1, shared_bytes)
                     else:
                         config = _simple_config(_CONFIG_SIZE, *_padded(grid), *_padded(block), shared_bytes)
-                    if status := _launch(handle, self._owned.handle, config, entries, len(args)):
+                    if status := _launch(handle, self._handle, config, entries, len(args)):
                         raise error_for(status)
                     return
             except (struct.error, KeyError, TypeError) as error:
                 if isinstance(error, Error):
                     raise
 
-        clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
-        flags = _abi.LAUNCH_COOPERATIVE if cooperative else 0
-        config = packed(
-            "Q",
-            [_CONFIG_SIZE, *_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags],
-            "a launch's size",
-        )
+        config = _any_config(grid, block, shared_bytes, cluster, cooperative)
         flat = Arguments(args, handle, context)
         api.launch(handle, self._handle, config, flat.entries, flat.count)
         # On the host, other libraries know of no streams.
@@ -182,7 +185,7 @@ class Kernel(Resource):
     @property
     def signature(self) -> Signature:
         """Its parameters, which decide what a launch may pass."""
-        return Signature(Owned("signature", api.kernel_get_signature(self._handle)))
+        return Signature(api.kernel_get_signature(self._handle))
 
     @property
     def info(self) -> KernelInfo:

@@ -1,11 +1,10 @@
-"""Finds libcupola, and calls it."""
+"""Calls libcupola, with checked arguments."""
 
 import ctypes
 import operator
 import os
 import struct
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
 from cupola import _abi
@@ -13,55 +12,20 @@ from cupola._errors import (
     BY_STATUS,
     Error,
     InvalidValueError,
-    MissingDependencyError,
     OutOfRangeError,
     TypeMismatchError,
 )
-
-_SONAME = f"libcupola.so.{_abi.ABI_VERSION}"
-
-
-def _places() -> list[str]:
-    if chosen := os.environ.get("CUPOLA_LIBRARY"):
-        return [chosen]
-    package = Path(__file__).resolve().parent
-    checkout = package.joinpath(*[".."] * 4).resolve()
-    built = [checkout / ".build" / name / "capi" / _SONAME for name in ("release", "demo", "bundle")]
-    return [
-        str(package / _SONAME),
-        *(str(path) for path in built if package.parent.name == "python" and path.exists()),
-        _SONAME,
-    ]
-
-
-def _load() -> ctypes.CDLL:
-    tried = []
-    for place in _places():
-        try:
-            found = ctypes.CDLL(place)
-        except OSError as error:
-            tried.append(f"\n  {error}")
-            continue
-        if hasattr(found, "cupola_array_apply"):
-            return found
-        tried.append(f"\n  {place} is not Cupola, or is too old")
-    raise MissingDependencyError(
-        f"cannot load {_SONAME}; install Cupola, or set CUPOLA_LIBRARY to that file:{''.join(tried)}"
-    )
-
-
-_library = _load()
-_library.cupola_last_error.restype = _library.cupola_version.restype = ctypes.c_char_p
-version: str = _library.cupola_version().decode()
+from cupola._handle import pointer_from
+from cupola._loader import library
 
 
 def bare(name: str) -> Any:
     """The function itself, for a hot path. It returns a status, and checks and converts nothing."""
-    return _library["cupola_" + name]
+    return getattr(library, "cupola_" + name)
 
 
 def error_for(status: int) -> Error:
-    return BY_STATUS.get(status, Error)(_library.cupola_last_error().decode(errors="replace"))
+    return BY_STATUS.get(status, Error)(library.cupola_last_error().decode(errors="replace"))
 
 
 def integer(value: Any, what: str = "an argument") -> int:
@@ -140,7 +104,6 @@ def packed(code: str, values: Iterable[Any], what: str) -> bytes:
 
 
 _TYPES: dict[str, Any] = {
-    "p": ctypes.c_void_p,
     "s": ctypes.c_char_p,
     "i": ctypes.c_int32,
     "I": ctypes.c_uint32,
@@ -168,19 +131,22 @@ def _result(out: Any) -> Any:
 
 
 class _Api:
-    """api.name(inputs...) calls cupola_name with checked arguments, and raises or returns its outputs."""
+    """api.name(inputs...) calls cupola_name with checked arguments, and raises or returns its outputs.
+
+    `out=` takes the place of a lone output, for a caller that must have it even if the call is interrupted.
+    """
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _abi.FUNCTIONS:
             raise AttributeError(name)
         inputs, _, outputs = _abi.FUNCTIONS[name].partition(">")
         conversions = [_CONVERSIONS[code] for code in inputs]
-        kinds = [_TYPES[code] for code in outputs.split(",") if code]
+        kinds = [pointer_from(name) if code == "p" else _TYPES[code] for code in outputs.split(",") if code]
         makers = [(kind, (ctypes.sizeof(kind),) if hasattr(kind, "struct_size") else ()) for kind in kinds]
         function = bare(name)
 
-        def call(*args: Any) -> Any:
-            outs = [kind(*size) for kind, size in makers]
+        def call(*args: Any, out: Any = None) -> Any:
+            outs = [kind(*size) for kind, size in makers] if out is None else [out]
             given = [convert(arg) for convert, arg in zip(conversions, args, strict=True)]
             if status := function(*given, *map(ctypes.byref, outs)):
                 raise error_for(status)

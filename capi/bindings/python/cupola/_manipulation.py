@@ -11,6 +11,7 @@ from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call, call_ba
 from cupola._creation import Shape, arange, handles_of, sizes_of
 from cupola._elementwise import where
 from cupola._errors import InvalidValueError, OutOfRangeError
+from cupola._handle import ArrayHandle, array_handles
 from cupola._library import api, bare, error_for, integer, one_or_many, packed
 
 _one_axis, _one_shift = struct.Struct("i").pack, struct.Struct("q").pack
@@ -63,7 +64,7 @@ def broadcast_arrays(*arrays: ArrayLike) -> list[Array]:
 
 def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
     """A view whose axis i is the array's axes[i]."""
-    array, out = as_array(x), ctypes.c_void_p()
+    array, out = as_array(x), ArrayHandle()
     if status := _permute_dims(array._handle, *axes_of(axes), ctypes.byref(out)):
         raise error_for(status)
     return adopt(out, array._context)
@@ -114,9 +115,9 @@ def diagonal(x: ArrayLike, /, offset: int = 0, axis1: int = -2, axis2: int = -1)
 def unstack(x: ArrayLike, /, axis: int = 0) -> tuple[Array, ...]:
     """A view for each position along an axis."""
     array = as_array(x)
-    outs = (ctypes.c_void_p * array.shape[_checked_axis("unstack", axis, array)])()
+    outs, views = array_handles(array.shape[_checked_axis("unstack", axis, array)])
     api.array_unstack(array._handle, axis, len(outs), outs)
-    return tuple(adopt(ctypes.c_void_p(out), array._context) for out in outs)
+    return tuple(adopt(view, array._context) for view in views)
 
 
 def _join(name: str, values: Iterable[ArrayLike], axis: int) -> Array:

@@ -1,75 +1,29 @@
-"""Modules, and what they are compiled with."""
+"""Modules."""
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from cupola import _abi, _types
+from cupola import _types
 from cupola._arguments import Arguments
 from cupola._buffer import Slice
 from cupola._current import handle_of
-from cupola._device import number_of
-from cupola._errors import TypeMismatchError
-from cupola._handle import Owned, Resource
+from cupola._handle import Handle, Resource
 from cupola._kernel import Kernel
-from cupola._library import api, listed, text
-from cupola._types import DType, DTypeLike
+from cupola._library import api
+from cupola._types import DType
 
 if TYPE_CHECKING:
     from cupola._context import Context
     from cupola._stream import Stream
 
 
-def _counted(kind: Any, items: list[Any]) -> tuple[Any, int]:
-    return (kind * len(items))(*items), len(items)
-
-
-def _texts(values: Iterable[Any], what: str) -> tuple[Any, int]:
-    return _counted(ctypes.c_char_p, [text(value) for value in listed(values or (), what)])
-
-
-def _items(values: Mapping[str, Any] | None, what: str) -> Iterable[tuple[str, Any]]:
-    if not isinstance(values, Mapping | None):
-        raise TypeMismatchError(f"{what} must be a dict, not {type(values).__name__}")
-    return (values or {}).items()
-
-
-def compile_options(
-    options: Iterable[str],
-    instantiate: Iterable[str],
-    types: Mapping[str, DTypeLike] | None = None,
-    type_uses: Mapping[str, Iterable[str]] | None = None,
-    include_paths: Iterable[Any] = (),
-    headers: Mapping[str, str] | None = None,
-    name: str | None = None,
-) -> Any:
-    def uses(variable: str) -> int:
-        return sum({1 << number_of(use, _abi.USE, "a use") for use in (type_uses or {}).get(variable, ())})
-
-    bindings = [
-        _abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key))
-        for key, value in _items(types, "types")
-    ]
-    files = [_abi.Header(text(key), text(value)) for key, value in _items(headers, "headers")]
-    return _abi.CompileOptions(
-        ctypes.sizeof(_abi.CompileOptions),
-        None if name is None else text(name),
-        *_texts(options, "options"),
-        *_texts(instantiate, "instantiate"),
-        *_counted(_abi.TypeBinding, bindings),
-        *_texts(include_paths, "include_paths"),
-        *_counted(_abi.Header, files),
-    )
-
-
 class Module(Resource):
     """Compiled code, loaded on a device. `Context.compile` and `Context.load` make one."""
 
-    def __init__(self, context: Context, owned: Owned) -> None:
+    def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
-        self._owned = owned
+        self._handle = handle
 
     def __repr__(self) -> str:
         return f"<cupola.Module on {self.context.device.id}>"
@@ -81,7 +35,7 @@ class Module(Resource):
             if types is None
             else api.module_declare_kernel(self._handle, name, types)
         )
-        return Kernel(self.context, Owned("kernel", found))
+        return Kernel(self.context, found)
 
     @property
     def kernel_names(self) -> list[str]:
@@ -103,7 +57,7 @@ class Module(Resource):
     def variable(self, name: str) -> Slice:
         """A `__device__` or `__constant__` variable."""
         raw = api.module_get_variable(self._handle, name)
-        return Slice(self.context, raw, _types.from_id(raw.type), self._owned)
+        return Slice(self.context, raw, _types.from_id(raw.type), self._handle)
 
     def set_variable(self, name: str, *args: Any, stream: Stream | None = None) -> None:
         """Sets a variable from arguments, as for a launch. The module keeps their buffers alive."""

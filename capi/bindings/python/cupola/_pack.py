@@ -8,7 +8,7 @@ import numpy as np
 from cupola import _abi, _types
 from cupola._arguments import numpy_arg, unsigned_arg
 from cupola._errors import TypeMismatchError
-from cupola._handle import Owned, Resource
+from cupola._handle import Resource
 from cupola._library import api
 from cupola._library import data as as_bytes
 
@@ -20,7 +20,7 @@ class ScalarPack(Resource):
     """
 
     def __init__(self) -> None:
-        self._owned = Owned("pack", api.pack_create())
+        self._handle = api.pack_create()
         self._arg = unsigned_arg(_abi.ARG_PACK, self._handle.value)
 
     def __len__(self) -> int:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
-import ctypes
-import itertools
-import os
 import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from cupola import _current
+from cupola import _callbacks, _current
 from cupola._arguments import Arguments
-from cupola._errors import Error, InvalidStateError, TypeMismatchError
-from cupola._handle import Owned, Resource, expect
+from cupola._errors import Error, TypeMismatchError
+from cupola._handle import Handle, Resource, expect
 from cupola._library import api
 
 if TYPE_CHECKING:
@@ -24,9 +20,9 @@ if TYPE_CHECKING:
 class Event(Resource):
     """A point in a stream's work. `Context.event` and `Stream.record` make one."""
 
-    def __init__(self, context: Context, owned: Owned) -> None:
+    def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
-        self._owned = owned
+        self._handle = handle
 
     def record(self, stream: Stream | None = None) -> Self:
         """Moves the event to the end of the work that is queued on the stream."""
@@ -52,30 +48,6 @@ class Event(Resource):
         return int(api.event_get_native(self._handle).value)
 
 
-class _Callbacks:
-    """The Python functions that streams and graphs have yet to call."""
-
-    def __init__(self) -> None:
-        self.once: dict[int, Callable[[], object]] = {}
-        self.replayed: dict[int, Callable[[], object]] = {}
-        self.devices: set[str] = set()
-        self.keys = itertools.count(1)
-        self.call = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._call)
-        os.register_at_fork(after_in_child=self.devices.clear)
-        atexit.register(self._finish)
-
-    def _call(self, key: int) -> None:
-        (self.replayed.get(key) or self.once.pop(key))()
-
-    def _finish(self) -> None:
-        """Those that are queued run, and then none may: Python ends a thread that calls it too late."""
-        for device in self.devices if self.once or self.replayed else ():
-            with contextlib.suppress(Error):
-                _current.default_context(device).trim()  # which waits for all of its streams
-        api.stop_callbacks()
-
-
-_callbacks = _Callbacks()
 # The streams that are alive, by their CUstream, so that a DLPack consumer's is recognized.
 by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionary()
 
@@ -83,9 +55,9 @@ by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionar
 class Stream:
     """Work on one stream runs in order. Inside `with stream:` it is this thread's current stream."""
 
-    def __init__(self, context: Context, owned: Owned) -> None:
+    def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
-        self._owned = owned
+        self._handle = handle
 
     def __enter__(self) -> Self:
         _current.push(self)
@@ -95,83 +67,82 @@ class Stream:
         _current.pop()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Stream) and self._owned is other._owned
+        return isinstance(other, Stream) and self._handle is other._handle
 
     def __hash__(self) -> int:
-        return id(self._owned)
+        return id(self._handle)
 
     def __repr__(self) -> str:
         return f"<cupola.Stream on {self.context.device.id}>"
 
     def close(self) -> None:
         """Releases it now. Queued work still runs. A context's default stream lasts as long as that does."""
-        if self._owned is not self.context._stream:
-            self._owned.close()
+        if self._handle is not self.context._stream_handle:
+            self._handle.close()
             for native in [native for native, stream in by_native.items() if stream is self]:
                 del by_native[native]
 
     def query(self) -> bool:
         """Whether all queued work is done."""
-        return bool(api.stream_query(self._owned.handle))
+        return bool(api.stream_query(self._handle))
 
     def synchronize(self) -> None:
         """Waits for the work queued so far. An array's work is queued by its `eval`."""
-        api.stream_synchronize(self._owned.handle)
+        api.stream_synchronize(self._handle)
 
     def record(self) -> Event:
         """A new event at the end of the work queued so far."""
-        return self.context.event().record(self)
+        return self.context._open().event().record(self)
 
     def wait(self, other: Event | Stream) -> None:
         """Makes later work here wait for an event, or for another stream's work so far."""
-        event = other.context.event(timing=False).record(other) if isinstance(other, Stream) else other
-        expect(event, Event, "what a stream waits for")
-        api.stream_wait_event(self._owned.handle, event._handle)
+        if isinstance(other, Stream):
+            other = other.context._open().event(timing=False).record(other)
+        expect(other, Event, "what a stream waits for")
+        api.stream_wait_event(self._handle, other._handle)
 
     def add_callback(self, callback: Callable[[], object]) -> None:
-        """Calls `callback()` on another thread, after the work queued so far. It may not use the device."""
+        """Calls `callback()` on another thread, after the work queued so far. It may not use the device.
+
+        A graph that captures it keeps `callback`, and calls it at each replay.
+        """
         if not callable(callback):
             raise TypeMismatchError(f"callback must be callable, not {type(callback).__name__}")
-        key = next(_callbacks.keys)
-        _callbacks.devices.add(self.context.device.id)
-        try:
-            self.query()
-            _callbacks.once[key] = callback
-        except InvalidStateError:
-            _callbacks.replayed[key] = callback  # a graph calls it at each replay
-        try:
-            api.stream_add_callback(self._owned.handle, _callbacks.call, key)
-        except BaseException:
-            _callbacks.once.pop(key, None)
-            _callbacks.replayed.pop(key, None)
-            raise
+        _callbacks.add(self, callback)
 
     def begin_capture(self) -> None:
         """From now on work on this stream is recorded, and does not run."""
-        api.stream_begin_capture(self._owned.handle)
+        api.stream_begin_capture(self._handle)
 
     def end_capture(self) -> Graph:
         """The work that was recorded."""
-        return Graph(self.context, Owned("graph", api.stream_end_capture(self._owned.handle)))
+        return Graph(self.context, api.stream_end_capture(self._handle))
+
+    def _abandon_capture(self) -> None:
+        with contextlib.suppress(Error):
+            self.end_capture()
 
     @contextlib.contextmanager
     def capture(self) -> Iterator[Graph]:
         """Records a `with` block, in which this is the current stream. The graph is ready after the block."""
-        graph = Graph(self.context, Owned("graph", ctypes.c_void_p()))
-        self.begin_capture()
+        graph = Graph(self.context, Handle())
+        try:
+            self.begin_capture()
+        except KeyboardInterrupt:
+            self._abandon_capture()
+            raise
         try:
             with self:
                 yield graph
         except BaseException:
-            with contextlib.suppress(Error):
-                self.end_capture()
+            self._abandon_capture()
             raise
-        graph._owned = self.end_capture()._owned
+        graph._handle = self.end_capture()._handle
 
     @property
     def native(self) -> int:
         """The CUstream."""
-        native = api.stream_get_native(self._owned.handle).value or 0
+        native = api.stream_get_native(self._handle).value or 0
         by_native[native] = self
         return native
 
@@ -179,9 +150,9 @@ class Stream:
 class Graph(Resource):
     """Captured work, which replays for less than its launches cost. `Stream.capture` makes one."""
 
-    def __init__(self, context: Context, owned: Owned) -> None:
+    def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
-        self._owned = owned
+        self._handle = handle
 
     def replay(self, stream: Stream | None = None) -> None:
         """Queues all of the work."""

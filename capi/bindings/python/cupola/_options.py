@@ -1,0 +1,68 @@
+"""What a compile takes: its source, and its options."""
+
+import ctypes
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from cupola import _abi, _types
+from cupola._device import number_of
+from cupola._errors import NoSuchFileError, TypeMismatchError
+from cupola._library import listed, text
+from cupola._types import DTypeLike
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def source_text(source: str | bytes) -> bytes:
+    if isinstance(source, os.PathLike):
+        raise TypeMismatchError("compile takes the source itself; for a path, use compile_file")
+    return text(source)
+
+
+def existing(path: PathLike) -> bytes:
+    if not os.access(name := text(path), os.F_OK):
+        raise NoSuchFileError(f"there is no file {os.fsdecode(name)!r}")
+    return name
+
+
+def _counted(kind: Any, items: list[Any]) -> tuple[Any, int]:
+    return (kind * len(items))(*items), len(items)
+
+
+def _texts(values: Iterable[Any], what: str) -> tuple[Any, int]:
+    return _counted(ctypes.c_char_p, [text(value) for value in listed(values or (), what)])
+
+
+def _items(values: Mapping[str, Any] | None, what: str) -> Iterable[tuple[str, Any]]:
+    if not isinstance(values, Mapping | None):
+        raise TypeMismatchError(f"{what} must be a dict, not {type(values).__name__}")
+    return (values or {}).items()
+
+
+def compile_options(
+    options: Iterable[str],
+    instantiate: Iterable[str],
+    types: Mapping[str, DTypeLike] | None,
+    type_uses: Mapping[str, Iterable[str]] | None,
+    include_paths: Iterable[PathLike],
+    headers: Mapping[str, str] | None,
+    name: str | None,
+) -> Any:
+    def uses(variable: str) -> int:
+        return sum({1 << number_of(use, _abi.USE, "a use") for use in (type_uses or {}).get(variable, ())})
+
+    bindings = [
+        _abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key))
+        for key, value in _items(types, "types")
+    ]
+    files = [_abi.Header(text(key), text(value)) for key, value in _items(headers, "headers")]
+    return _abi.CompileOptions(
+        ctypes.sizeof(_abi.CompileOptions),
+        None if name is None else text(name),
+        *_texts(options, "options"),
+        *_texts(instantiate, "instantiate"),
+        *_counted(_abi.TypeBinding, bindings),
+        *_texts(include_paths, "include_paths"),
+        *_counted(_abi.Header, files),
+    )
