@@ -1,0 +1,85 @@
+"""Compiling for a GPU with none at hand."""
+
+import ctypes
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+from cupola._device import record
+from cupola._errors import NotFoundError
+from cupola._handle import Handle, Resource
+from cupola._kernel import KernelInfo, Signature
+from cupola._library import api
+from cupola._options import PathLike, compile_options, existing, source_text
+from cupola._types import DTypeLike
+
+
+class Binary(Resource):
+    """A cubin, made with NVRTC and no driver. `Binary.compile` and `Binary.compile_file` make one."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        info = api.binary_get_info(handle)
+        self.image = ctypes.string_at(info.image, info.image_size)
+        """The cubin, for `Context.load`."""
+        self.log: str = info.log.decode(errors="replace")
+        """The compiler's warnings."""
+        self._kernels = [
+            record(KernelInfo, api.binary_get_kernel_info(handle, i)) for i in range(info.kernel_count)
+        ]
+
+    @classmethod
+    def compile(
+        cls,
+        architecture: str,
+        source: str | bytes,
+        options: Iterable[str] = (),
+        instantiate: Iterable[str] = (),
+        *,
+        types: Mapping[str, DTypeLike] | None = None,
+        type_uses: Mapping[str, Iterable[str]] | None = None,
+        include_paths: Iterable[PathLike] = (),
+        headers: Mapping[str, str] | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """As `Context.compile`, for an architecture such as "sm_90"."""
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        return cls(api.binary_compile(architecture, source_text(source), raw))
+
+    @classmethod
+    def compile_file(
+        cls,
+        architecture: str,
+        path: PathLike,
+        options: Iterable[str] = (),
+        instantiate: Iterable[str] = (),
+        *,
+        types: Mapping[str, DTypeLike] | None = None,
+        type_uses: Mapping[str, Iterable[str]] | None = None,
+        include_paths: Iterable[PathLike] = (),
+        headers: Mapping[str, str] | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """As `compile`, for a file. Its own folder is on its include path."""
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        return cls(api.binary_compile_file(architecture, existing(path), raw))
+
+    def __repr__(self) -> str:
+        return f"<cupola.Binary of {len(self.image)} bytes>"
+
+    @property
+    def kernel_names(self) -> list[str]:
+        """Its kernels, sorted by name."""
+        return [kernel.name for kernel in self._kernels]
+
+    def _index(self, name: str) -> int:
+        if name not in (names := self.kernel_names):
+            raise NotFoundError(f'binary has no kernel "{name}"; it has: {", ".join(names) or "none"}')
+        return names.index(name)
+
+    def kernel_info(self, name: str) -> KernelInfo:
+        """A kernel's resources. The limits on threads and dynamic shared memory are a device's, and are 0."""
+        return self._kernels[self._index(name)]
+
+    def kernel_signature(self, name: str) -> Signature:
+        """A kernel's parameters."""
+        return Signature(api.binary_get_kernel_signature(self._handle, self._index(name)))
