@@ -59,7 +59,7 @@ class Installed(unittest.TestCase):
         source = re.findall(r"```cpp\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[0]
         (self.folder / "main.cpp").write_text(source)
         self.output("c++", "-std=c++17", *STRICT, "main.cpp", "-o", "main", *self.flags("--cflags", "--libs"))
-        self.assertEqual(self.output("./main"), "12 24 36\n")
+        self.assertEqual(self.output("./main"), "126\n")
 
     def test_a_program_uses_it_through_dlopen(self):
         self.output(
