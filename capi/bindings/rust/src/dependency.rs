@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use crate::ffi::{field_path, field_text};
+use crate::Result;
+
+c_enum! {
+    /// Something that the library looks for when it runs.
+    Dependency {
+        /// The CUDA driver.
+        Driver = CUPOLA_DEPENDENCY_DRIVER,
+        /// The NVRTC for the first GPU, or with no GPU the newest.
+        Nvrtc = CUPOLA_DEPENDENCY_NVRTC,
+        /// cuBLASLt, for fast matrix products.
+        CublasLt = CUPOLA_DEPENDENCY_CUBLASLT,
+        /// The C++ compiler for the host's kernels.
+        HostCompiler = CUPOLA_DEPENDENCY_HOST_COMPILER,
+    }
+}
+
+/// A dependency that was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DependencyInfo {
+    /// Its file.
+    pub path: PathBuf,
+    /// For the driver, the newest CUDA that it runs.
+    pub version: String,
+}
+
+/// Where `dependency` was found. For one that is missing, the error says what to install.
+pub fn dependency_info(dependency: Dependency) -> Result<DependencyInfo> {
+    let raw = unsafe { get_info!(cupola_dependency_get_info(dependency as i32)) }?;
+    Ok(DependencyInfo { path: field_path(&raw.path), version: field_text(&raw.version) })
+}
