@@ -21,7 +21,7 @@ constinit thread_local size_t running_here = 0;
 }  // namespace
 
 CallbackGate::CallbackGate() {
-  auto& gate = per_process<Gate>();
+  auto& gate = InPlacePerProcess<Gate>::get();
   const std::scoped_lock lock(gate.mutex);
   is_open_ = !gate.closed;
   ++gate.running;
@@ -29,7 +29,7 @@ CallbackGate::CallbackGate() {
 }
 
 CallbackGate::~CallbackGate() {
-  auto& gate = per_process<Gate>();
+  auto& gate = InPlacePerProcess<Gate>::get();
   const std::scoped_lock lock(gate.mutex);
   --running_here;
   if (gate.running > 0) --gate.running;  // a callback may have forked
@@ -38,7 +38,7 @@ CallbackGate::~CallbackGate() {
 
 void CallbackGate::close() {
   if (running_here > 0) fail(CUPOLA_ERROR_INVALID_STATE, "callbacks cannot be stopped from inside one");
-  auto& gate = per_process<Gate>();
+  auto& gate = InPlacePerProcess<Gate>::get();
   std::unique_lock lock(gate.mutex);
   gate.closed = true;
   gate.emptied.wait(lock, [&] { return gate.running == 0; });

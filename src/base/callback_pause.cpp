@@ -20,9 +20,9 @@ CallbackPause::~CallbackPause() {
   for (const auto& callback : waiting_) quietly([&] { CallbackGate::pass(callback); });
 }
 
-void CallbackPause::run_or_keep(std::function<void()> callback) {
-  if (outermost == nullptr) return CallbackGate::pass(callback);
-  outermost->waiting_.push_back(std::move(callback));
+void CallbackPause::run_outside(Call call) noexcept {
+  const CallbackPause pause;
+  outermost->waiting_.splice(outermost->waiting_.end(), call.node_);
 }
 
 }  // namespace cupola

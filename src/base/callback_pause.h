@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <list>
 
 #include "base/immovable.h"
 
@@ -14,19 +14,23 @@ class CallbackPause : Immovable {
   CallbackPause();
   ~CallbackPause();
 
-  // Runs `callback` now, or when the pause ends.
-  template <class Callback>
-  static void run_outside(const Callback& callback) noexcept {
-    try {
-      run_or_keep(callback);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody to report to
-    }
-  }
+  // A callback with its own room to wait in, so that running it later needs no memory.
+  class Call {
+   public:
+    Call() : node_(1) {}
+    explicit Call(std::function<void()> callback) : Call() { node_.front() = std::move(callback); }
+    std::function<void()>& callback() { return node_.front(); }
+
+   private:
+    friend CallbackPause;
+    std::list<std::function<void()>> node_;
+  };
+
+  // Runs it now, or when the pause ends.
+  static void run_outside(Call call) noexcept;
 
  private:
-  static void run_or_keep(std::function<void()> callback);
-
-  std::vector<std::function<void()>> waiting_;
+  std::list<std::function<void()>> waiting_;
 };
 
 }  // namespace cupola

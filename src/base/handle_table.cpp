@@ -27,7 +27,7 @@ struct FreeList {
 };
 
 Slot& take_slot() {
-  auto& free = per_process<FreeList>();
+  auto& free = InPlacePerProcess<FreeList>::get();
   const std::scoped_lock lock(free.mutex);
   if (free.first != kNoSlot) {
     Slot& slot = *find_slot(free.first);
@@ -92,7 +92,7 @@ void recycle(Slot& slot) noexcept {
   if (slot.epoch != process_epoch()) return;
 
   std::shared_ptr<void> object;  // destroyed after the lock is dropped
-  auto& free = per_process<FreeList>();
+  auto& free = InPlacePerProcess<FreeList>::get();
   const std::scoped_lock lock(free.mutex);
   if (deferring) {
     slot.link = free.first_deferred.exchange(slot.link);
@@ -116,7 +116,7 @@ Deferral::~Deferral() {
 bool Deferral::is_on_this_thread() { return deferring; }
 
 void run_deferred() noexcept {
-  auto& free = per_process<FreeList>();
+  auto& free = InPlacePerProcess<FreeList>::get();
   if (free.first_deferred.load(std::memory_order_relaxed) == kNoSlot || deferring) return;
   for (uint32_t index = free.first_deferred.exchange(kNoSlot); index != kNoSlot;) {
     Slot& slot = *find_slot(index);

@@ -105,11 +105,11 @@ void write_log(cupola_log_level level, std::string_view message) {
                        spdlog::string_view_t(message.data(), message.size()));
     return;
   }
-  CallbackPause::run_outside([target, level, terminated = std::string(message)] {
+  CallbackPause::run_outside(CallbackPause::Call([target, level, terminated = std::string(message)] {
     inside_callback = true;
     quietly([&] { target.callback(level, terminated.c_str(), target.user); });
     inside_callback = false;
-  });
+  }));
 }
 
 }  // namespace cupola

@@ -9,6 +9,8 @@
 
 #include "base/immovable.h"
 
+#include "base/error.h"
+
 namespace cupola {
 
 constinit std::atomic<uint32_t> detail::fork_count = 0;
@@ -40,6 +42,13 @@ std::optional<std::string> environment(const char* name) {
   const char* value = secure_getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+bool environment_switch(const char* name, bool by_default) {
+  const auto text = environment(name);
+  if (text && *text != "0" && *text != "1")
+    fail(CUPOLA_ERROR_INVALID_VALUE, name, " is ", quote(*text), ", but must be 0 or 1");
+  return text ? *text == "1" : by_default;
 }
 
 void start_thread(const char* name, std::function<void()> body) {

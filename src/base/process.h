@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -36,8 +38,28 @@ T& per_process() {
   return current.compare_exchange_strong(seen, fresh.get()) ? fresh.release()->value : seen->value;
 }
 
+// As per_process, for a T that code needs where it cannot fail. It is made at load and again in a forked
+// child, and takes no memory from the heap.
+template <class T>
+class InPlacePerProcess {
+ public:
+  static T& get() noexcept {
+    (void)is_made_;
+    return *std::launder(reinterpret_cast<T*>(storage_));
+  }
+
+ private:
+  static void make() noexcept { new (storage_) T; }
+
+  alignas(T) static inline std::byte storage_[sizeof(T)];
+  static inline const bool is_made_ = (make(), pthread_atfork(nullptr, nullptr, make) == 0);
+};
+
 // Empty counts as unset.
 std::optional<std::string> environment(const char* name);
+
+// A variable that is 0 or 1.
+bool environment_switch(const char* name, bool by_default);
 
 // Runs `body` on a detached thread, which exit does not wait for and which takes none of the program's
 // signals.

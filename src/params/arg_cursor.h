@@ -59,13 +59,13 @@ class ArgCursor {
     }
   }
 
- private:
   std::string path() const {
     std::string text = concat("argument ", path_[0]);
     for (size_t level = 1; level <= depth_; ++level) text += concat(", member ", path_[level]);
     return text;
   }
 
+ private:
   std::string_view subject_;
   std::span<const cupola_arg> args_;
   size_t next_ = 0;

@@ -48,23 +48,29 @@ auto Allocator::allocate_counted(size_t size, const Attempt& attempt) {
   return *result;
 }
 
-Timeline::Allocation Allocator::allocate_pooled(Timeline& timeline, size_t size) {
-  return allocate_counted(size, [&] { return timeline.allocate(size, device_.has_several_streams()); });
+Timeline::Allocation Allocator::allocate_pooled(Timeline& timeline, size_t size, size_t padding) {
+  return allocate_counted(size,
+                          [&] { return timeline.allocate(size + padding, device_.has_several_streams()); });
 }
 
-backend::Address Allocator::allocate_plain(size_t size) {
+backend::Address Allocator::allocate_plain(size_t size, size_t padding) {
   const auto address =
-      allocate_counted(size, [&] { return device_.backend().allocate(PlainMemory::device, size); });
+      allocate_counted(size, [&] { return device_.backend().allocate(PlainMemory::device, size + padding); });
   plain_in_use_ += size;
   return address;
 }
 
-backend::Address Allocator::allocate_pinned(size_t size) {
+backend::Address Allocator::allocate_pinned(size_t size, size_t padding) {
+  const auto attempt = [&] {
+    return range_fits(size, padding, SIZE_MAX)
+               ? device_.backend().allocate(PlainMemory::pinned, size + padding)
+               : std::nullopt;
+  };
   device_.reclaimer().poll();
-  if (const auto address = device_.backend().allocate(PlainMemory::pinned, size)) return *address;
+  if (const auto address = attempt()) return *address;
   device_.finish_frees();
   device_.staging().trim();
-  if (const auto address = device_.backend().allocate(PlainMemory::pinned, size)) return *address;
+  if (const auto address = attempt()) return *address;
   fail(CUPOLA_ERROR_OUT_OF_MEMORY, "out of pinned host memory: asked for ", size, " bytes");
 }
 
@@ -95,6 +101,7 @@ void Allocator::set_limit(size_t bytes) { limit_ = bytes; }
 void Allocator::trim(size_t bytes_to_keep) {
   device_.require_usable();
   device_.finish_frees();
+  device_.note_host_waited();
   device_.staging().trim();
   pool_->trim(bytes_to_keep);
 }

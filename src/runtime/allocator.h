@@ -16,10 +16,11 @@ class Allocator : Immovable {
 
   const std::shared_ptr<backend::MemoryPool>& pool() const { return pool_; }
 
-  Timeline::Allocation allocate_pooled(Timeline& timeline, size_t size);
-  backend::Address allocate_plain(size_t size);
+  // `padding` is allocated too, and not counted.
+  Timeline::Allocation allocate_pooled(Timeline& timeline, size_t size, size_t padding);
+  backend::Address allocate_plain(size_t size, size_t padding);
   // Host memory, so it is not counted.
-  backend::Address allocate_pinned(size_t size);
+  backend::Address allocate_pinned(size_t size, size_t padding);
 
   // Called when a buffer is released, though its memory may be freed later.
   void note_released(size_t size, bool plain);

@@ -1,5 +1,8 @@
 #include "runtime/buffer.h"
 
+#include "runtime/checking/guards.h"
+#include "runtime/checking/history.h"
+
 namespace cupola {
 namespace {
 
@@ -61,19 +64,27 @@ std::shared_ptr<Buffer> Buffer::create(Stream& stream, cupola_memory_kind kind, 
   const size_t size = buffer->size_;
   if (size == 0) return buffer;
 
+  if (stream.device().is_checking() && !stream.queue().captured_by_owner())
+    buffer->guard_ = checking::kGuardBytes;
+  const size_t guard = buffer->guard_;
   Allocator& allocator = stream.context()->allocator();
   if (kind == CUPOLA_MEMORY_POOL) {
-    const auto [address, serial] = allocator.allocate_pooled(*stream.timeline(), size);
-    buffer->address_ = address;
+    const auto [address, serial] = allocator.allocate_pooled(*stream.timeline(), size, 2 * guard);
+    buffer->address_ = address + guard;
     buffer->allocation_serial_ = serial;
     buffer->home_ = stream.timeline();
   } else {
     const bool pinned = kind == CUPOLA_MEMORY_PINNED;
     auto owner = std::make_shared<PlainOwner>(stream.device().backend(),
                                               pinned ? PlainMemory::pinned : PlainMemory::device);
-    buffer->address_ = owner->address =
-        pinned ? allocator.allocate_pinned(size) : allocator.allocate_plain(size);
+    owner->address =
+        pinned ? allocator.allocate_pinned(size, 2 * guard) : allocator.allocate_plain(size, 2 * guard);
+    buffer->address_ = owner->address + guard;
     buffer->owner_ = std::move(owner);
+  }
+  if (guard != 0) {
+    buffer->note_use(stream);
+    checking::prepare_guarded(stream.queue(), buffer->address_, size);
   }
   return buffer;
 }
@@ -121,19 +132,29 @@ Buffer::~Buffer() {
   }
   auto& users = uses_.timelines();
   if (home_ != nullptr) {
-    if (users.empty() && home_->free_in_order(address_, size_)) return;
-    // Without the memory to note that, the only safe course is to leak.
-    if (!quietly([&] {
-          users.push_back(home_);
-          owner_ = std::make_shared<PooledOwner>(context_->allocator().pool(), address_, size_);
-        })) {
-      return;
+    const Address block = address_ - guard_;
+    const size_t block_size = size_ + 2 * guard_;
+    if (users.empty() && home_->free_in_order(block, block_size)) return;
+    const auto& pool = context_->allocator().pool();
+    const bool is_noted = quietly([&] {
+      users.push_back(home_);
+      owner_ = std::make_shared<PooledOwner>(pool, block, block_size);
+    });
+    if (!is_noted) {  // for want of memory, so the host waits instead
+      home_->drain();
+      for (const std::shared_ptr<Timeline>& user : users) user->drain();
+      quietly([&] { pool->free_now(block, block_size); });
     }
   }
   if (owner_ != nullptr) device_.reclaimer().retire(users, std::move(owner_));
 }
 
 ReleaseNotice& Buffer::release_notice() { return static_cast<ForeignOwner*>(owner_.get())->notice; }
+
+checking::History& Buffer::history() {
+  if (history_ == nullptr) history_ = std::make_unique<checking::History>();
+  return *history_;
+}
 
 cupola_slice Buffer::whole(Handle self) const {
   return {.buffer = self,

@@ -8,6 +8,9 @@
 #include "runtime/stream_uses.h"
 
 namespace cupola {
+namespace checking {
+class History;
+}
 
 class Buffer : Immovable {
  public:
@@ -63,6 +66,10 @@ class Buffer : Immovable {
     note_use(stream);
   }
 
+  bool has_guards() const { return guard_ != 0; }
+  // Under the checking mode's mutex.
+  checking::History& history();
+
   // Null until an array is made over the buffer. It is set once, and destroyed with the buffer.
   BufferWatcher* watcher() const { return watcher_.load(std::memory_order_acquire); }
   void set_watcher(std::unique_ptr<BufferWatcher> watcher) {
@@ -97,6 +104,9 @@ class Buffer : Immovable {
   uint64_t allocation_serial_ = 0;
   std::shared_ptr<void> owner_;
   StreamUses uses_;
+
+  size_t guard_ = 0;  // the bytes that were allocated on each side
+  std::unique_ptr<checking::History> history_;
 };
 
 }  // namespace cupola

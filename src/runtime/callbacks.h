@@ -17,18 +17,16 @@ class ReleaseNotice : Immovable {
  public:
   ReleaseNotice() = default;
   ~ReleaseNotice() {
-    if (callback_ != nullptr)
-      CallbackPause::run_outside([callback = callback_, user = user_] { callback(user); });
+    if (call_.callback()) CallbackPause::run_outside(std::move(call_));
   }
 
-  void set(cupola_release_callback callback, void* user) {
-    callback_ = callback;
-    user_ = user;
+  void set(cupola_release_callback callback, void* user) noexcept {
+    // Two pointers fit inside a std::function.
+    if (callback != nullptr) call_.callback() = [callback, user] { callback(user); };
   }
 
  private:
-  cupola_release_callback callback_ = nullptr;
-  void* user_ = nullptr;
+  CallbackPause::Call call_;
 };
 
 // Must outlive the work that its command is part of.

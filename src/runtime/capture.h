@@ -12,6 +12,8 @@
 #include "backend/command.h"
 #include "base/immovable.h"
 
+#include "runtime/checking/work.h"
+
 namespace cupola {
 
 class Buffer;
@@ -37,6 +39,7 @@ struct Step {
   // Lives until the last replay is done.
   std::shared_ptr<void> keepsake;
   std::vector<size_t> after;
+  checking::WorkRef work;
 };
 
 // Work that was asked for during a capture, and is not recorded yet.

@@ -8,13 +8,6 @@
 namespace cupola {
 namespace {
 
-bool fusion_from_environment() {
-  const std::string text = environment("CUPOLA_FUSION").value_or("1");
-  if (text != "0" && text != "1")
-    fail(CUPOLA_ERROR_INVALID_VALUE, "CUPOLA_FUSION is ", quote(text), ", but must be 0 or 1");
-  return text == "1";
-}
-
 int planned_multiprocessors_from_environment() {
   constexpr std::string_view kPrefix = "gpu:";
   constexpr int kMost = 1024;
@@ -35,7 +28,7 @@ int planned_multiprocessors_from_environment() {
 Context::Context(Device& device)
     : device_(device),
       allocator_(device),
-      fuses_(fusion_from_environment()),
+      fuses_(environment_switch("CUPOLA_FUSION", true)),
       planned_multiprocessors_(planned_multiprocessors_from_environment()) {}
 
 std::shared_ptr<Context> Context::create(std::string_view device_name) {

@@ -32,6 +32,10 @@ void Device::finish_frees() {
   }
 }
 
+void Device::note_host_waited() {
+  for (const std::shared_ptr<Timeline>& timeline : timelines_.alive()) timeline->order().note_host_waited();
+}
+
 void Device::trim_pools() {
   for (const std::shared_ptr<backend::MemoryPool>& pool : pools_.alive()) pool->trim(0);
 }

@@ -23,11 +23,14 @@ inline void require_outside_callback() {
 class Device : Immovable {
  public:
   explicit Device(std::unique_ptr<backend::Device> backend)
-      : backend_(std::move(backend)), staging_(*backend_) {}
+      : backend_(std::move(backend)),
+        is_checking_(environment_switch("CUPOLA_CHECK", false)),
+        staging_(*backend_) {}
 
   backend::Device& backend() { return *backend_; }
   const cupola_device_info& info() const { return backend_->info(); }
   bool is_gpu() const { return info().backend == CUPOLA_BACKEND_CUDA; }
+  bool is_checking() const { return is_checking_; }
   Reclaimer& reclaimer() { return reclaimer_; }
   Staging& staging() { return staging_; }
 
@@ -66,9 +69,12 @@ class Device : Immovable {
   // Waits for every stream, so that all that was released is back in its pool.
   void finish_frees();
   void trim_pools();
+  // Tells the checking mode that the program itself asked for that wait.
+  void note_host_waited();
 
  private:
   const std::unique_ptr<backend::Device> backend_;
+  const bool is_checking_;
   Reclaimer reclaimer_;
   Staging staging_;
   WeakList<backend::MemoryPool> pools_;

@@ -15,6 +15,7 @@ void Event::record(Stream& stream) {
   std::optional<CapturePoint> point = stream.is_capturing() ? stream.capture_point() : std::nullopt;
   if (!point) {
     stream.queue().record(*event_);
+    order_.move_to(stream.timeline()->order());
     recorded_ = true;
   }
   const std::scoped_lock lock(mutex_);
@@ -31,11 +32,13 @@ void Event::hold_up(Stream& stream) {
   require_outside_capture();
   if (stream.is_capturing()) stream.require_running("a wait for an event from outside it");
   stream.queue().wait(*event_);
+  stream.timeline()->order().come_after(order_);
 }
 
 bool Event::reached() {
   require_outside_capture();
   const bool done = event_->done();
+  if (done) order_.note_host_waited();
   device_.reclaimer().poll();
   device_.require_usable();
   return done;
@@ -44,6 +47,7 @@ bool Event::reached() {
 void Event::synchronize() {
   require_outside_capture();
   event_->synchronize();
+  order_.note_host_waited();
   device_.reclaimer().poll();
   device_.require_usable();
 }
@@ -65,6 +69,7 @@ double Event::milliseconds_since(Event& start) {
 
 void* Event::native() {
   void* handle = device_.native(event_->native(), "an event");
+  order_.note_shared();
   recorded_ = true;
   return handle;
 }

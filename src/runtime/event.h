@@ -13,7 +13,10 @@ class Event : Immovable {
 
   static std::shared_ptr<Event> create(const Context& context, uint32_t flags);
   Event(Device& device, bool timed)
-      : device_(device), timed_(timed), event_(device.backend().create_event(timed)) {}
+      : device_(device),
+        timed_(timed),
+        event_(device.backend().create_event(timed)),
+        order_(device.is_checking()) {}
 
   void record(Stream& stream);
   void hold_up(Stream& stream);
@@ -32,6 +35,7 @@ class Event : Immovable {
   Device& device_;
   const bool timed_;
   const std::unique_ptr<backend::Event> event_;
+  checking::Order order_;
   std::atomic<bool> recorded_ = false;
 
   std::mutex mutex_;

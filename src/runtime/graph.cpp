@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/buffer_uses.h"
+#include "runtime/checking/checks.h"
 
 namespace cupola {
 namespace {
@@ -10,6 +11,31 @@ namespace {
 backend::Command with_params(backend::Command command, std::span<const std::byte> params) {
   if (auto* launch = std::get_if<backend::Launch>(&command)) launch->params = params;
   return command;
+}
+
+std::vector<checking::WorkRef> works_of(std::span<const Step> steps) {
+  std::vector<checking::WorkRef> works;
+  for (const Step& step : steps) works.push_back(step.work);
+  return works;
+}
+
+// The order of capture is one that the graph allows.
+void replay_and_check(Stream& stream, std::span<const Step> steps) {
+  checking::admit(stream, works_of(steps));
+  for (const Step& step : steps) {
+    if (!step.command) continue;
+    const backend::Command command = with_params(*step.command, step.params);
+    if (step.kernel != nullptr) {
+      checking::run_kernel(stream, std::get<backend::Launch>(command), step.kernel->name(), *step.work);
+      continue;
+    }
+    if (step.generated_name != nullptr) stream.device().backend().faults().note_launch(step.generated_name);
+    std::visit([&](const auto& each) { stream.queue().submit(each); }, command);
+    if (std::holds_alternative<backend::HostCall>(command)) stream.timeline()->order().note_host_waited();
+    if (step.generated_name == nullptr) continue;
+    stream.context()->count_launches(1);
+    checking::wait_for_kernel(stream, step.generated_name);
+  }
 }
 
 }  // namespace
@@ -53,11 +79,15 @@ void Graph::replay(Stream& stream) {
 
   const CallbackPause pause;
   const std::scoped_lock lock(mutex_);
-  if (needs_ == nullptr) needs_ = gather_needs();
+  if (needs_ == nullptr) {
+    if (device_.is_checking()) checking::check_steps(steps_);
+    needs_ = gather_needs();
+  }
   for (const HeldBuffer& held : needs_->buffers) held.buffer->access(stream, held.access);
   for (Module* module : needs_->modules) module->note_use(stream);
   for (LoadedProgram* program : needs_->programs) program->note_use(stream.timeline());
   uses_.note(stream.timeline());
+  if (device_.is_checking()) return replay_and_check(stream, steps_);
   for (const char* name : needs_->last_kernel_names) device_.backend().faults().note_launch(name);
   stream.queue().submit(*graph_);
   stream.context()->count_launches(needs_->launch_count);
@@ -78,12 +108,14 @@ void Graph::set_args(size_t launch_index, std::span<const cupola_arg> args) {
 
   // What is replaced is released after the lock is dropped. Replays that are queued have noted their streams.
   std::vector<HeldBuffer> buffers = uses.hold();
+  checking::WorkRef work = device_.is_checking() && node ? checking::launch_work(signature, args) : nullptr;
   std::shared_ptr<const Needs> outdated;
   const std::scoped_lock lock(mutex_);
   if (node && step.command)
     graph_->update(*node, std::get<backend::Launch>(with_params(*step.command, params)));
   step.params.swap(params);
   step.buffers.swap(buffers);
+  step.work.swap(work);
   outdated.swap(needs_);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/buffer_uses.h"
+#include "runtime/checking/checks.h"
 
 namespace cupola {
 namespace {
@@ -21,11 +22,22 @@ template <class Action>
 bool is_empty(const backend::Launch& command) { return backend::volume(command.shape.grid) == 0; }
 
 [[gnu::noinline]] void record_launch(Stream& stream, const Pinned<Kernel>& kernel,
-                                     const backend::Launch& command, const BufferUses& uses) {
+                                     const backend::Launch& command, const BufferUses& uses,
+                                     std::span<const cupola_arg> args) {
+  const bool is_checked = stream.device().is_checking() && !is_empty(command);
   stream.record({.command = is_empty(command) ? std::nullopt : std::optional<backend::Command>(command),
                  .params = {command.params.begin(), command.params.end()},
                  .buffers = uses.hold(),
-                 .kernel = kernel.share()});
+                 .kernel = kernel.share(),
+                 .work = is_checked ? checking::launch_work(*kernel->signature(), args) : nullptr});
+}
+
+[[gnu::noinline, gnu::cold]] void launch_and_check(Stream& stream, const Kernel& kernel,
+                                                   const backend::Launch& command,
+                                                   std::span<const cupola_arg> args) {
+  const checking::WorkRef work = checking::launch_work(*kernel.signature(), args);
+  checking::admit(stream, work);
+  checking::run_kernel(stream, command, kernel.name(), *work);
 }
 
 void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel,
@@ -41,11 +53,14 @@ void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel
   marshal(signature, args, uses, params);
 
   if (stream.is_capturing()) [[unlikely]] {
-    return record_launch(stream, kernel, command, uses);
+    return record_launch(stream, kernel, command, uses, args);
   }
   if (is_empty(command)) return;
   uses.access(stream);
   kernel->module().note_use(stream);
+  if (device.is_checking()) [[unlikely]] {
+    return launch_and_check(stream, *kernel, command, args);
+  }
   device.backend().faults().note_launch(kernel->name());
   stream.queue().submit(command);
   stream.context()->count_launches(1);

@@ -15,15 +15,17 @@ std::shared_ptr<Stream> Stream::create(std::shared_ptr<Context> context, int pri
 std::shared_ptr<Stream> Stream::wrap(std::shared_ptr<Context> context, void* native) {
   context->device().require_usable();
   auto queue = context->device().backend().wrap_queue(native);
-  return std::make_shared<Stream>(std::move(context), std::move(queue));
+  auto stream = std::make_shared<Stream>(std::move(context), std::move(queue));
+  stream->timeline_->order().note_shared();
+  return stream;
 }
 
 Stream::Stream(std::shared_ptr<Context> context, std::unique_ptr<backend::Queue> queue)
     : context_(std::move(context)),
       device_(context_->device()),
       queue_(*queue),
-      timeline_(
-          std::make_shared<Timeline>(device_.backend(), context_->allocator().pool(), std::move(queue))) {
+      timeline_(std::make_shared<Timeline>(device_.backend(), context_->allocator().pool(), std::move(queue),
+                                           device_.is_checking())) {
   device_.add_stream(timeline_);
 }
 
@@ -34,9 +36,16 @@ Stream::~Stream() {
   device_.reclaimer().poll();
 }
 
+void* Stream::native() const {
+  void* handle = device_.native(queue_.native(), "a stream");
+  timeline_->order().note_shared();
+  return handle;
+}
+
 bool Stream::idle() {
   require_running("a query");
   const bool is_idle = queue_.idle();
+  if (is_idle) timeline_->order().note_host_waited();
   device_.reclaimer().poll();
   device_.require_usable();
   return is_idle;
@@ -46,6 +55,20 @@ void Stream::synchronize() {
   require_running("a wait for the stream");
   timeline_->give_back_large_block();
   queue_.synchronize();
+  timeline_->order().note_host_waited();
+  device_.reclaimer().poll();
+}
+
+void Stream::wait_for(Timeline& other) {
+  other.hold_up(queue_);
+  timeline_->order().come_after(other.order());
+}
+
+void Stream::download(std::span<std::byte> destination, backend::Address source) {
+  if (!destination.empty()) {
+    device_.staging().download(queue_, destination, source);
+    timeline_->order().note_host_waited();
+  }
   device_.reclaimer().poll();
 }
 
@@ -56,6 +79,7 @@ void Stream::add_callback(cupola_stream_callback callback, void* user) {
   if (is_capturing()) return record({.command = closure->command(), .keepsake = closure});
   require_running("a callback");
   queue_.submit(closure->command());
+  timeline_->order().note_host_waited();  // the callback may be how the host waits
   device_.reclaimer().retire({&timeline_, 1}, closure);
 }
 

@@ -23,10 +23,14 @@ class Stream : Immovable, public std::enable_shared_from_this<Stream> {
   backend::Queue& queue() const { return queue_; }
   const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
   ReleaseNotice& release_notice() { return release_notice_; }
-  void* native() const { return device_.native(queue_.native(), "a stream"); }
+  void* native() const;
 
   bool idle();
   void synchronize();
+  // Later work waits for all that `other` has so far.
+  void wait_for(Timeline& other);
+  // From device memory whose use has been noted.
+  void download(std::span<std::byte> destination, backend::Address source);
   void add_callback(cupola_stream_callback callback, void* user);
 
   // Fails unless the device is usable and work here really runs: no capture could record `action`.

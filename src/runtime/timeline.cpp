@@ -15,8 +15,12 @@ void wait_on(backend::Queue& queue, backend::Event& event) {
 }  // namespace
 
 Timeline::Timeline(backend::Device& device, std::shared_ptr<backend::MemoryPool> pool,
-                   std::unique_ptr<backend::Queue> queue)
-    : id_(++timelines_made), device_(device), pool_(std::move(pool)), queue_(std::move(queue)) {}
+                   std::unique_ptr<backend::Queue> queue, bool is_checking)
+    : id_(++timelines_made),
+      device_(device),
+      pool_(std::move(pool)),
+      queue_(std::move(queue)),
+      order_(is_checking) {}
 
 std::optional<std::shared_ptr<backend::Event>> Timeline::mark() {
   const std::scoped_lock lock(mutex_);

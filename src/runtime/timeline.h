@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backend/device.h"
+#include "runtime/checking/order.h"
 #include "runtime/spare_blocks.h"
 
 namespace cupola {
@@ -16,10 +17,11 @@ namespace cupola {
 class Timeline : Immovable {
  public:
   Timeline(backend::Device& device, std::shared_ptr<backend::MemoryPool> pool,
-           std::unique_ptr<backend::Queue> queue);
+           std::unique_ptr<backend::Queue> queue, bool is_checking);
 
   // Unlike its address or the driver's handle, never reused.
   uint64_t id() const { return id_; }
+  checking::Order& order() { return order_; }
 
   // An event after all the work so far, or null if that is done. Nothing while the stream's owner captures
   // it, when no event can be recorded.
@@ -66,6 +68,7 @@ class Timeline : Immovable {
   uint64_t allocations_marked_ = 0;
   std::shared_ptr<backend::Event> allocation_mark_;
   SpareBlocks spare_blocks_;
+  checking::Order order_;
 };
 
 }  // namespace cupola

@@ -5,6 +5,7 @@
 
 #include "params/arg.h"
 #include "runtime/buffer_uses.h"
+#include "runtime/checking/checks.h"
 
 namespace cupola {
 namespace {
@@ -35,10 +36,20 @@ backend::Copy checked_copy(const cupola_slice& destination, Address to, const cu
   return {to, from, size};
 }
 
-template <class Command>
-void submit(Stream& stream, const Command& command, const BufferUses& uses) {
-  if (stream.is_capturing()) return stream.record({.command = command, .buffers = uses.hold()});
+checking::WorkRef work_of(const Stream& stream, const char* name, const cupola_slice* destination,
+                          const cupola_slice* source) {
+  return stream.device().is_checking() ? checking::transfer_work(name, destination, source) : nullptr;
+}
+
+void begin(Stream& stream, const BufferUses& uses, const checking::WorkRef& work) {
   uses.access(stream);
+  checking::admit(stream, work);
+}
+
+template <class Command>
+void submit(Stream& stream, const Command& command, const BufferUses& uses, const checking::WorkRef& work) {
+  if (stream.is_capturing()) return stream.record({.command = command, .buffers = uses.hold(), .work = work});
+  begin(stream, uses, work);
   stream.queue().submit(command);
 }
 
@@ -64,7 +75,7 @@ void upload(Stream& stream, const cupola_slice& destination, std::span<const std
   const Address address = resolve_destination(uses, destination);
   check_host_size("upload", destination, source.size());
   if (source.empty()) return;
-  uses.access(stream);
+  begin(stream, uses, work_of(stream, "upload", &destination, nullptr));
   stream.device().staging().upload(stream.queue(), address, source);
 }
 
@@ -74,9 +85,8 @@ void download(Stream& stream, std::span<std::byte> destination, const cupola_sli
   const Address address = uses.resolve(source, CUPOLA_ACCESS_READ);
   check_host_size("download", source, destination.size());
   if (destination.empty()) return;
-  uses.access(stream);
-  stream.device().staging().download(stream.queue(), destination, address);
-  stream.device().reclaimer().poll();
+  begin(stream, uses, work_of(stream, "download", nullptr, &source));
+  stream.download(destination, address);
 }
 
 void copy(Stream& stream, const cupola_slice& destination, const cupola_slice& source) {
@@ -85,7 +95,7 @@ void copy(Stream& stream, const cupola_slice& destination, const cupola_slice& s
   const Address to = resolve_destination(uses, destination);
   const backend::Copy command =
       checked_copy(destination, to, source, uses.resolve(source, CUPOLA_ACCESS_READ));
-  if (command.size > 0) submit(stream, command, uses);
+  if (command.size > 0) submit(stream, command, uses, work_of(stream, "copy", &destination, &source));
 }
 
 void copy_between_devices(Stream& stream, const cupola_slice& destination, const cupola_slice& source) {
@@ -106,7 +116,7 @@ void copy_between_devices(Stream& stream, const cupola_slice& destination, const
   from_device.require_usable();
   const backend::Copy command = checked_copy(destination, to, source, from);
   if (command.size == 0) return;
-  uses.access(stream);
+  begin(stream, uses, work_of(stream, "copy", &destination, &source));
   stream.queue().copy_between(to_device.backend(), from_device.backend(), command);
 }
 
@@ -119,23 +129,24 @@ void fill(Stream& stream, const cupola_slice& destination, const cupola_arg& val
   const size_t size = size_in_bytes(destination);
   if (size == 0) return;
 
+  const checking::WorkRef work = work_of(stream, "fill", &destination, nullptr);
   const size_t width = word_width(address, element.size());
   const bool repeats_one_word =
       std::equal(element.begin() + static_cast<ptrdiff_t>(width), element.end(), element.begin());
-  if (repeats_one_word) return submit(stream, fill_words(address, size, element.first(width)), uses);
+  if (repeats_one_word) return submit(stream, fill_words(address, size, element.first(width)), uses, work);
 
   // The device fills with words only: write one element, then keep doubling what is written.
   constexpr size_t kMostWordsFilled = 64;
   if (element.size() / width <= kMostWordsFilled) {
     for (size_t at = 0; at < element.size(); at += width) {
-      submit(stream, fill_words(address + at, width, element.subspan(at, width)), uses);
+      submit(stream, fill_words(address + at, width, element.subspan(at, width)), uses, work);
     }
   } else {
     stream.require_running("a fill with so large an element");
     upload(stream, subslice(destination, 0, 1), element);
   }
   for (size_t done = element.size(); done < size; done *= 2) {
-    submit(stream, backend::Copy{address + done, address, std::min(done, size - done)}, uses);
+    submit(stream, backend::Copy{address + done, address, std::min(done, size - done)}, uses, work);
   }
 }
 
@@ -146,8 +157,12 @@ void note_access(Stream& stream, cupola_buffer handle, cupola_access access) {
   stream.device().require_usable();
   const Pinned<Buffer> buffer = lookup<Buffer>(handle);
   buffer->check_use(stream.device(), access);
-  if (stream.is_capturing()) return stream.record({.buffers = {{buffer.share(), access}}});
+  const cupola_slice whole = buffer->whole(handle);
+  const bool writes = access == CUPOLA_ACCESS_WRITE;
+  const auto work = work_of(stream, "a raw access", writes ? &whole : nullptr, writes ? nullptr : &whole);
+  if (stream.is_capturing()) return stream.record({.buffers = {{buffer.share(), access}}, .work = work});
   buffer->access(stream, access);
+  checking::admit(stream, work);
 }
 
 }  // namespace cupola

@@ -63,7 +63,7 @@ void Memory::order(Stream& stream, cupola_access access) {
   const std::shared_ptr<Timeline>& own = stream.timeline();
   const bool has_waited = writer_ == own || std::ranges::find(readers_, own) != readers_.end();
   if (!has_waited) {
-    if (writer_ != nullptr) writer_->hold_up(stream.queue());
+    if (writer_ != nullptr) stream.wait_for(*writer_);
     if (readers_.size() == readers_.capacity())
       std::erase_if(readers_, [](const auto& other) { return other->is_over(); });
   }
@@ -72,9 +72,9 @@ void Memory::order(Stream& stream, cupola_access access) {
     return;
   }
   // The writer may have read it since this stream waited.
-  if (has_waited && writer_ != nullptr && writer_ != own) writer_->hold_up(stream.queue());
+  if (has_waited && writer_ != nullptr && writer_ != own) stream.wait_for(*writer_);
   for (const std::shared_ptr<Timeline>& reader : readers_) {
-    if (reader != own) reader->hold_up(stream.queue());
+    if (reader != own) stream.wait_for(*reader);
   }
   readers_.clear();
   if (writer_ != own) writer_ = own;

@@ -1,5 +1,6 @@
 #include "array/launch/program.h"
 
+#include "array/source/profiling.h"
 #include "compile/compile.h"
 
 namespace cupola::array {
@@ -69,8 +70,10 @@ const CompiledKernel& Programs::kernel_for(Context& context, const GeneratedKern
   const Digest key = digest_of(generated.text);
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   Device& device = context.device();
-  auto program = std::make_shared<LoadedProgram>(
-      device, device.backend().load(*build(context, request_for(generated.text))));
+  backend::CompileRequest request = request_for(generated.text);
+  keep_source(generated.name, request);
+  auto program =
+      std::make_shared<LoadedProgram>(device, device.backend().load(*build(context, std::move(request))));
   const backend::Function& function = (*program)->function(generated.name);
   return kernels_
       .emplace(key, CompiledKernel{std::move(program), &function,

@@ -4,6 +4,8 @@
 
 #include "array/launch/memory.h"
 
+#include "runtime/checking/checks.h"
+
 namespace cupola::array {
 
 void Runner::run(const std::shared_ptr<Node>& root) {
@@ -124,7 +126,9 @@ void Runner::submit(const Command& command, const CompiledKernel& kernel, const 
   if (kernel.program != nullptr) kernel.program->note_use(stream_.timeline());
   if (kernel.name != nullptr) stream_.device().backend().faults().note_launch(kernel.name);
   stream_.queue().submit(command);
-  if (kernel.name != nullptr) stream_.context()->count_launches(1);
+  if (kernel.name == nullptr) return;
+  stream_.context()->count_launches(1);
+  if (stream_.device().is_checking()) checking::wait_for_kernel(stream_, kernel.name);
 }
 
 }  // namespace cupola::array

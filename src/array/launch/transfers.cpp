@@ -103,12 +103,8 @@ void download(Stream& stream, std::span<std::byte> destination, const Array& arr
     Memory::of(*source.node).order(stream, CUPOLA_ACCESS_READ);
     source.node->buffer->note_use(stream);
   }
-  if (!destination.empty()) {
-    stream.device().staging().download(
-        stream.queue(), destination,
-        source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size());
-  }
-  stream.device().reclaimer().poll();
+  stream.download(destination,
+                  source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size());
   report_bad_indices(stream.device(), *source.node);
 }
 

@@ -2,6 +2,7 @@
 
 #include "array/source/functions.h"
 #include "array/source/methods.h"
+#include "array/source/profiling.h"
 
 namespace cupola::array {
 namespace {
@@ -57,7 +58,7 @@ GeneratedKernel generate(const Expression& expression, const PlannedKernel& plan
   Writer writer(expression, planned);
   write_body(writer);
   const bool has_wide_blocks = planned.schedule.method == Method::rows && !planned.kernel.is_one_pass();
-  std::string name = concat("fused_", name_of(planned.schedule.method));
+  std::string name = kernel_name(expression, planned.kernel);
   auto [text, params] = writer.finish(name, has_wide_blocks ? 1024 : kBlockThreads);
   return {std::move(name), std::move(text), std::move(params.bytes), std::move(params.patches)};
 }

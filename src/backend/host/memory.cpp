@@ -23,8 +23,14 @@ class MemoryPool final : public backend::MemoryPool {
   }
 
   void free(Address address, size_t size, backend::Queue& queue) override {
-    if (queue.idle()) return free_now(address, size);
-    run_in_order(queue, [address, size, held = held_] { give_back(address, size, *held); });
+    const auto free_later = [&] {
+      run_in_order(queue, [address, size, held = held_] { give_back(address, size, *held); });
+    };
+    if (!queue.idle()) {
+      if (quietly(free_later)) return;
+      quietly([&] { queue.synchronize(); });  // it has waited even if it then reports a fault
+    }
+    free_now(address, size);
   }
 
   void free_now(Address address, size_t size) override { give_back(address, size, *held_); }

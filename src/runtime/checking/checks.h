@@ -1,0 +1,24 @@
+// The checking mode, CUPOLA_CHECK=1, which finds bugs in a user's own program.
+#pragma once
+
+#include "runtime/checking/work.h"
+#include "runtime/stream.h"
+
+namespace cupola::checking {
+
+// Fails if any of the work races with another stream's. Otherwise it counts as queued on `stream`.
+void admit(Stream& stream, std::span<const WorkRef> works);
+inline void admit(Stream& stream, const WorkRef& work) {
+  if (work != nullptr) admit(stream, {&work, 1});
+}
+
+// Fails if two steps of a graph race.
+void check_steps(std::span<const Step> steps);
+
+// Waits for a kernel that was just queued, so that a fault is reported with its name.
+void wait_for_kernel(Stream& stream, std::string_view name);
+
+// Queues a kernel and waits for it. Fails if it wrote outside one of its buffers.
+void run_kernel(Stream& stream, const backend::Launch& launch, const char* name, const Work& work);
+
+}  // namespace cupola::checking

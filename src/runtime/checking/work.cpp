@@ -1,0 +1,62 @@
+#include "runtime/checking/work.h"
+
+#include "params/arg.h"
+#include "params/arg_cursor.h"
+#include "params/marshal.h"
+#include "runtime/buffer.h"
+
+namespace cupola::checking {
+namespace {
+
+Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role) {
+  return {lookup<Buffer>(slice.buffer).share(), slice.byte_offset, slice.byte_offset + size_in_bytes(slice),
+          access, std::move(role)};
+}
+
+// The general path of marshalling resolves each slice and array once, in order.
+class Toucher final : public SliceResolver {
+ public:
+  uint64_t resolve(const cupola_slice& slice, cupola_access access) override {
+    return touches.emplace_back(touch_of(slice, access, "")).buffer->locate(slice);
+  }
+
+  ResolvedArray resolve(cupola_array handle, cupola_access access) override {
+    auto [buffer, array] = lookup<ArrayArgument>(handle)->place(nullptr);
+    const uint64_t begin = array.address - buffer->address();
+    touches.push_back({std::move(buffer), begin, begin + Type(array.type).bytes_for(array.count),
+                       array.read_only ? CUPOLA_ACCESS_READ : access});
+    return array;
+  }
+
+  void give_roles(const cupola_arg& arg, ArgCursor& cursor) {
+    if (has_members(arg))
+      cursor.for_each_member(arg, [&](const cupola_arg& member) { give_roles(member, cursor); });
+    if (arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ARRAY)
+      touches.at(with_role_++).role = cursor.path();
+  }
+
+  std::vector<Touch> touches;
+
+ private:
+  size_t with_role_ = 0;
+};
+
+}  // namespace
+
+WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args) {
+  Toucher toucher;
+  std::vector<std::byte> params(signature.size());
+  marshalling::write_any(signature, args, toucher, params.data());
+  for (ArgCursor cursor(signature.text(), args); !cursor.at_end();) toucher.give_roles(cursor.take(), cursor);
+  return std::make_shared<Work>(Work{signature.text(), std::move(toucher.touches)});
+}
+
+WorkRef transfer_work(const char* name, const cupola_slice* destination, const cupola_slice* source) {
+  Work work{name};
+  if (destination != nullptr)
+    work.touches.push_back(touch_of(*destination, CUPOLA_ACCESS_WRITE, "the destination"));
+  if (source != nullptr) work.touches.push_back(touch_of(*source, CUPOLA_ACCESS_READ, "the source"));
+  return std::make_shared<Work>(std::move(work));
+}
+
+}  // namespace cupola::checking
