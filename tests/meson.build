@@ -53,5 +53,6 @@ executable(
 
 subdir('bench')
 subdir('compile/headers')
-subdir('conformance')
 subdir('backend/cuda')
+subdir('reliability')
+subdir('conformance')

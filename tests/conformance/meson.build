@@ -25,12 +25,15 @@ endif
 foreach name, sources : {
   'array': ['array_test.cpp'],
   'cpp': ['cpp_array_test.cpp', 'cpp_runtime_test.cpp'],
+  'checking': ['checking_test.cpp'],
   'launch': ['arguments_test.cpp', 'kernel_test.cpp', 'launch_test.cpp', 'types_test.cpp'],
   'module': ['files_test.cpp', 'module_test.cpp', 'variable_test.cpp'],
   'runtime': ['graph_test.cpp', 'interop_test.cpp', 'lifetime_test.cpp', 'memory_test.cpp', 'order_test.cpp'],
 }
   executable(name + '-test', sources, dependencies: [on_device, runtime_api], override_options: test_options)
 endforeach
+
+executable('stress-test', 'stress_test.cpp', dependencies: [on_device, random_calls], override_options: test_options)
 
 subdir('language')
 subdir('math')

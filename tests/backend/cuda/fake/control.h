@@ -46,6 +46,8 @@ std::optional<std::string> stop_failing();
 // As after a kernel's crash: the device's queued work is dropped, and each call in its context fails.
 void fault(int device, Result result);
 void abort_on_any_call();
+// Whether this thread is in a call of the driver.
+bool is_inside();
 
 struct Launch {
   std::string kernel;
@@ -61,6 +63,7 @@ struct Launch {
 
 // Each returns what has happened since it was last called.
 std::vector<std::string> take_calls();
+size_t count_calls();  // that take_calls would give
 std::vector<Launch> take_launches();
 std::vector<std::string> take_misuses();
 // While it is off, a launch's shape is checked and the launch is forgotten, so that it allocates nothing.

@@ -23,6 +23,23 @@ struct Gate {
   std::vector<std::string> misuses;
 };
 
+constinit thread_local bool inside = false;
+
+// Holds the lock for one call.
+class Call {
+ public:
+  Call() {
+    inside = true;
+    lock_ = lock_state();
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() { inside = false; }
+
+ private:
+  std::unique_lock<std::mutex> lock_;
+};
+
 Gate& gate() {
   static Gate* const instance = new Gate;
   return *instance;
@@ -76,7 +93,7 @@ Result dispatch(const char* call, void (*function)(Args...), Args... args) {
     note_misuse(std::string("a host function called ") + call);
     return kNotPermitted;
   }
-  const auto lock = lock_state();
+  const Call scope;
   try {
     admit(call);
     function(args...);
@@ -108,7 +125,7 @@ extern "C" Result cuInit(unsigned flags) { return dispatch("cuInit", api::init, 
 
 extern "C" Result cuGetProcAddress_v2(const char* name, void** address, int version, uint64_t /*flags*/,
                                       int* /*status*/) {
-  const auto lock = lock_state();
+  const Call scope;
   if (version > state().version) return kInvalidValue;
   // Like the real one, it reports a missing entry point by a null address, and succeeds.
   *address = gate().hidden.contains(name) ? nullptr : find_entry_point(name, version);
@@ -158,6 +175,8 @@ void abort_on_any_call() {
   gate().aborts = true;
 }
 
+bool is_inside() { return inside; }
+
 void set_recording(bool on) {
   const auto lock = lock_state();
   state().recording = on;
@@ -166,6 +185,11 @@ void set_recording(bool on) {
 std::vector<std::string> take_calls() {
   const auto lock = lock_state();
   return std::exchange(gate().calls, {});
+}
+
+size_t count_calls() {
+  const auto lock = lock_state();
+  return gate().calls.size();
 }
 
 std::vector<std::string> take_misuses() {

@@ -33,14 +33,16 @@ std::vector<uint8_t> read_params(const Function& function, void** pointers, void
     if (address_of(extra[0]) == kLaunchBufferPointer) buffer = static_cast<uint8_t*>(extra[1]);
     if (address_of(extra[0]) == kLaunchBufferSize) size = *static_cast<size_t*>(extra[1]);
   }
-  require(size == bytes.size(), "the parameters' size is not the function's");
+  require(size == bytes.size() || function.is_generated(), "the parameters' size is not the function's");
   return {buffer, buffer + size};
 }
 
 // A parameter counts as a pointer if it lies within an allocation.
 Allocations memory_of(const Function& function, const std::vector<uint8_t>& params) {
+  std::vector<Function::Param> places = function.params;
+  for (size_t at = 0; function.is_generated() && at + 8 <= params.size(); at += 8) places.push_back({at, 8});
   Allocations used;
-  for (const auto& [offset, size] : function.params) {
+  for (const auto& [offset, size] : places) {
     uint64_t address = 0;
     if (size == sizeof address) std::memcpy(&address, &params[offset], size);
     if (find_allocation(address) != nullptr) used.push_back(reach(address, 1, function.device));

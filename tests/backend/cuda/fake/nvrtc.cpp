@@ -1,5 +1,6 @@
 // A stand-in for NVRTC, which tests copy under many names. A copy named libnvrtc.so.12.90 knows sm_90 alone.
-// It compiles nothing: its log is its path and its flags. Below version 12 it lacks --no-cache.
+// For a generated kernel it gives PTX with an empty entry of that name, which the fake driver loads. Any
+// other source fails, and the log is NVRTC's path and its flags. Below version 12 it lacks --no-cache.
 #include "backend/cuda/nvrtc.h"
 
 #include <dlfcn.h>
@@ -10,6 +11,7 @@ using namespace cupola::cuda;
 
 struct cupola::cuda::_nvrtcProgram {
   std::string log;
+  std::string image;
 };
 
 namespace {
@@ -39,9 +41,14 @@ int nvrtcGetSupportedArchs(int* architectures) {
   return kNvrtcSuccess;
 }
 
-int nvrtcCreateProgram(NvrtcProgram* program, const char*, const char*, int, const char* const*,
+int nvrtcCreateProgram(NvrtcProgram* program, const char* source, const char*, int, const char* const*,
                        const char* const*) {
-  *program = new _nvrtcProgram;
+  std::string image;
+  if (const char* kernel = std::strstr(source, "CUPOLA_KERNEL(")) {
+    const char* name = std::strchr(kernel, ' ') + 1;
+    image = ".target sm_90\n.entry " + std::string(name, std::strchr(name, '(')) + "()";
+  }
+  *program = new _nvrtcProgram{.image = std::move(image)};
   return kNvrtcSuccess;
 }
 
@@ -51,6 +58,7 @@ int nvrtcDestroyProgram(NvrtcProgram* program) {
 }
 
 int nvrtcCompileProgram(NvrtcProgram program, int count, const char* const* flags) {
+  if (!program->image.empty()) return kNvrtcSuccess;
   program->log = "ran " + own_path();
   for (const std::string flag : std::span(flags, count)) {
     if (flag == "--no-cache" && number_after(".so.") < 12) {
@@ -74,6 +82,14 @@ int nvrtcGetProgramLog(NvrtcProgram program, char* log) {
 
 int nvrtcAddNameExpression(NvrtcProgram, const char*) { return kNvrtcSuccess; }
 int nvrtcGetLoweredName(NvrtcProgram, const char*, const char**) { return kNvrtcCompileError; }
-int nvrtcGetCUBINSize(NvrtcProgram, size_t*) { return kNvrtcCompileError; }
-int nvrtcGetCUBIN(NvrtcProgram, char*) { return kNvrtcCompileError; }
+
+int nvrtcGetCUBINSize(NvrtcProgram program, size_t* size) {
+  *size = program->image.size();
+  return kNvrtcSuccess;
+}
+
+int nvrtcGetCUBIN(NvrtcProgram program, char* image) {
+  program->image.copy(image, program->image.size());
+  return kNvrtcSuccess;
+}
 }

@@ -138,6 +138,9 @@ struct Function {
   int device;
   std::vector<Param> params;
   int max_dynamic_shared_bytes = 48 << 10;
+
+  // The stand-in for NVRTC does not know the size of such a kernel's one parameter.
+  bool is_generated() const { return name.starts_with("fused_"); }
 };
 
 struct Graph {

@@ -1,0 +1,49 @@
+#include <malloc.h>
+
+#include <filesystem>
+
+#include "conformance/fixture.h"
+#include "reliability/machine.h"
+#include "reliability/random_calls.h"
+
+namespace cupola::test {
+namespace {
+
+using Stress = OnDevice;
+
+TEST_F(Stress, GivesEightThreadsOfRandomCallsAStatusOrARightResult) {
+  for (const uint64_t seed : {1, 2}) World("auto", true).run(seed, 8, 4000);
+}
+
+TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer has replaced malloc, so its calls cannot be counted";
+#endif
+  struct Use {
+    ptrdiff_t heap, device, files;
+  };
+  World world("auto", true);
+  const auto use_after = [&](uint64_t seed, size_t calls) {
+    world.run(seed, 4, calls / 4);
+    const size_t threads = count_threads();
+    world.clear();
+    await_threads(threads);
+    cupola_memory_stats stats = {sizeof stats};
+    check(cupola_context_get_memory_stats(world.home, &stats));
+    const struct mallinfo2 heap = mallinfo2();
+    const Use use = {static_cast<ptrdiff_t>(heap.uordblks + heap.hblkhd),
+                     static_cast<ptrdiff_t>(on_gpu() ? stats.device_total - stats.device_free : stats.held),
+                     std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
+    std::printf("heap %td, device %td, files %td\n", use.heap, use.device, use.files);
+    return use;
+  };
+  const Use early = use_after(1, 200'000);
+  const Use late = use_after(2, 800'000);
+  // The rarest action is taken 4,000 times in between, and each kernel that is new by then stays compiled.
+  EXPECT_LE(late.heap - early.heap, 256 << 10);
+  EXPECT_LE(late.device - early.device, on_gpu() ? 4 << 20 : 0);
+  EXPECT_LE(late.files - early.files, 2);
+}
+
+}  // namespace
+}  // namespace cupola::test

@@ -1,0 +1,25 @@
+// The fake driver notes what a real one would let corrupt memory.
+#include "backend/cuda/fake/control.h"
+#include "reliability/machine.h"
+#include "reliability/random_calls.h"
+#include "support/support.h"
+
+namespace cupola::test {
+namespace {
+
+TEST(Stress, NeverMisusesTheDriverOrLeaksItsObjects) {
+  choose_fake_gpu();
+
+  for (const uint64_t seed : {1, 2, 3}) {
+    World("cuda:0", false).run(seed, 8, 4000);
+    EXPECT_THAT(fake::take_misuses(), testing::IsEmpty());
+    const auto live = fake::live_objects();
+    for (const char* kind : {"stream", "event", "pool", "graph", "executable graph"})
+      EXPECT_EQ(live.at(kind), 0) << kind;
+    fake::take_calls();
+    fake::take_launches();
+  }
+}
+
+}  // namespace
+}  // namespace cupola::test

@@ -1,0 +1,232 @@
+// Fails each of Cupola's heap allocations in turn, and each driver call, in a new process each time.
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <map>
+#include <span>
+
+#include "backend/cuda/fake/control.h"
+#include "reliability/failing_heap.h"
+#include "reliability/machine.h"
+#include "reliability/workloads.h"
+#include "support/support.h"
+
+namespace cupola::test {
+namespace {
+
+using heap::Thread;
+
+constexpr size_t kNever = SIZE_MAX;
+
+// What a process tells its parent.
+struct Findings {
+  struct Allocation {
+    Thread thread;
+    size_t number;
+    uint64_t place;
+  };
+
+  bool was_device_lost;
+  size_t live_blocks;
+  size_t driver_objects;
+  size_t driver_calls;
+  std::array<char, 64> failed_call;
+  heap::Calls calls_of_failure;
+  std::atomic<size_t> allocation_count;
+  std::array<Allocation, 200'000> allocations;
+};
+
+Findings& findings() {
+  static auto* const shared = static_cast<Findings*>(
+      mmap(nullptr, sizeof(Findings), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  return *shared;
+}
+
+// For addr2line.
+std::string calls_of_failure() {
+  std::ostringstream text;
+  for (const void* address : findings().calls_of_failure) {
+    if (Dl_info in{}; dladdr(address, &in) != 0 &&
+                      std::string_view(in.dli_fname).find("libcupola") != std::string_view::npos)
+      text << std::hex << " 0x"
+           << static_cast<const char*>(address) - static_cast<const char*>(in.dli_fbase) - 1;
+  }
+  return "the allocation that failed was made from, in the library:" + text.str();
+}
+
+struct Case {
+  const char* name;
+  void (*workload)(Bench&);
+  const char* device;
+  bool compiles = false;  // with no kernel cache on disk
+};
+
+void PrintTo(const Case& each, std::ostream* out) { *out << each.name; }
+
+class Injection : public testing::TestWithParam<Case> {
+ protected:
+  void SetUp() override {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP() << "TSan cannot follow a thread that a forked child starts";
+#endif
+    choose_fake_gpu();
+    if (GetParam().compiles) replay_the_compiler();
+    ASSERT_TRUE(survives([] {}, [](cupola_status) { return false; })) << "with no failure, on a cold cache";
+  }
+
+  // Runs the workload after `inject`, and then again with no failure. The library's own caches are then as
+  // full as they ever get, so whatever else is left has leaked.
+  static bool survives(const std::function<void()>& inject, bool (*may_be_injected)(cupola_status)) {
+    findings().was_device_lost = false;
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(300);
+      inject();
+      try {
+        run_once(may_be_injected);
+      } catch (const DeviceLost&) {
+        findings().was_device_lost = true;
+      }
+      heap::trace(nullptr);
+      findings().driver_calls = fake::count_calls();
+      heap::stop_failing();
+      fake::stop_failing().value_or("").copy(findings().failed_call.data(),
+                                             findings().failed_call.size() - 1);
+      run_once([](cupola_status) { return false; });
+      await_threads(1);
+      findings().live_blocks = heap::live();
+      findings().driver_objects = 0;
+      for (const auto& [kind, count] : fake::live_objects()) findings().driver_objects += count;
+      for (const std::string& misuse : fake::take_misuses())
+        Script("", nullptr).stop("the driver", misuse.c_str());
+      _exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status == 0;
+  }
+
+  // Each allocation takes a process, and a loop makes thousands from one place. So by default only the first
+  // and the last from each chain of calls fail.
+  static std::vector<Findings::Allocation> allocations_to_fail() {
+    const std::span all(findings().allocations.data(), findings().allocation_count.load());
+    if (std::getenv("CUPOLA_TEST_EXHAUSTIVE") != nullptr) return {all.begin(), all.end()};
+    std::map<uint64_t, std::pair<size_t, size_t>> ends;
+    for (size_t i = 0; i < all.size(); ++i) ends.try_emplace(all[i].place, i, i).first->second.second = i;
+    std::vector<Findings::Allocation> chosen;
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (const auto [first, last] = ends[all[i].place]; i == first || i == last) chosen.push_back(all[i]);
+    }
+    return chosen;
+  }
+
+ private:
+  static void run_once(bool (*may_be_injected)(cupola_status)) {
+    Script script(GetParam().device, may_be_injected);
+    Bench bench(script);
+    GetParam().workload(bench);
+    bench.finish();
+  }
+
+  // The real compiler runs once for each of its outputs, which is then copied.
+  void replay_the_compiler() {
+    const std::string path = save(new_folder() + "/c++", R"(#!/bin/sh
+      for output; do :; done
+      kept=$0.${output##*/}
+      [ -f "$kept" ] && exec cp "$kept" "$output"
+      c++ "$@" && cp "$output" "$kept")");
+    chmod(path.c_str(), 0700);
+    compiler_.emplace("CUPOLA_CXX", path);
+    no_cache_.emplace("CUPOLA_CACHE_SIZE", "0");
+  }
+
+  // Threads that stay would keep blocks of their own.
+  const ScopedVariable threads_{"CUPOLA_THREADS", "1"};
+  std::optional<ScopedVariable> compiler_;
+  std::optional<ScopedVariable> no_cache_;
+};
+
+using HeapFailure = Injection;
+using DriverFailure = Injection;
+
+TEST_P(HeapFailure, GivesAStatusOrIsMadeUpForAndLeaksNothing) {
+  const auto is_for_want_of_memory = [](cupola_status status) {
+    return heap::has_failed() &&
+           (status == CUPOLA_ERROR_OUT_OF_MEMORY || status == CUPOLA_ERROR_DEVICE_FAULT);
+  };
+  const auto trace = [] {
+    findings().allocation_count = 0;
+    heap::trace([](Thread thread, size_t number, uint64_t place) {
+      findings().allocations.at(findings().allocation_count++) = {thread, number, place};
+    });
+    heap::watch(Thread::caller, kNever);
+  };
+  ASSERT_TRUE(survives(trace, is_for_want_of_memory));
+  const size_t blocks = findings().live_blocks;
+  const size_t objects = findings().driver_objects;
+  const auto allocations = allocations_to_fail();
+  ASSERT_GT(allocations.size(), 10);
+  RecordProperty("failed",
+                 std::to_string(allocations.size()) + " of " + std::to_string(findings().allocation_count));
+
+  heap::report_to(findings().calls_of_failure);
+  for (const Findings::Allocation& each : allocations) {
+    findings().calls_of_failure = {};
+    if (!survives([&] { heap::watch(each.thread, each.number); }, is_for_want_of_memory)) {
+      ADD_FAILURE() << calls_of_failure();
+    } else if (findings().was_device_lost) {  // it is kept, to tell its contexts so
+      EXPECT_EQ(each.thread, Thread::other) << calls_of_failure();
+    } else {
+      EXPECT_LE(findings().live_blocks, blocks) << calls_of_failure();
+      EXPECT_LE(findings().driver_objects, objects) << calls_of_failure();
+    }
+  }
+}
+
+TEST_P(DriverFailure, GivesAStatusOrIsMadeUpForAndLeaksOnlyWhatItWouldHaveFreed) {
+  const auto is_the_drivers = [](cupola_status status) {
+    return status == CUPOLA_ERROR_DRIVER || status == CUPOLA_ERROR_MISSING_DEPENDENCY;
+  };
+  ASSERT_TRUE(survives([] {}, is_the_drivers));
+  const size_t objects = findings().driver_objects;
+  const size_t calls = findings().driver_calls;
+  ASSERT_GT(calls, 10);
+  for (size_t skip = 0; skip < calls; ++skip) {
+    findings().failed_call = {};
+    ASSERT_TRUE(survives([&] { fake::fail({.skip = skip}); }, is_the_drivers)) << "call " << skip;
+    const std::string call = findings().failed_call.data();
+    const bool may_serve_a_release =
+        testing::Matches(testing::ContainsRegex("Destroy|Free|Unload|Unregister|Current"))(call);
+    ASSERT_LE(findings().driver_objects, objects + (may_serve_a_release ? 1 : 0))
+        << call << ", call " << skip;
+  }
+}
+
+std::vector<Case> cases_on(const char* device) {
+#define CASE(workload) \
+  Case { #workload, workload, device }
+  return {CASE(without_a_device),
+          CASE(move_memory),
+          CASE(stage_a_transfer),
+          CASE(borrow_memory),
+          CASE(launch_kernels),
+          CASE(replay_graphs),
+          CASE(fuse_and_write_arrays),
+          CASE(index_and_join_arrays),
+          CASE(share_and_capture_arrays),
+          Case{"compile", device[0] == 'h' ? launch_kernels : share_and_capture_arrays, device, true}};
+#undef CASE
+}
+
+INSTANTIATE_TEST_SUITE_P(Host, HeapFailure, testing::ValuesIn(cases_on("host")),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(FakeGpu, HeapFailure, testing::ValuesIn(cases_on("cuda:0")),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(FakeGpu, DriverFailure, testing::ValuesIn(cases_on("cuda:0")),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace cupola::test

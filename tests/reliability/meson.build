@@ -1,0 +1,25 @@
+random_calls = declare_dependency(
+  link_with: static_library(
+    'random-calls',
+    'actions.cpp',
+    'machine.cpp',
+    'random_calls.cpp',
+    dependencies: support.partial_dependency(compile_args: true, includes: true),
+    override_options: test_options,
+  ),
+  dependencies: [support, system],
+)
+
+foreach name, sources : {
+  'injection': ['array_workloads.cpp', 'failing_heap.cpp', 'injection_test.cpp', 'runtime_workloads.cpp'],
+  'fake-stress': ['fake_stress_test.cpp'],
+}
+  executable(
+    name + '-test',
+    sources,
+    include_directories: private_includes,
+    link_with: fake_driver,
+    dependencies: random_calls,
+    override_options: test_options,
+  )
+endforeach
