@@ -1,13 +1,19 @@
 project(
   'cupola',
-  'c',
-  'cpp',
   version: '1.0.0',
   meson_version: '>=1.0.0',
   default_options: ['buildtype=release', 'c_std=c99', 'cpp_std=c++20', 'warning_level=2'],
 )
 
+how_to_install = ('Cupola needs g++ 12 or later, pkg-config, spdlog, xxHash and Boost.Context. On Debian or '
+  + 'Ubuntu: apt install g++ pkg-config libspdlog-dev libxxhash-dev libboost-context-dev')
+if not add_languages('c', 'cpp', native: false, required: false)
+  error('found no compiler. ' + how_to_install)
+endif
 cpp = meson.get_compiler('cpp')
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<12')
+  error('g++ @0@ is too old; name a newer one in CXX. @1@'.format(cpp.version(), how_to_install))
+endif
 # Designated initializers leave fields out on purpose: zero is each field's default.
 add_project_arguments('-Wno-missing-field-initializers', language: ['c', 'cpp'])
 

@@ -47,4 +47,4 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lcupola'],
 )
 
-
+subdir('cmake')

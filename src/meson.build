@@ -156,10 +156,11 @@ foreach function, folder : {
 endforeach
 
 # All of these are compiled in, so that the library needs only the C and C++ runtimes.
+needed = {'include_type': 'system', 'not_found_message': how_to_install}
 compiled_in = [
-  dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
-  dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
-  dependency('boost', modules: 'context', static: true, include_type: 'system'),
+  dependency('spdlog', kwargs: needed).partial_dependency(compile_args: true, includes: true),
+  dependency('libxxhash', kwargs: needed).partial_dependency(compile_args: true, includes: true),
+  dependency('boost', modules: 'context', static: true, kwargs: needed),
 ]
 system = [dependency('threads'), dependency('dl')]
 

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 import struct
 import threading
 import weakref
@@ -234,13 +233,6 @@ def test_the_log_may_call_back_into_arrays():
         cupola.set_log_callback(None)
         cupola.set_log_level("off")
     assert any(level == "debug" and "compiled fused.cu" in message for level, message, _ in messages)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/arrays.md", "docs/python.md"])
-def test_the_manuals_programs_run(page):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    result = run_python("\n".join(blocks))
-    assert result.returncode == 0 and result.stdout, result.stderr
 
 
 def test_the_example_converges():

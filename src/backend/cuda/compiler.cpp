@@ -48,14 +48,21 @@ class Compiler final : public backend::Compiler {
 
   bool suits_driver(const NvrtcFile& file) const { return file.major <= target_.driver_major; }
 
+  // NVRTC 13 dropped the GPUs before sm_75.
+  bool needs_12() const { return target_.driver_major < 13 || target_.architecture < 75; }
+
   // A search that finds nothing usable is not remembered, so installing NVRTC needs no restart.
   std::shared_ptr<const Installation> installation() {
     const std::scoped_lock lock(mutex_);
     if (installation_ != nullptr) return installation_;
     Installation found{.search = search_nvrtc()};
-    const auto best =
-        std::ranges::find_if(found.search.found, [&](const auto& file) { return suits_driver(file); });
-    if (best == found.search.found.end()) refuse(found.search, {});
+    const std::vector<NvrtcFile>& files = found.search.found;
+    auto best = std::ranges::find_if(files, [&](const auto& file) { return suits_driver(file); });
+    if (best == files.end()) refuse(found.search, {});
+    if (needs_12()) {
+      const auto older = std::find_if(best, files.end(), [](const auto& file) { return file.major <= 12; });
+      if (older != files.end()) best = older;
+    }
     found.include_paths = toolkit_include_paths(*best);
 
     // Which one knows the GPU shows only once it is loaded, but follows from this list.
@@ -98,10 +105,9 @@ class Compiler final : public backend::Compiler {
     for (const NvrtcFile& file : search.found) {
       if (!suits_driver(file)) rejected += concat("\n  ", file.path, ": it is newer than the driver");
     }
-    const bool needs_12 = target_.driver_major < 13 || target_.architecture < 75;
     fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
          "compiling for a GPU needs NVRTC. Install the CUDA toolkit, or run ",
-         needs_12 ? "`pip install nvidia-cuda-nvrtc-cu12`" : "`pip install nvidia-cuda-nvrtc`",
+         needs_12() ? "`pip install nvidia-cuda-nvrtc-cu12`" : "`pip install nvidia-cuda-nvrtc`",
          ", or set CUPOLA_NVRTC to libnvrtc.so.\nLooked in: ", join(search.places),
          rejected.empty() ? "" : "\nNot usable:", rejected);
   }

@@ -53,7 +53,7 @@ void add_site_packages(const std::string& site, Folders& folders) {
 
 void add_package_folders(Folders& folders) {
   if (Dl_info self{}; dladdr(kLibraryPrefix.data(), &self) != 0) {  // Cupola may itself be in a wheel
-    add_site_packages(folder_of(folder_of(absolute_path(self.dli_fname))), folders);
+    add_site_packages(folder_of(real_path(folder_of(self.dli_fname))), folders);
   }
   Folders prefixes;
   if (auto prefix = environment("VIRTUAL_ENV")) prefixes.push_back(std::move(*prefix));
@@ -128,10 +128,10 @@ NvrtcSearch search_nvrtc() {
 std::vector<std::string> toolkit_include_paths(const NvrtcFile& nvrtc) {
   const std::string root = folder_of(folder_of(nvrtc.path));
   const std::string packages = folder_of(root);
-  // Up to CUDA 12, pip spreads the headers over several packages.
+  // Up to CUDA 12, pip spreads the headers over several packages, which may lie beside CUDA 13's one.
   std::vector<Folders> layouts = {
-      {packages + "/cuda_runtime/include", packages + "/cuda_cccl/include", packages + "/cuda_nvcc/include"},
-      {root + "/include"}};
+      {root + "/include"},
+      {packages + "/cuda_runtime/include", packages + "/cuda_cccl/include", packages + "/cuda_nvcc/include"}};
   for (const std::string& target : list_folder(root + "/targets")) layouts.push_back({target + "/include"});
   for (const std::string& toolkit : toolkit_roots()) layouts.push_back({toolkit + "/include"});
 

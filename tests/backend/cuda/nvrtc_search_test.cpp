@@ -151,15 +151,28 @@ TEST_F(NvrtcSearch, GivesAnIdentityThatFollowsTheFileAndTheTargetWithoutLoadingI
 TEST_F(NvrtcSearch, TakesTheHeadersBesideTheLibraryBeforeAToolkits) {
   const auto headers_for = [&](const char* library) { return cuda::toolkit_include_paths({root + library}); };
   for (const char* header :
-       {"CUDA_HOME/include/cuda_fp16.h", "cu13/include/cuda_fp16.h", "cu13/include/cccl/cub/cub.cuh",
-        "nvidia/cuda_runtime/include/cuda_fp16.h", "nvidia/cuda_nvcc/include/crt/mma.h"}) {
+       {"CUDA_HOME/include/cuda_fp16.h", "nvidia/cu13/include/cuda_fp16.h",
+        "nvidia/cu13/include/cccl/cub/cub.cuh", "nvidia/cuda_runtime/include/cuda_fp16.h",
+        "nvidia/cuda_nvcc/include/crt/mma.h"}) {
     save(root + header, "");
   }
-  EXPECT_THAT(headers_for("cu13/lib/libnvrtc.so.13"),
-              ElementsAre(root + "cu13/include", root + "cu13/include/cccl"));
+  EXPECT_THAT(headers_for("nvidia/cu13/lib/libnvrtc.so.13"),
+              ElementsAre(root + "nvidia/cu13/include", root + "nvidia/cu13/include/cccl"));
   EXPECT_THAT(headers_for("nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
               ElementsAre(root + "nvidia/cuda_runtime/include", root + "nvidia/cuda_nvcc/include"));
   EXPECT_THAT(headers_for("alone/lib/libnvrtc.so.13"), ElementsAre(root + "CUDA_HOME/include"));
+}
+
+TEST_F(NvrtcSearch, TakesTheHeadersOfTheVersionThatKnowsAnOlderGpu) {
+  for (const char* path : {"CUDA_HOME/lib64/libnvrtc.so.13", "CUDA_HOME/lib64/libnvrtc-builtins.so.13.99",
+                           "CUDA_HOME/include/cuda_fp16.h", "CUDA_PATH/lib64/libnvrtc.so.12",
+                           "CUDA_PATH/lib64/libnvrtc-builtins.so.12.99", "CUDA_PATH/include/cuda_fp16.h"}) {
+    save(root + path, "");
+  }
+  EXPECT_THAT(cuda::create_compiler({13, 75})->system_include_paths(),
+              ElementsAre(root + "CUDA_HOME/include"));
+  EXPECT_THAT(cuda::create_compiler({13, 70})->system_include_paths(),
+              ElementsAre(root + "CUDA_PATH/include"));
 }
 
 }  // namespace
