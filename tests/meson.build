@@ -44,8 +44,11 @@ executable(
 )
 executable(
   'core-test',
+  'backend/host/translate_test.cpp',
   'compile/cache_test.cpp',
   'compile/include_scan_test.cpp',
+  'compile/parsing_test.cpp',
+  'params/names_test.cpp',
   'types/uses_test.cpp',
   dependencies: [support, core],
   override_options: test_options,
@@ -53,6 +56,7 @@ executable(
 
 subdir('bench')
 subdir('compile/headers')
+subdir('limits')
 subdir('backend/cuda')
 subdir('reliability')
 subdir('conformance')

@@ -45,7 +45,14 @@ bool is_elf(std::string_view image) { return image.starts_with(ELFMAG); }
 
 uint16_t validate_elf(std::string_view image) {
   const Elf64_Ehdr header = read_header(image);
-  for (const Elf64_Shdr& section : read_sections(image)) {
+  const std::vector<Elf64_Shdr> sections = read_sections(image);
+  const bool is_in_table = header.e_shstrndx == SHN_XINDEX && !sections.empty();
+  const size_t names = is_in_table ? sections[0].sh_link : header.e_shstrndx;
+  if (names != SHN_UNDEF && names >= sections.size()) {
+    fail(CUPOLA_ERROR_INVALID_BINARY, "the binary is damaged: its section names are in section ", names,
+         ", but it has ", count_of(sections.size(), "section"));
+  }
+  for (const Elf64_Shdr& section : sections) {
     // Some of NVIDIA's own section types reserve device memory, and have a size but no bytes.
     const bool has_bytes = section.sh_type != SHT_NULL && section.sh_type != SHT_NOBITS &&
                            (section.sh_type < SHT_LOPROC || (section.sh_flags & SHF_WRITE) == 0);

@@ -22,6 +22,7 @@ class FieldReader {
 
   uint64_t number() { return read_at<uint64_t>(take(sizeof(uint64_t)), 0, "number"); }
   std::string text() { return std::string(take(number())); }
+  bool at_end() const { return rest_.empty(); }
 
   template <class Read>
   auto list(const Read& read) {
@@ -78,7 +79,8 @@ std::optional<backend::Binary> decode_entry(const Digest& key, std::string_view 
   const auto text = [&] { return body.text(); };
   const auto symbol = [&] { return backend::Symbol{text(), text(), body.list(text)}; };
   try {
-    return backend::Binary{text(), text(), body.list(symbol), body.list(symbol)};
+    backend::Binary binary{text(), text(), body.list(symbol), body.list(symbol)};
+    return body.at_end() ? std::optional(std::move(binary)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -56,22 +56,27 @@ class Parser {
   explicit Parser(std::span<const std::string_view> words) : words_(words) {}
 
   ParsedFlags run() {
-    while (next_ < words_.size()) parse(trim(words_[next_++]));
+    while (next_ < words_.size()) parse(take());
     // NVRTC's own declarations, which come before the directives, have an assert.
     if (asserts_off_) parsed_.others.emplace_back("--define-macro=NDEBUG");
     return std::move(parsed_);
   }
 
  private:
+  std::string_view take() {
+    const std::string_view word = words_[next_++];
+    if (trim(word).find_first_of("\r\n") != std::string_view::npos) {
+      fail(CUPOLA_ERROR_INVALID_VALUE, "the flag ", quote(word), " must be on one line");
+    }
+    return trim(word);
+  }
+
   void parse(std::string_view word) {
     if (!word.starts_with('-') || word.size() < 2)
       fail(CUPOLA_ERROR_INVALID_VALUE, quote(word), " is not a compiler flag");
-    if (word.find_first_of("\r\n") != std::string_view::npos) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, "the flag ", quote(word), " has a line break");
-    }
     const std::string_view name = word.substr(0, word.find_first_of("= "));
     for (const Flag& flag : kFlags) {
-      if (name == flag.short_name || name == flag.long_name) {
+      if (name == flag.short_name || name == flag.long_name || name == flag.long_name.substr(1)) {
         return accept(flag, trim(word.substr(std::min(name.size() + 1, word.size()))));
       }
       if (flag.form == Form::attached && word.starts_with(flag.short_name))
@@ -91,7 +96,7 @@ class Parser {
     if (flag.form != Form::plain && value.empty()) {
       if (next_ == words_.size())
         fail(CUPOLA_ERROR_INVALID_VALUE, "the flag ", flag.short_name, " needs a value");
-      value = words_[next_++];
+      value = take();
     }
     if (flag.short_name == "-D" || flag.short_name == "-U") return set_macro(value, flag.short_name == "-D");
     if (flag.short_name == "-std") return set_standard(value);
@@ -103,16 +108,15 @@ class Parser {
 
   void set_macro(std::string_view text, bool define) {
     const std::string_view name = text.substr(0, define ? text.find_first_of("=(") : text.size());
-    if (!is_identifier(name) || text.find_first_of("\r\n") != std::string_view::npos ||
-        trim(text).ends_with('\\')) {
+    const size_t equals = text.find('=');
+    const std::string definition =
+        concat(text.substr(0, equals), ' ', equals == std::string_view::npos ? "1" : text.substr(equals + 1));
+    if (!is_identifier(name) || text.ends_with('\\') || trim(definition).ends_with('\\')) {
       fail(CUPOLA_ERROR_INVALID_VALUE, quote(text), " is not a macro's name, or NAME=value on one line");
     }
     if (name == "NDEBUG") asserts_off_ = define;
     parsed_.macros += concat("#undef ", name, '\n');
-    if (!define) return;
-    const size_t equals = text.find('=');
-    parsed_.macros += concat("#define ", text.substr(0, equals), ' ',
-                             equals == std::string_view::npos ? "1" : text.substr(equals + 1), '\n');
+    if (define) parsed_.macros += concat("#define ", definition, '\n');
   }
 
   void set_standard(std::string_view name) {

@@ -13,6 +13,8 @@ namespace cupola {
 namespace {
 
 constexpr size_t kMaxIncludedFiles = 16384;
+// Each name is looked for in each folder.
+constexpr size_t kMaxPlaces = size_t{1} << 20;
 
 class Finder {
  public:
@@ -59,6 +61,11 @@ class Finder {
   }
 
   bool consider(const std::string& spelled, bool is_toolkit) {
+    if (!considered_.insert(digest_of(spelled)).second) return is_file(spelled);
+    if (considered_.size() > kMaxPlaces) {
+      fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "the headers of ", request_.source.name, " could be in more than ",
+           kMaxPlaces, " places; it needs fewer includes, or fewer include paths");
+    }
     const auto stamp = stamp_of(spelled);
     if (!stamp) return false;
     const std::string path = concat(real_path(folder_of(spelled)), '/', file_name_of(spelled));
@@ -83,6 +90,11 @@ class Finder {
       inputs_.complete = false;
       return;
     }
+    bytes_read_ += bytes.size();
+    if (bytes_read_ > kMaxHeaderBytes) {
+      fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "the files that ", request_.source.name,
+           " includes are past the limit of ", kMaxHeaderBytes, " bytes in all");
+    }
     inputs_.fingerprint += concat(' ', to_hex(digest_of(bytes)));
     inputs_.need_decoding |= needs_decoding(bytes);
     quietly([&] { bytes = decode_source(bytes, path); });
@@ -94,6 +106,8 @@ class Finder {
   std::vector<Folder> folders_;
   Inputs inputs_;
   std::set<std::string> searched_;
+  std::set<Digest> considered_;
+  size_t bytes_read_ = 0;
   std::deque<std::string> unscanned_;
   bool found_beside_includer_ = false;
 };

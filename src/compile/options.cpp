@@ -22,30 +22,46 @@ std::span<T> require_list(T* first, size_t count, std::string_view what) {
   return require_array(first, count, what);
 }
 
+// Entries may all point to one text, so the caller's memory is no bound on their total.
+void add_to_total(size_t& total, std::string_view text, size_t limit, std::string_view what) {
+  total += text.size();
+  if (total > limit)
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, what, " are past the limit of ", limit, " bytes in all");
+}
+
 std::vector<std::string_view> require_texts(const char* const* first, size_t count, std::string_view what) {
   std::vector<std::string_view> texts;
+  size_t total = 0;
   for (const char* text : require_list(first, count, what)) {
     texts.push_back(require_text(text, concat(what, '[', texts.size(), ']')));
+    add_to_total(total, texts.back(), kMaxSourceBytes, what);
   }
   return texts;
+}
+
+void check_length(std::string_view name) {
+  if (name.size() > kMaxNameLength) {
+    fail(CUPOLA_ERROR_LIMIT_EXCEEDED, quote(name), " is longer than the limit of ", kMaxNameLength, " bytes");
+  }
 }
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 
 void check_source_name(std::string_view name) {
+  check_length(name);
   const std::string file = file_name_of(name);
-  if (file.empty() || file == "." || file == ".." || file.size() > 255 || name.size() > kMaxNameLength ||
+  if (file.empty() || file == "." || file == ".." || file.size() > 255 ||
       std::ranges::any_of(name, is_control)) {
     fail(CUPOLA_ERROR_INVALID_VALUE, quote(name), " is not a name that a source file can have");
   }
 }
 
 void check_header_name(std::string_view name) {
+  check_length(name);
   const std::vector<std::string_view> parts = split(name, '/');
   const auto leaves_folder = [](std::string_view part) { return part == "." || part == ".."; };
-  if (parts.empty() || join(parts, "/") != name || name.size() > kMaxNameLength ||
-      std::ranges::any_of(parts, leaves_folder) || std::ranges::any_of(name, is_control) ||
-      parts[0] == "cupola") {
+  if (parts.empty() || join(parts, "/") != name || std::ranges::any_of(parts, leaves_folder) ||
+      std::ranges::any_of(name, is_control) || parts[0] == "cupola") {
     fail(CUPOLA_ERROR_INVALID_VALUE,
          "a header's name must be a relative path with no \".\" or \"..\", outside ", "cupola/; ",
          quote(name), " is not");
@@ -55,9 +71,12 @@ void check_header_name(std::string_view name) {
 // It is placed in generated source, so it must stay one expression there.
 void check_instantiation(std::string_view name) {
   constexpr std::string_view kPunctuation = "<>()[],:*&+-.=!?|^%~' ";
+  // Digraphs and trigraphs spell braces, # and the backslash with those.
+  constexpr std::array kOtherSpellings = {"<%", "%>", "%:", "??"};
+  check_length(name);
   ptrdiff_t depth = 0;
-  bool valid =
-      !trim(name).empty() && name.size() <= kMaxNameLength && std::ranges::count(name, '\'') % 2 == 0;
+  bool valid = !trim(name).empty() && std::ranges::count(name, '\'') % 2 == 0;
+  for (const char* spelling : kOtherSpellings) valid &= name.find(spelling) == std::string_view::npos;
   for (const char c : name) {
     depth += (c == '(' || c == '[' ? 1 : 0) - (c == ')' || c == ']' ? 1 : 0);
     valid &= depth >= 0 && (is_word_character(c) || kPunctuation.find(c) != std::string_view::npos);
@@ -72,6 +91,7 @@ TypeBindings bind_types(const cupola_compile_options& options, const cupola_devi
   TypeBindings types;
   for (const cupola_type_binding& binding : require_list(options.types, options.type_count, "types")) {
     const std::string_view name = require_text(binding.name, "a type variable's name");
+    check_length(name);
     if (!is_identifier(name))
       fail(CUPOLA_ERROR_INVALID_VALUE, quote(name), " is not a name that a type can have");
     if (binding.type == CUPOLA_TYPE_NONE)
@@ -101,11 +121,13 @@ std::string options_header(const TypeBindings& types, const ParsedFlags& flags) 
 }
 
 void add_headers(const cupola_compile_options& options, backend::CompileRequest& request) {
+  size_t total = 0;
   for (const cupola_header& header : require_list(options.headers, options.header_count, "headers")) {
     const std::string_view name = require_text(header.name, "a header's name");
     check_header_name(name);
-    request.headers.push_back(
-        {std::string(name), decode_source(require_text(header.text, "a header's text"), name)});
+    const std::string_view text = require_text(header.text, "a header's text");
+    add_to_total(total, text, kMaxHeaderBytes, "headers");
+    request.headers.push_back({std::string(name), decode_source(text, name)});
   }
   std::ranges::sort(request.headers, {}, &backend::SourceFile::name);
   const auto twin = std::ranges::adjacent_find(request.headers, {}, &backend::SourceFile::name);
@@ -134,6 +156,7 @@ CompileJob make_job(std::string_view source, std::string_view default_name,
   }
   include_paths.insert(include_paths.end(), flags.include_paths.begin(), flags.include_paths.end());
   for (const std::string& path : include_paths) {
+    check_length(path);
     if (path.empty()) fail(CUPOLA_ERROR_INVALID_VALUE, "an include path is empty");
     request.include_paths.push_back(real_path(absolute_path(path)));
   }
@@ -148,6 +171,7 @@ CompileJob make_job(std::string_view source, std::string_view default_name,
   request.headers.push_back({std::string(kOptionsHeaderName), options_header(job.types, flags)});
   request.pre_includes.emplace_back(kOptionsHeaderName);
   for (const std::string& header : flags.pre_includes) {
+    check_length(header);
     request.pre_includes.push_back(is_file(header) ? absolute_path(header) : header);
   }
   return job;

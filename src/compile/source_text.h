@@ -6,6 +6,8 @@
 namespace cupola {
 
 constexpr size_t kMaxSourceBytes = size_t{64} << 20;
+// For all the headers in a compile's options, and again for all the files that it includes.
+constexpr size_t kMaxHeaderBytes = size_t{256} << 20;
 
 // Whether NVRTC would reject these bytes for their encoding.
 bool needs_decoding(std::string_view bytes);

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -51,16 +52,70 @@ void remove_internal_namespaces(std::string& name) {
   }
 }
 
-}  // namespace
-
-std::optional<std::string> demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return std::nullopt;
+std::optional<std::string> run_demangler(const std::string& symbol) {
   int status = 0;
   const std::unique_ptr<char, decltype(&std::free)> text(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status), &std::free);
   if (status == -1) throw std::bad_alloc();
-  if (text == nullptr) return std::nullopt;
-  std::string name = replace_all(text.get(), "(anonymous namespace)::", "");
+  return text != nullptr ? std::optional<std::string>(text.get()) : std::nullopt;
+}
+
+// The numbers in the references to earlier parts, "S1_" to "S9Z_". A match within an identifier does no harm.
+std::vector<std::string_view> reference_numbers(std::string_view symbol) {
+  const auto is_numeral = [](char c) { return is_digit(c) || (c >= 'A' && c <= 'Z'); };
+  std::vector<std::string_view> numbers;
+  for (size_t end = symbol.find('_', 3); end != kNone; end = symbol.find('_', end + 1)) {
+    if (symbol[end - 1] == 'S' || !is_numeral(symbol[end - 1])) continue;
+    if (symbol[end - 2] == 'S') {
+      numbers.push_back(symbol.substr(end - 1, 1));
+    } else if (symbol[end - 3] == 'S' && is_digit(symbol[end - 2])) {
+      numbers.push_back(symbol.substr(end - 2, 2));
+    }
+  }
+  return numbers;
+}
+
+// The name of a type that is local to a function template repeats that template's arguments.
+size_t count_local_scopes(std::string_view symbol) {
+  size_t count = 0;
+  for (size_t at = symbol.find('Z', 2); at < symbol.size() - 1; at = symbol.find('Z', at + 1)) {
+    const char next = symbol[at + 1];
+    count += is_digit(next) || next == 'N' || next == 'L' || next == 'S' || next == 'Z' ? 1 : 0;
+  }
+  return count;
+}
+
+// Each reference can double a name, so forty levels of Pair<T, T> make a short symbol and a terabyte of text,
+// and the demangler cannot be stopped. It is therefore shown a few more references at a time, with the later
+// ones pointed at an early, short part.
+std::optional<std::string> demangle_within_limits(const std::string& symbol) {
+  constexpr size_t kLongestSymbol = 1024;  // the demangler's own limit
+  constexpr size_t kLongestName = size_t{64} << 10;
+  constexpr size_t kLongestTrial = size_t{1} << 20;
+  constexpr size_t kMostLocalScopes = 12;
+  if (symbol.size() > kLongestSymbol || count_local_scopes(symbol) > kMostLocalScopes) return std::nullopt;
+
+  const std::vector<std::string_view> numbers = reference_numbers(symbol);
+  for (size_t shown = 0, length = 4 * symbol.size();;) {
+    shown += std::bit_width(kLongestTrial / length) - 1;
+    std::string trial = symbol;
+    for (size_t i = shown; i < numbers.size(); ++i) {
+      const size_t digits = numbers[i].size();
+      trial.replace(static_cast<size_t>(numbers[i].data() - symbol.data()), digits, digits, '0');
+    }
+    std::optional<std::string> name = run_demangler(trial);
+    if (!name || name->size() > kLongestName) return std::nullopt;
+    if (shown >= numbers.size()) return name;
+    length = std::max(name->size(), symbol.size());
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> demangle(const std::string& symbol) {
+  const auto text = symbol.starts_with("_Z") ? demangle_within_limits(symbol) : std::nullopt;
+  if (!text) return std::nullopt;
+  std::string name = replace_all(*text, "(anonymous namespace)::", "");
   remove_internal_namespaces(name);
   return name;
 }

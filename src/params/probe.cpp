@@ -1,6 +1,7 @@
 #include "params/probe.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "base/text.h"
@@ -32,6 +33,11 @@ struct Facts {
       if (row.kind == kind && row.size == size) return row.id;
     }
     return CUPOLA_TYPE_NONE;
+  }
+
+  // Whether a compiler could have said this. A type that is only declared has neither size nor alignment.
+  bool is_possible() const {
+    return (alignment == 0 || std::has_single_bit(alignment)) && (!is_pointer || size == sizeof(uint64_t));
   }
 
   // For types whose names are too long to demangle.
@@ -68,6 +74,11 @@ std::vector<std::string> type_texts(const std::string& symbol_without_words) {
   return split_list(std::string_view(text).substr(start, text.rfind(')') - start));
 }
 
+// A source that does not include CUDA's headers may have a class of its own called __half.
+cupola_type if_of_size(cupola_type type, size_t size) {
+  return type != CUPOLA_TYPE_NONE && Type(type).size() == size ? type : CUPOLA_TYPE_NONE;
+}
+
 // The facts settle everything but what only a name tells: that a class is __half, or a vector.
 void apply(const Facts& own, const Facts& pointee, Param& param) {
   param.size = own.size;
@@ -80,7 +91,7 @@ void apply(const Facts& own, const Facts& pointee, Param& param) {
     if (pointee.category != kOther && pointee.category != kPlainChar) param.type = pointee.type();
     return;
   }
-  if (own.category != kOther) param.type = own.type();
+  param.type = if_of_size(own.category != kOther ? own.type() : param.type, own.size);
   param.plain_char = own.category == kPlainChar;
   param.kind = param.type != CUPOLA_TYPE_NONE ? CUPOLA_PARAM_SCALAR : CUPOLA_PARAM_STRUCT;
 }
@@ -93,6 +104,7 @@ std::optional<std::vector<Param>> params_from_probe(const std::string& symbol) {
   if (symbol.find("cupola_probe") == std::string::npos || pack == std::string::npos) return std::nullopt;
   std::string_view tail = std::string_view(symbol).substr(pack + 1);
   const std::vector<Facts> words = take_words(tail);
+  if (!std::ranges::all_of(words, &Facts::is_possible)) return std::nullopt;
   const std::vector<std::string> texts = type_texts(concat(symbol.substr(0, pack + 1), tail));
 
   std::vector<Param> params(words.size() / 2);

@@ -30,6 +30,16 @@ std::string list_names(const std::vector<std::string_view>& names) {
   return concat(join(std::span(names).first(kMostListed)), ", and ", names.size() - kMostListed, " more");
 }
 
+// The entries that `name` fits, in the first tier that has any.
+template <class Tiers>
+std::span<const size_t> matches_of(const Tiers& tiers, std::string_view name) {
+  const std::string key = without_spaces(name);
+  for (const auto& tier : tiers) {
+    if (const auto found = tier.find(key); found != tier.end()) return found->second;
+  }
+  return {};
+}
+
 }  // namespace
 
 NameIndex::NameIndex(std::span<const backend::Symbol> symbols, std::string_view noun) : noun_(noun) {
@@ -42,7 +52,6 @@ NameIndex::NameIndex(std::span<const backend::Symbol> symbols, std::string_view 
       if (matches.empty() || matches.back() != i) matches.push_back(i);
     };
     const Entry& entry = entries_[i];
-    add(0, entry.symbol->linkage_name);
     add(0, entry.listed);
     for (const std::string& instantiation : entry.symbol->instantiations) add(0, instantiation);
     add(1, entry.name);
@@ -50,23 +59,30 @@ NameIndex::NameIndex(std::span<const backend::Symbol> symbols, std::string_view 
     add(2, without_template_arguments(entry.name));
     add(2, without_scope(without_template_arguments(entry.name)));
   }
-  for (Entry& entry : entries_) {
-    if (tiers_[1][without_spaces(entry.name)].size() == 1) entry.listed = entry.name;
+  // Two can read the same, as when one is in an anonymous namespace. Only their symbols then tell them apart.
+  for (size_t i = 0; i < entries_.size(); ++i)
+    tiers_[0][without_spaces(entries_[i].symbol->linkage_name)] = {i};
+
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const auto picks_it = [&](std::string_view name) {
+      return std::ranges::equal(matches_of(tiers_, name), std::array{i});
+    };
+    Entry& entry = entries_[i];
+    if (picks_it(entry.name)) {
+      entry.listed = entry.name;
+    } else if (!picks_it(entry.listed)) {
+      entry.listed = entry.symbol->linkage_name;
+    }
   }
 }
 
 const NameIndex::Entry* NameIndex::find(std::string_view name) const {
-  const std::string key = without_spaces(name);
-  for (const auto& tier : tiers_) {
-    const auto found = tier.find(key);
-    if (found == tier.end()) continue;
-    if (found->second.size() == 1) return &entries_[found->second[0]];
-    std::vector<std::string_view> names;
-    for (const size_t index : found->second) names.emplace_back(entries_[index].listed);
-    fail(CUPOLA_ERROR_NOT_FOUND, "module has more than one ", noun_, ' ', quote(name),
-         "; name one of: ", list_names(names));
-  }
-  return nullptr;
+  const std::span<const size_t> matches = matches_of(tiers_, name);
+  if (matches.size() <= 1) return matches.empty() ? nullptr : &entries_[matches[0]];
+  std::vector<std::string_view> names;
+  for (const size_t index : matches) names.emplace_back(entries_[index].listed);
+  fail(CUPOLA_ERROR_NOT_FOUND, "module has more than one ", noun_, ' ', quote(name),
+       "; name one of: ", list_names(names));
 }
 
 void NameIndex::refuse_unknown(std::string_view name) const {

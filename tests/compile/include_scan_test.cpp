@@ -27,5 +27,21 @@ TEST(IncludeScan, TellsAComputedNameFromTheWordElsewhere) {
                    .has_computed_name);
 }
 
+TEST(IncludeScan, FindsAHeaderAfterADigraphOrRareBlanks) {
+  EXPECT_THAT(names_in("%:include <a>\n#include\f\v<b>\n#if __has_include /* x */ (<c>)\n"),
+              ElementsAre("<a", "<b", "<c"));
+}
+
+TEST(IncludeScan, MissesNoHeaderHoweverFarApartTheDirectiveIsSpread) {
+  for (const size_t width : {250, 254, 255, 256, 4090, 5000}) {
+    for (const std::string& gap : {std::string(width, ' '), "/*" + std::string(width, '\n') + "*/"}) {
+      EXPECT_THAT(names_in("\n#" + gap + "include <a>\n"), ElementsAre("<a"));
+      for (const std::string& text :
+           {"#include" + gap + "<header.h>\n", "#if __has_include" + gap + "(<header.h>)\n"})
+        EXPECT_TRUE(scan_includes(text).has_computed_name || names_in(text).size() == 1) << width;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cupola::test

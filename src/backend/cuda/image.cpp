@@ -44,7 +44,10 @@ std::string_view ptx_text(std::string_view image) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (image.starts_with(kByteOrderMark)) image.remove_prefix(kByteOrderMark.size());
   while (image.ends_with('\0')) image.remove_suffix(1);
-  if (image.find('\0') != std::string_view::npos || image.find(".version") == std::string_view::npos) {
+  // Without its mark, the driver would take it for a binary that nothing has checked.
+  const bool is_binary =
+      is_elf(image) || image.starts_with(kFatbinMagic) || image.find('\0') != std::string_view::npos;
+  if (is_binary || image.find(".version") == std::string_view::npos) {
     const bool is_source = image.find("__global__") != std::string_view::npos;
     fail(CUPOLA_ERROR_INVALID_BINARY, "the binary is not PTX, a cubin or a fatbin, or is truncated",
          is_source ? "; it looks like source, which needs compiling" : "");

@@ -91,7 +91,9 @@ class Build {
   }
 
   std::string preprocess() {
-    Arguments arguments = {"-E", "-nostdinc", "-I", place("headers"), "-isystem", place("system")};
+    // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
+    Arguments arguments = {"-E",       "-Wfatal-errors", "-nostdinc", "-I", place("headers"),
+                           "-isystem", place("system")};
     for (const std::string& path : request_.include_paths) {
       // A toolkit's headers are for NVIDIA's compilers; the host has its own under the same names.
       if (!backend::is_toolkit_folder(path)) arguments.insert(arguments.end(), {"-I", path});

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/error.h"
 
 namespace cupola::host {
 namespace {
+
+// Ordinary source takes a few steps for each byte.
+constexpr size_t kStepsPerByte = 64;
+constexpr size_t kFreeSteps = size_t{1} << 24;
 
 bool is_word_part(char c) { return is_word_character(c) || c == '$' || c == '\\' || (c & 0x80) != 0; }
 
@@ -16,7 +20,8 @@ size_t length_through(std::string_view rest, std::string_view ending, size_t fro
 
 size_t quoted_length(std::string_view rest) {
   for (size_t i = 1; i < rest.size(); ++i) {
-    if (rest[i] == rest[0] || rest[i] == '\n') return i + 1;
+    if (rest[i] == rest[0]) return i + 1;
+    if (rest[i] == '\n') return i;
     if (rest[i] == '\\') ++i;
   }
   return rest.size();
@@ -43,7 +48,7 @@ size_t token_length(std::string_view rest) {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view text) : text_(text) {
+Tokens::Tokens(std::string_view text) : text_(text), allowance_(kFreeSteps + kStepsPerByte * text.size()) {
   bool at_line_start = true;
   for (std::string_view rest = text; !rest.empty();) {
     size_t length = 1;
@@ -71,8 +76,14 @@ Tokens::Tokens(std::string_view text) : text_(text) {
   }
 }
 
+void Tokens::refuse_effort() {
+  fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "the source nests or repeats CUDA's keywords past the limit of the host ",
+       "back end, which reads it in at most ", kStepsPerByte, " steps for each byte");
+}
+
 bool Tokens::is_word(size_t index) const {
-  return index < size() && is_word_part(tokens_[index][0]) && !is_digit(tokens_[index][0]);
+  const std::string_view token = (*this)[index];
+  return !token.empty() && is_word_part(token[0]) && !is_digit(token[0]) && !token.ends_with('"');
 }
 
 bool Tokens::is_opening(size_t index) const {
@@ -95,24 +106,35 @@ std::string Tokens::text(size_t first, size_t end) const {
   std::string joined;
   for (size_t i = first; i < std::min(end, size()); ++i) {
     if (i > first && tokens_[i - 1].data() + tokens_[i - 1].size() != tokens_[i].data()) joined += ' ';
+    spend(tokens_[i].size());
     joined += tokens_[i];
   }
+  std::ranges::replace(joined, '\n', ' ');  // in a raw string
   return joined;
 }
 
-Tokens::Edit& Tokens::edit(size_t index) {
+Tokens::Edit& Tokens::edit(size_t index, size_t new_bytes) {
+  constexpr size_t kStepsPerEdit = 16;
+  spend(kStepsPerEdit + new_bytes);
   return edits_.try_emplace(index, Edit{.text = std::string((*this)[index])}).first->second;
 }
 
-void Tokens::replace(size_t index, std::string text) { edit(index).text = std::move(text); }
-
-void Tokens::erase(size_t first, size_t end) {
-  // Spaces keep the columns in the compiler's messages right.
-  for (size_t i = first; i < std::min(end, size()); ++i) replace(i, std::string(tokens_[i].size(), ' '));
+void Tokens::replace(size_t index, std::string text) {
+  Edit& change = edit(index, text.size());
+  change.text = std::move(text);
 }
 
-void Tokens::insert_before(size_t index, const std::string& text) { edit(index).before += text; }
-void Tokens::insert_after(size_t index, const std::string& text) { edit(index).after += text; }
+void Tokens::erase(size_t first, size_t end) {
+  // Blanks keep the lines and columns in the compiler's messages right.
+  for (size_t i = first; i < std::min(end, size()); ++i) {
+    std::string blank(tokens_[i]);
+    std::ranges::replace_if(blank, [](char c) { return c != '\n'; }, ' ');
+    replace(i, std::move(blank));
+  }
+}
+
+void Tokens::insert_before(size_t index, const std::string& text) { edit(index, text.size()).before += text; }
+void Tokens::insert_after(size_t index, const std::string& text) { edit(index, text.size()).after += text; }
 
 std::string Tokens::edited_text() const {
   std::string result;

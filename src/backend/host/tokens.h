@@ -10,6 +10,9 @@ namespace cupola::host {
 
 // Preprocessed C++ as tokens that can be edited in place. Punctuation is one token for each character, and
 // line markers and pragmas are kept as the space between tokens. No edit moves a token to another line.
+//
+// Reading and editing draw on an allowance in step with the text's size, and fail once it is spent. So no
+// source makes its reader's time or memory quadratic, however that reader looks ahead.
 class Tokens {
  public:
   explicit Tokens(std::string_view text);
@@ -17,6 +20,7 @@ class Tokens {
   size_t size() const { return tokens_.size(); }
   // Empty past either end, so that looking around needs no check.
   std::string_view operator[](size_t index) const {
+    spend(1);
     return index < size() ? tokens_[index] : std::string_view();
   }
   bool is_word(size_t index) const;
@@ -46,9 +50,16 @@ class Tokens {
     std::string text;
     std::string after;
   };
-  Edit& edit(size_t index);
+  Edit& edit(size_t index, size_t new_bytes);
+
+  void spend(size_t steps) const {
+    if (steps > allowance_) refuse_effort();
+    allowance_ -= steps;
+  }
+  [[noreturn]] static void refuse_effort();
 
   std::string_view text_;
+  mutable size_t allowance_;
   std::vector<std::string_view> tokens_;
   std::vector<size_t> partners_;
   std::map<size_t, Edit> edits_;

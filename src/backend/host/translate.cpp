@@ -1,5 +1,6 @@
 #include "backend/host/translate.h"
 
+#include <map>
 #include <set>
 
 #include "backend/host/declarations.h"
@@ -35,8 +36,9 @@ class Translator {
  private:
   struct Scope {
     bool is_namespace = true;
-    std::string path;  // the same each time that a namespace is opened
+    size_t id = 0;  // the same each time that a namespace is opened
   };
+  using ScopedName = std::pair<size_t, std::string_view>;
 
   void visit(size_t i) {
     const std::string_view token = tokens_[i];
@@ -60,11 +62,19 @@ class Translator {
     statement_ = i + 1;
   }
 
-  Scope scope_opened_at(size_t brace) const {
+  Scope scope_opened_at(size_t brace) {
     if (tokens_[brace - 2] == "extern" && tokens_[brace - 1].starts_with('"')) return scopes_.back();
     const auto keyword = find("namespace", brace);
-    if (!keyword) return {.is_namespace = false, .path = concat(brace)};
-    return {.path = concat(scopes_.back().path, "::", tokens_.text(*keyword + 1, brace))};
+    if (!keyword) return {.is_namespace = false, .id = ++last_scope_id_};
+    size_t id = scopes_.back().id;
+    for (size_t i = *keyword + 1; i < brace; i = tokens_.after(i)) {
+      if (tokens_.is_word(i)) id = namespace_id({id, tokens_[i]});
+    }
+    return {.id = id != scopes_.back().id ? id : namespace_id({id, ""})};
+  }
+
+  size_t namespace_id(const ScopedName& name) {
+    return namespace_ids_.try_emplace(name, ++last_scope_id_).first->second;
   }
 
   // Where `word` is in this statement, before `end` and outside brackets.
@@ -125,7 +135,7 @@ class Translator {
     const size_t end = tokens_.after(marker + 1);
     const std::string name = tokens_.text(marker + 4, end - 1);
     tokens_.erase(marker, end);
-    tokens_.replace(marker, enrollment(kernel_entry(name, name, tokens_[marker + 2])));
+    tokens_.replace(marker, enrollment(kernel_entry(name, name, tokens_.text(marker + 2, marker + 3))));
   }
 
   void device_entity(size_t marker) {
@@ -136,10 +146,11 @@ class Translator {
     if (find("extern", variables[0].name) && !find("=", variables[0].end)) return;
     enrolled_statement_ = statement_;
     const size_t semicolon = variables.back().end;
+    const bool is_constant = find("__constant__", semicolon).has_value();
     for (const Declarator& variable : variables) {
       const std::string name = tokens_.text(variable.start, variable.name + 1);
       tokens_.insert_after(semicolon, enrollment(concat("::cupola_host::variable_entry(&", name, ')')));
-      if (!find("__constant__", semicolon)) continue;
+      if (!is_constant) continue;
       tokens_.insert_after(semicolon, concat(" static const ::cupola_host::ConstantRegion cupola_region_",
                                              serial_++, "({&", name, ", sizeof ", name, "});"));
     }
@@ -170,7 +181,7 @@ class Translator {
   // A declaration may be repeated, but the definition that it becomes may not.
   void bind_to_dynamic_shared(const Declarator& variable) {
     const std::string_view name = tokens_[variable.name];
-    const bool is_first = dynamic_shared_names_.insert(concat(scopes_.back().path, "::", name)).second;
+    const bool is_first = dynamic_shared_names_.emplace(scopes_.back().id, name).second;
     tokens_.replace(variable.name,
                     is_first ? concat("(&", name, ')') : concat("(&cupola_repeated_", serial_++, ')'));
     tokens_.insert_before(variable.end, " = ::cupola_host::DynamicShared{}");
@@ -217,7 +228,9 @@ class Translator {
   std::vector<Scope> scopes_{1};
   size_t statement_ = 0;  // its first token
   size_t enrolled_statement_ = SIZE_MAX;
-  std::set<std::string> dynamic_shared_names_;  // each after its scope's path
+  size_t last_scope_id_ = 0;
+  std::map<ScopedName, size_t> namespace_ids_;
+  std::set<ScopedName> dynamic_shared_names_;
   size_t serial_ = 0;
 };
 

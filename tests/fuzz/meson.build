@@ -1,0 +1,56 @@
+# A project of its own, since it needs Clang and only the parsers. `./dev fuzz` builds and runs it.
+project(
+  'cupola-fuzz',
+  'cpp',
+  meson_version: '>=1.0.0',
+  default_options: [
+    'buildtype=plain',
+    'optimization=1',
+    'cpp_std=c++20',
+    'warning_level=2',
+    'b_sanitize=address,undefined',
+    'b_lundef=false',
+  ],
+)
+
+add_project_arguments(
+  '-g1',
+  '-fno-sanitize-recover=all',
+  '-D_GLIBCXX_ASSERTIONS',
+  '-Wno-missing-field-initializers',
+  language: 'cpp',
+)
+
+includes = include_directories('../../include', '../../src')
+xxhash = dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+
+sources = []
+foreach folder, names : {
+  'base': ['elf', 'error', 'file', 'process', 'text'],
+  'types': ['device_code', 'type', 'uses'],
+  'params': ['cpp_names', 'probe', 'signature', 'type_text'],
+  'backend/cuda': ['image'],
+  'backend/host': ['declarations', 'flags', 'tokens', 'translate'],
+  'compile': ['cache_entry', 'flags', 'include_scan', 'options', 'source_text'],
+  'runtime': ['name_index'],
+}
+  foreach name : names
+    sources += files('../../src' / folder / name + '.cpp')
+  endforeach
+endforeach
+
+parsers = static_library('parsers', sources, cpp_args: '-fsanitize=fuzzer-no-link', include_directories: includes)
+
+# The paths through a checksum would only distract the search.
+hash = static_library('hash', '../../src/base/hash.cpp', include_directories: includes, dependencies: xxhash)
+
+foreach target : ['binaries', 'cache_entries', 'signatures', 'sources', 'type_names']
+  executable(
+    target,
+    target + '.cpp',
+    include_directories: includes,
+    link_with: [parsers, hash],
+    link_args: '-fsanitize=fuzzer',
+    override_options: 'optimization=0',
+  )
+endforeach
