@@ -3,6 +3,7 @@
 It needs no build system, so it also runs a bundle that was built elsewhere. It finds:
 
   tests/**/*-test              GoogleTest programs; those under conformance/ run once for each back end
+  tests/rust/suite             the Rust crate's tests, run once for each back end
   tests/python/test_*.py       pytest modules for the Python package, run once for each back end
   tests/**/test_*.py           unittest modules, which build against a checkout
   tests/bench/*-bench          benchmarks, with --gpu; so are the scripts in PYTHON_BENCHMARKS
@@ -26,6 +27,7 @@ from xml.etree import ElementTree
 
 SOURCES = Path(__file__).resolve().parent
 PYTHON_BENCHMARKS = ["arrays.py", "latency.py", "host_arrays.py"]
+RUST_SUITE = "tests/rust/suite"
 SECONDS_ALLOWED = 1200
 SANITIZER_OPTIONS = {
     # The driver maps memory where ASan keeps a gap. ASan misreads some of glibc's thread-local blocks.
@@ -64,6 +66,8 @@ class Job:
         return f"{self.program.relative_to(root)} on {self.device}"
 
     def command(self, report: Path) -> list[str | Path]:
+        if self.program == self.build / RUST_SUITE:
+            return [sys.executable, SOURCES / "rust/report.py", self.program, report]
         if self.program.suffix != ".py":
             return [self.program] if self.plain else [self.program, f"--gtest_output=xml:{report}"]
         pytest = (
@@ -144,8 +148,10 @@ def find_jobs(build: Path, gpu: bool) -> Iterator[Job]:
         yield Job(build, program, "host")
         if "conformance" in program.relative_to(build).parts:
             yield Job(build, program, "cuda:0")
-    for program in programs(build / "docs/examples", "*"):
-        for device in ["host", "cuda:0"] if gpu else ["host"]:
+    for device in ["host", "cuda:0"] if gpu else ["host"]:
+        if (build / RUST_SUITE).exists():
+            yield Job(build, build / RUST_SUITE, device)
+        for program in programs(build / "docs/examples", "*"):
             yield Job(build, program, device, plain=True)
 
 

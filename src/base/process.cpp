@@ -7,9 +7,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "base/immovable.h"
-
 #include "base/error.h"
+#include "base/immovable.h"
 
 namespace cupola {
 

@@ -11,7 +11,6 @@
 
 #include "backend/command.h"
 #include "base/immovable.h"
-
 #include "runtime/checking/work.h"
 
 namespace cupola {

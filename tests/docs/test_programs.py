@@ -159,7 +159,7 @@ class Programs(unittest.TestCase):
 
     def test_the_readme_has_a_program_with_an_output_in_each_language(self):
         stated = {block.language for block in BLOCKS if block.page.name == "README.md" and block.output}
-        self.assertLessEqual({"c", "cpp", "python"}, stated)
+        self.assertLessEqual({"c", "cpp", "python", "rust"}, stated)
 
 
 for each in BLOCKS:

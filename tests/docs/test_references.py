@@ -16,6 +16,8 @@ def existing_names():
     patterns = {
         "include/cupola/*.h": NAME,
         "src/**/*.cpp": r'"(CUPOLA_\w+)"',
+        "src/**/*.h": r'"(CUPOLA_\w+)"',
+        "tests/reliability/*.cpp": r'"(CUPOLA_\w+)"',
         "capi/**/*.py": r'"(CUPOLA_\w+)"',
         "tests/run.py": r'"(CUPOLA_\w+)"',
         "capi/meson.build": NAME,
@@ -41,6 +43,9 @@ class Manual(unittest.TestCase):
     def test_the_readme_lists_each_page(self):
         table = PAGES[0].read_text().partition("## Manual")[2]
         self.assertEqual([page.name for page in PAGES[1:] if f"](docs/{page.name})" not in table], [])
+
+    def test_each_link_leads_somewhere(self):
+        self.assertEqual({page.name: links for page in PAGES if (links := broken_links(page))}, {})
 
     def test_the_start_in_c_lists_each_header(self):
         listed = set(re.findall(r"(\w+\.h)>?`", (ROOT / "docs/c.md").read_text()))

@@ -1,10 +1,9 @@
 // Symbols are written out here by the Itanium ABI's rules, so no compiler runs.
+#include "base/text.h"
 #include "params/cpp_names.h"
 #include "params/probe.h"
 #include "runtime/name_index.h"
 #include "support/support.h"
-
-#include "base/text.h"
 
 namespace cupola::test {
 namespace {

@@ -45,7 +45,7 @@ std::string describe() {
 #define PRINT_FUNCTION(name) std::cout << #name ": " << describe<decltype(&(name))>() << '\n'
 #define PRINT_ALIAS(name) std::cout << #name ": " << describe<name>() << '\n'
 #define PRINT_LAYOUT(name) std::cout << #name ": " << sizeof(name) << " aligned to " << alignof(name) << '\n'
-#define PRINT_FIELD(name, field)                                                    \
+#define PRINT_FIELD(name, field)                                                     \
   std::cout << #name "." #field ": " << describe<decltype(name{}.field)>() << " at " \
             << offsetof(name, field) << '\n'
 

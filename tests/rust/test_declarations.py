@@ -43,7 +43,9 @@ def declared():
         yield "layout", name
         for members, union in re.findall(r"union \{(.*?)\} (\w+);", body, re.S):
             yield from (("field", name, f"{union}.{member}") for member in field_names(members))
-        yield from (("field", name, field) for field in field_names(re.sub(r"(?s)union \{.*?;\s*\} \w+;", "", body)))
+        yield from (
+            ("field", name, field) for field in field_names(re.sub(r"(?s)union \{.*?;\s*\} \w+;", "", body))
+        )
 
 
 def in_cpp(what, *names):
@@ -64,14 +66,20 @@ class Declarations(unittest.TestCase):
         )
 
     def test_the_crate_has_the_librarys_version(self):
-        version = ".".join(re.findall(r"#define CUPOLA_VERSION_\w+ (\d+)", (cargo.ROOT / "include/cupola/version.h").read_text()))
+        version = ".".join(
+            re.findall(
+                r"#define CUPOLA_VERSION_\w+ (\d+)", (cargo.ROOT / "include/cupola/version.h").read_text()
+            )
+        )
         self.assertIn(f'\nversion = "{version}"\n', (cargo.CRATE / "Cargo.toml").read_text())
 
     def test_every_function_constant_size_and_offset_is_the_c_compilers(self):
         things = list(declared())
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "things.inc").write_text("".join(in_cpp(*thing) for thing in things))
-        output("c++", "-std=c++17", INCLUDE, f"-I{folder}", cargo.TESTS / "describe.cpp", "-o", folder / "in_cpp")
+        output(
+            "c++", "-std=c++17", INCLUDE, f"-I{folder}", cargo.TESTS / "describe.cpp", "-o", folder / "in_cpp"
+        )
         (folder / "things.rs").write_text(f"{{\n{''.join(in_rust(*thing) for thing in things)}}}")
         (folder / "in_rust.rs").write_text((cargo.TESTS / "describe.rs").read_text())
 
@@ -94,7 +102,9 @@ class Declarations(unittest.TestCase):
             self.assertEqual(len(re.findall(pattern, generated, re.M)), compared, what)
 
     def test_the_safe_types_have_every_status_operation_and_reduction(self):
-        safe = "".join(path.read_text() for path in cargo.CRATE.glob("src/**/*.rs") if path != GENERATOR["OUTPUT"])
+        safe = "".join(
+            path.read_text() for path in cargo.CRATE.glob("src/**/*.rs") if path != GENERATOR["OUTPUT"]
+        )
         wanted = set(re.findall(r"\bCUPOLA_(?:ERROR|OP|REDUCE)_\w+", preprocess("-P")))
         self.assertIn("CUPOLA_OP_ADD", wanted)
         self.assertEqual(wanted - set(re.findall(r"CUPOLA_\w+", safe)), set())

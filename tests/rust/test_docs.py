@@ -1,12 +1,12 @@
 """The Rust in the crate's reference, the README and the manual compiles, and runs."""
 
 import os
-import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+from docs.pages import PAGES, blocks_of
 from rust import cargo
 
 AROUND_A_FRAGMENT = """
@@ -34,21 +34,16 @@ class Docs(unittest.TestCase):
         self.assertIn(f" {sources.count('```') // 2} passed; 0 failed; 0 ignored", output)
 
     def test_each_block_of_the_readme_and_the_manual_runs(self):
-        pages = [cargo.ROOT / "README.md", *sorted(cargo.ROOT.glob("docs/*.md"))]
-        blocks = [
-            (f"{page.name}, block {number}", code)
-            for page in pages
-            for number, code in enumerate(
-                re.findall(r"^```rust\n(.*?)^```", page.read_text(), re.M | re.S), 1
-            )
-        ]
-        self.assertIn("rust.md, block 1", dict(blocks))
-        for name, code in blocks:
-            with self.subTest(name):
+        blocks = [block for page in PAGES for block in blocks_of(page) if block.language == "rust"]
+        self.assertLessEqual({"README.md", "rust.md"}, {block.page.name for block in blocks})
+        for block in blocks:
+            with self.subTest(str(block)):
                 source = self.folder / "block.rs"
+                code = block.code
                 source.write_text(code if "fn main" in code else AROUND_A_FRAGMENT.format(code))
                 program = cargo.compile_program(source)
                 result = subprocess.run(
                     [program], env=os.environ | self.environment, capture_output=True, text=True, timeout=300
                 )
                 self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertTrue(block.printed(result.stdout), result.stdout)

@@ -23,7 +23,9 @@ class LibrarySearch(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.library = Path(os.environ["CUPOLA_LIBRARY"])
-        self.crate_version = re.search(r'^version = "(.*)"', (cargo.CRATE / "Cargo.toml").read_text(), re.M)[1]
+        self.crate_version = re.search(r'^version = "(.*)"', (cargo.CRATE / "Cargo.toml").read_text(), re.M)[
+            1
+        ]
 
     def stub(self, source):
         library = self.folder / SONAME
@@ -34,12 +36,16 @@ class LibrarySearch(unittest.TestCase):
     def example(self, **variables):
         environment = {"PATH": os.environ["PATH"], "CUPOLA_DEVICE": "host", "CUPOLA_CACHE_DIR": self.folder}
         command = [cargo.artifacts()["saxpy"]]
-        return subprocess.run(command, env=environment | variables, capture_output=True, text=True, timeout=300)
+        return subprocess.run(
+            command, env=environment | variables, capture_output=True, text=True, timeout=300
+        )
 
     def refusal(self, **variables):
         result = self.example(**variables)
         self.assertEqual(result.returncode, 1, result.stderr)
-        self.assertIn(f"MissingDependency: cannot load {SONAME}; install Cupola, or set CUPOLA_LIBRARY", result.stderr)
+        self.assertIn(
+            f"MissingDependency: cannot load {SONAME}; install Cupola, or set CUPOLA_LIBRARY", result.stderr
+        )
         return result.stderr
 
     def test_the_loaders_path_is_used_when_the_variable_is_empty(self):
@@ -56,7 +62,9 @@ class LibrarySearch(unittest.TestCase):
         if "No such file" not in result.stderr and ctypes.util.find_library("cupola"):
             self.skipTest("Cupola is installed on this machine")
         self.assertIn("CUPOLA_LIBRARY: not set\n", result.stderr)
-        self.assertRegex(result.stderr, f"loader's path .LD_LIBRARY_PATH={re.escape(str(self.folder))};.*No such file")
+        self.assertRegex(
+            result.stderr, f"loader's path .LD_LIBRARY_PATH={re.escape(str(self.folder))};.*No such file"
+        )
 
     def test_a_file_that_is_no_library_gives_the_loaders_reason(self):
         (self.folder / SONAME).write_text("not a library\n" * 10)
@@ -71,19 +79,23 @@ class LibrarySearch(unittest.TestCase):
         message = self.refusal(LD_LIBRARY_PATH=self.folder)
         self.assertIn(f"LD_LIBRARY_PATH={self.folder}", message)
         self.assertIn(
-            f"it is too old: the library is 0.4.2 (ABI 0), and the crate is {self.crate_version} (ABI 1)", message
+            f"it is too old: the library is 0.4.2 (ABI 0), and the crate is {self.crate_version} (ABI 1)",
+            message,
         )
 
     def test_for_a_newer_abi_the_crate_is_too_old(self):
         message = self.refusal(CUPOLA_LIBRARY=self.stub(versioned("2.1.0", 2)))
         self.assertIn(
-            f"this crate is too old for it: the library is 2.1.0 (ABI 2), and the crate is {self.crate_version}", message
+            f"this crate is too old for it: the library is 2.1.0 (ABI 2), and the crate is {self.crate_version}",
+            message,
         )
 
     def test_one_missing_function_is_too_old_with_its_name_and_both_versions(self):
         headers = "".join(path.read_text() for path in cargo.ROOT.glob("include/cupola/*.h"))
         names = set(re.findall(r"^CUPOLA_API cupola_status (\w+)", headers, re.M)) - {"cupola_graph_set_args"}
-        others = "".join(f"void {name}(void) {{}}\n" for name in [*names, "cupola_status_name", "cupola_last_error"])
+        others = "".join(
+            f"void {name}(void) {{}}\n" for name in [*names, "cupola_status_name", "cupola_last_error"]
+        )
         message = self.refusal(CUPOLA_LIBRARY=self.stub(versioned("0.9.0", 1) + others))
         self.assertIn(
             "it is too old, and lacks cupola_graph_set_args: "

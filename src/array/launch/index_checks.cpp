@@ -20,8 +20,11 @@ backend::Address ReportSlots::take() {
 }
 
 void ReportSlots::give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept {
+  bool is_ready = written == nullptr;
+  if (!is_ready) quietly([&] { is_ready = written->done(); });
   const std::scoped_lock lock(mutex_);
-  quietly([&] { free_.emplace_back(slot, std::move(written)); });
+  quietly(
+      [&] { is_ready ? free_.emplace_front(slot, nullptr) : free_.emplace_back(slot, std::move(written)); });
 }
 
 IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "array/launch/memory.h"
-
 #include "runtime/checking/checks.h"
 
 namespace cupola::array {

@@ -8,8 +8,9 @@ namespace {
 
 // The most pending work below one array, by Node::weight.
 constexpr uint32_t kMaxWeight = 128;
-// The part of a device's memory that may be kept alive by pending work alone.
-constexpr uint64_t kKeptMemoryDivisor = 32;
+
+// The memory that may be kept alive by pending work alone.
+uint64_t most_kept_on(const Device& device) { return device.info().total_memory / 32; }
 
 std::shared_ptr<Capture> capture_of(Stream& stream) {
   stream.device().require_usable();
@@ -94,7 +95,7 @@ Operand Session::hold(Operand result) {
 // between.
 void Session::limit_kept_memory() {
   if (is_recording()) return;
-  const uint64_t most_kept = stream_.device().info().total_memory / kKeptMemoryDivisor;
+  const uint64_t most_kept = most_kept_on(stream_.device());
   for (const std::shared_ptr<Node>& input : engine().inputs.unheld_past(most_kept)) {
     for (const std::shared_ptr<Node>& reader : held_readers(*input)) {
       if (is_in_own_capture(*reader)) evaluate(reader);
@@ -105,7 +106,7 @@ void Session::limit_kept_memory() {
 // It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same
 // kernel.
 void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
-  const uint64_t most_kept = stream_.device().info().total_memory / kKeptMemoryDivisor;
+  const uint64_t most_kept = most_kept_on(stream_.device());
   if (root->weight <= kMaxWeight && root->input_bytes <= most_kept) return;
   Expression& expression = engine().expression;
   const auto measure = [&](Node& node) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "backend/host/queue.h"
+#include "base/error.h"
 
 namespace cupola::host {
 namespace {

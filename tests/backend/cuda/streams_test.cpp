@@ -139,6 +139,7 @@ TEST_F(Wrapped, StreamThatItsOwnerCapturesTakesLaunchesAndRefusesWhatCannotBeRec
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", download(stream, buffer));
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", upload(stream, buffer, std::vector{1}));
   EXPECT_REFUSED(INVALID_STATE, "owner is capturing it", cupola_stream_begin_capture(stream.get()));
+  EXPECT_REFUSED(INVALID_STATE, "owner", ones(stream, CUPOLA_I32, 4).eval());
   capture.end();
   EXPECT_OK(stream.synchronize());
 }

@@ -226,6 +226,11 @@ TEST_F(Language, ATrapIsAFaultThatNamesTheKernel) {
                "block (1, 0, 0), thread (7, 0, 0): it called __trap()");
 }
 
+TEST_F(Language, AnIllegalAddressIsAFaultThatNamesTheKernel) {
+  SKIP_UNLESS_GPU();  // on the host it is a crash of the caller's process
+  expect_fault("*(volatile int*)(8 + 4ULL * threadIdx.x) = 1;", "");
+}
+
 TEST_F(Language, AFailedAssertIsAFaultThatQuotesIt) {
   expect_fault("__syncthreads(); assert(threadIdx.x % 40 != 39);",
                "doomed.cu:3: assertion `threadIdx.x % 40 != 39` failed");
