@@ -75,12 +75,11 @@ Device& open_device(std::string_view name) {
 
   auto& registry = per_process<Registry>();
   std::unique_lock lock(registry.mutex);
-  const auto known = registry.current.find(gpu);
-  if (known != registry.current.end() && (gpu || !known->second->backend().faults().tripped()))
-    return *known->second;
+  Device*& current = registry.current[gpu];
+  if (current != nullptr && (gpu || !current->backend().faults().tripped())) return *current;
 
   Device& device = registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device());
-  registry.current[gpu] = &device;
+  current = &device;
   lock.unlock();
   log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);
   return device;

@@ -31,11 +31,9 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
     cupola_memory_stats stats = {sizeof stats};
     check(cupola_context_get_memory_stats(world.home, &stats));
     const struct mallinfo2 heap = mallinfo2();
-    const Use use = {static_cast<ptrdiff_t>(heap.uordblks + heap.hblkhd),
-                     static_cast<ptrdiff_t>(on_gpu() ? stats.device_total - stats.device_free : stats.held),
-                     std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
-    std::printf("heap %td, device %td, files %td\n", use.heap, use.device, use.files);
-    return use;
+    return Use{static_cast<ptrdiff_t>(heap.uordblks + heap.hblkhd),
+               static_cast<ptrdiff_t>(on_gpu() ? stats.device_total - stats.device_free : stats.held),
+               std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
   };
   const Use early = use_after(1, 200'000);
   const Use late = use_after(2, 800'000);

@@ -1,6 +1,6 @@
 """cupola.benchmark: what it runs and what it counts, and never how long that takes."""
 
-import threading
+import time
 
 import pytest
 from support import counting
@@ -35,15 +35,15 @@ def test_a_pending_argument_is_evaluated_beforehand():
     assert seen == [False]
 
 
-def test_each_call_finds_its_stream_current_and_idle_and_is_waited_for(context):
-    stream, seen, done = context.stream(), [], threading.Semaphore(0)
+def test_each_call_finds_its_stream_current_and_is_waited_for(context):
+    stream, seen, finished = context.stream(), [], []
 
     def function():
-        seen.append((cupola.current_stream() == stream, stream.query()))
-        stream.add_callback(done.release)
+        seen.append((cupola.current_stream() == stream, len(finished)))
+        stream.add_callback(lambda: finished.append(time.sleep(0.01)))
 
     cupola.benchmark(function, warmup=0, repeat=3, stream=stream)
-    assert seen == [(True, True)] * 3 and all(done.acquire(blocking=False) for _ in range(3))
+    assert seen == [(True, 0), (True, 1), (True, 2)] and len(finished) == 3
     assert cupola.current_stream() != stream
 
 

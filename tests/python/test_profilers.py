@@ -40,7 +40,7 @@ def test_a_kernel_is_named_for_its_operations_and_its_type(function, name):
 
 def kept_source(tmp_path, **variables):
     """Checks that the compiled code names the file that was kept, and returns its text."""
-    folder = tmp_path / 'odd "name\\ é'
+    folder = tmp_path / "odd 'name\\ é"
     result = run_python(SCRIPT, CUPOLA_KEEP_SOURCE=folder, CUPOLA_CACHE_DIR=tmp_path / "cache", **variables)
     if result.returncode == 77:
         pytest.skip("NVRTC is not installed")
@@ -68,7 +68,8 @@ def test_nvrtc_points_to_it_too(tmp_path, host):
     )
 
 
-def test_a_folder_that_cannot_be_written_is_an_error_that_names_the_variable(tmp_path):
+@pytest.mark.parametrize(("name", "cause"), [("file/folder", "file/folder"), ('a"b', "has a double quote")])
+def test_a_folder_that_cannot_serve_is_an_error_that_names_the_variable(tmp_path, name, cause):
     (tmp_path / "file").touch()
-    result = run_python(SCRIPT, CUPOLA_KEEP_SOURCE=tmp_path / "file/folder")
-    assert "CUPOLA_KEEP_SOURCE: " in result.stderr and "file/folder" in result.stderr
+    result = run_python(SCRIPT, CUPOLA_KEEP_SOURCE=tmp_path / name)
+    assert "CUPOLA_KEEP_SOURCE: " in result.stderr and cause in result.stderr

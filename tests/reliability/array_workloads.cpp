@@ -50,6 +50,12 @@ void fuse_and_write_arrays(Bench& bench) {
   MUST(cupola_array_update(bench.stream, CUPOLA_OP_ADD, head, &sum));
   COMPUTED(read(bench, x) == Ints{22, 22, 24, 6});
   COMPUTED(read(bench, before) == Ints{11, 12, 13, 14});
+
+  HeldArray next;
+  MUST(add(bench.stream, x, 10, next));
+  const cupola_arg of_its_target = cupola_arg_array(next);
+  MUST(cupola_array_assign(bench.stream, x, &of_its_target));
+  COMPUTED(read(bench, next) == Ints{32, 32, 34, 16} && read(bench, x) == Ints{32, 32, 34, 16});
 }
 
 void index_and_join_arrays(Bench& bench) {

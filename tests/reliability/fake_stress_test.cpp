@@ -14,8 +14,10 @@ TEST(Stress, NeverMisusesTheDriverOrLeaksItsObjects) {
     World("cuda:0", false).run(seed, 8, 4000);
     EXPECT_THAT(fake::take_misuses(), testing::IsEmpty());
     const auto live = fake::live_objects();
-    for (const char* kind : {"stream", "event", "pool", "graph", "executable graph"})
+    for (const char* kind : {"stream", "pool", "graph", "executable graph"})
       EXPECT_EQ(live.at(kind), 0) << kind;
+    // The device remembers up to 32 streams that ran a reduction, and each has up to two events.
+    EXPECT_LE(live.at("event"), 64);
     fake::take_calls();
     fake::take_launches();
   }

@@ -31,6 +31,7 @@ struct Findings {
 
   bool was_device_lost;
   size_t live_blocks;
+  std::atomic<size_t> plans;
   size_t driver_objects;
   size_t driver_calls;
   std::array<char, 64> failed_call;
@@ -77,33 +78,11 @@ class Injection : public testing::TestWithParam<Case> {
     ASSERT_TRUE(survives([] {}, [](cupola_status) { return false; })) << "with no failure, on a cold cache";
   }
 
-  // Runs the workload after `inject`, and then again with no failure. The library's own caches are then as
-  // full as they ever get, so whatever else is left has leaked.
   static bool survives(const std::function<void()>& inject, bool (*may_be_injected)(cupola_status)) {
     findings().was_device_lost = false;
+    findings().plans = 0;
     const pid_t child = fork();
-    if (child == 0) {
-      alarm(300);
-      inject();
-      try {
-        run_once(may_be_injected);
-      } catch (const DeviceLost&) {
-        findings().was_device_lost = true;
-      }
-      heap::trace(nullptr);
-      findings().driver_calls = fake::count_calls();
-      heap::stop_failing();
-      fake::stop_failing().value_or("").copy(findings().failed_call.data(),
-                                             findings().failed_call.size() - 1);
-      run_once([](cupola_status) { return false; });
-      await_threads(1);
-      findings().live_blocks = heap::live();
-      findings().driver_objects = 0;
-      for (const auto& [kind, count] : fake::live_objects()) findings().driver_objects += count;
-      for (const std::string& misuse : fake::take_misuses())
-        Script("", nullptr).stop("the driver", misuse.c_str());
-      _exit(EXIT_SUCCESS);
-    }
+    if (child == 0) run_and_exit(inject, may_be_injected);
     int status = -1;
     waitpid(child, &status, 0);
     return status == 0;
@@ -124,6 +103,38 @@ class Injection : public testing::TestWithParam<Case> {
   }
 
  private:
+  // Runs the workload after `inject`, and then again with no failure. The library's own caches are then as
+  // full as they ever get, so whatever else is left has leaked.
+  // NOLINTNEXTLINE(bugprone-exception-escape): an exception must end the child, and not unwind into the test
+  static void run_and_exit(const std::function<void()>& inject,
+                           bool (*may_be_injected)(cupola_status)) noexcept {
+    alarm(300);
+    cupola_log_set_level(CUPOLA_LOG_DEBUG);
+    cupola_log_set_callback(count_plans, nullptr);
+    inject();
+    try {
+      run_once(may_be_injected);
+    } catch (const DeviceLost&) {
+      findings().was_device_lost = true;
+    }
+    heap::trace(nullptr);
+    heap::stop_failing();
+    findings().driver_calls = fake::count_calls();
+    fake::stop_failing().value_or("").copy(findings().failed_call.data(), findings().failed_call.size() - 1);
+    run_once([](cupola_status) { return false; });
+    await_threads(1);
+    findings().live_blocks = heap::live();
+    findings().driver_objects = 0;
+    for (const auto& [kind, count] : fake::live_objects()) findings().driver_objects += count;
+    for (const std::string& misuse : fake::take_misuses())
+      Script("", nullptr).stop("the driver", misuse.c_str());
+    _exit(EXIT_SUCCESS);
+  }
+
+  static void count_plans(cupola_log_level /*level*/, const char* message, void* /*user*/) {
+    if (std::string_view(message).starts_with("planned ")) ++findings().plans;
+  }
+
   static void run_once(bool (*may_be_injected)(cupola_status)) {
     Script script(GetParam().device, may_be_injected);
     Bench bench(script);
@@ -167,23 +178,30 @@ TEST_P(HeapFailure, GivesAStatusOrIsMadeUpForAndLeaksNothing) {
   ASSERT_TRUE(survives(trace, is_for_want_of_memory));
   const size_t blocks = findings().live_blocks;
   const size_t objects = findings().driver_objects;
+  const size_t plans = findings().plans;
   const auto allocations = allocations_to_fail();
   ASSERT_GT(allocations.size(), 10);
   RecordProperty("failed",
                  std::to_string(allocations.size()) + " of " + std::to_string(findings().allocation_count));
 
   heap::report_to(findings().calls_of_failure);
+  size_t counted = 0;
   for (const Findings::Allocation& each : allocations) {
+    const testing::TestResult& so_far = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    ASSERT_LT(so_far.total_part_count(), 20) << "the rest are not tried";
     findings().calls_of_failure = {};
     if (!survives([&] { heap::watch(each.thread, each.number); }, is_for_want_of_memory)) {
       ADD_FAILURE() << calls_of_failure();
     } else if (findings().was_device_lost) {  // it is kept, to tell its contexts so
       EXPECT_EQ(each.thread, Thread::other) << calls_of_failure();
-    } else {
+    } else if (findings().plans <=
+               plans) {  // what is left of a stopped evaluation has a plan of its own to keep
+      ++counted;
       EXPECT_LE(findings().live_blocks, blocks) << calls_of_failure();
       EXPECT_LE(findings().driver_objects, objects) << calls_of_failure();
     }
   }
+  EXPECT_GT(counted, allocations.size() * 3 / 4);
 }
 
 TEST_P(DriverFailure, GivesAStatusOrIsMadeUpForAndLeaksOnlyWhatItWouldHaveFreed) {

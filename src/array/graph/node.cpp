@@ -34,6 +34,12 @@ uint32_t own_weight(NodeKind kind) {
   }
 }
 
+void make_room_for_reader(Node& node) {
+  if (node.readers.size() < node.readers.capacity()) return;
+  forget_past_readers(node);
+  node.readers.reserve(std::max<size_t>(2 * node.readers.size(), 1));
+}
+
 void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
   constexpr uint64_t kPlenty = uint64_t{1} << 60;
   node->operands.assign(std::make_move_iterator(operands.begin()), std::make_move_iterator(operands.end()));
@@ -51,10 +57,7 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
 
     if (input.is_pending() && input.weight > 0)
       node->oldest_birth = std::min(node->oldest_birth, input.oldest_birth);
-    if (input.readers.size() == input.readers.capacity()) {
-      forget_past_readers(input);
-      input.readers.reserve(2 * input.readers.size());
-    }
+    make_room_for_reader(input);
     input.readers.emplace_back(node);
   }
   // The sum counts shared work once for each path to it.

@@ -110,6 +110,8 @@ Operand make_node(NodeKind kind, Type type, const Dims& shape, std::span<Operand
 
 // Replaces the operands of `node`, moving from those given.
 void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands);
+// So that connecting one more reader to it needs no memory.
+void make_room_for_reader(Node& node);
 
 Operand constant(Type type, uint64_t bits, const Dims& shape = {});
 

@@ -8,14 +8,16 @@ backend::Address ReportSlots::take() {
   constexpr size_t kSlotBytes = 2 * sizeof(int64_t);
   constexpr size_t kSlabBytes = size_t{64} << 10;
   const std::scoped_lock lock(mutex_);
-  if (free_.empty() || (free_.front().second != nullptr && !free_.front().second->done())) {
+  for (; !in_flight_.empty() && in_flight_.front().second->done(); in_flight_.pop_front())
+    free_.push_back(in_flight_.front().first);
+  if (free_.empty()) {
+    free_.reserve(kSlabBytes / kSlotBytes);
     const auto slab = device_.backend().allocate(backend::PlainMemory::pinned, kSlabBytes);
     if (!slab) fail(CUPOLA_ERROR_OUT_OF_MEMORY, "out of pinned memory for checking indices");
-    for (size_t offset = kSlabBytes; offset > 0; offset -= kSlotBytes)
-      free_.emplace_front(*slab + offset - kSlotBytes, nullptr);
+    for (size_t offset = 0; offset < kSlabBytes; offset += kSlotBytes) free_.push_back(*slab + offset);
   }
-  const backend::Address slot = free_.front().first;
-  free_.pop_front();
+  const backend::Address slot = free_.back();
+  free_.pop_back();
   return slot;
 }
 
@@ -23,8 +25,10 @@ void ReportSlots::give_back(backend::Address slot, std::shared_ptr<backend::Even
   bool is_ready = written == nullptr;
   if (!is_ready) quietly([&] { is_ready = written->done(); });
   const std::scoped_lock lock(mutex_);
-  quietly(
-      [&] { is_ready ? free_.emplace_front(slot, nullptr) : free_.emplace_back(slot, std::move(written)); });
+  quietly([&] {
+    if (is_ready) return free_.push_back(slot);
+    in_flight_.emplace_back(slot, std::move(written));
+  });
 }
 
 IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
@@ -50,7 +54,7 @@ void Doubts::add(const std::shared_ptr<IndexCheck>& check, bool lasting) {
     return;
   }
   entries_.push_back({check, lasting});
-  if (entries_.size() % 16 == 0) shorten();
+  if (entries_.size() % 16 == 0) quietly([&] { shorten(); });
 }
 
 void Doubts::add(const Doubts& others, bool lasting) {
@@ -67,11 +71,17 @@ void Doubts::shorten() {
   constexpr size_t kMostUnsettled = 64;
   bool has_failure = false;
   size_t later = entries_.size();
-  std::erase_if(entries_, [&](const Entry& entry) {
+  const auto is_needless = [&](const Entry& entry) {
     if (--later >= kMostUnsettled) entry.check->wait();
     if (entry.check->was_reported && !entry.lasting) return true;
     return entry.check->is_settled() && (!entry.check->has_failed() || std::exchange(has_failure, true));
-  });
+  };
+  // By swaps, which leave each entry whole if the driver fails midway.
+  auto kept = entries_.begin();
+  for (Entry& entry : entries_) {
+    if (!is_needless(entry)) std::swap(*kept++, entry);
+  }
+  entries_.erase(kept, entries_.end());
 }
 
 std::vector<std::shared_ptr<IndexCheck>> Doubts::checks() const {

@@ -21,7 +21,8 @@ class ReportSlots : Immovable {
  private:
   Device& device_;
   std::mutex mutex_;
-  std::deque<std::pair<backend::Address, std::shared_ptr<backend::Event>>> free_;
+  std::vector<backend::Address> free_;
+  std::deque<std::pair<backend::Address, std::shared_ptr<backend::Event>>> in_flight_;
 };
 
 // The check of one axis's indices, by one launch or by each replay of one.
@@ -58,7 +59,10 @@ class IndexCheck : Immovable {
 class Doubts {
  public:
   bool empty() const { return entries_.empty(); }
+  size_t size() const { return entries_.size(); }
 
+  // So that adding that many cannot fail.
+  void make_room(size_t count) { entries_.reserve(entries_.size() + count); }
   // A `lasting` failure spoils the contents for good. Any other is reported once.
   void add(const std::shared_ptr<IndexCheck>& check, bool lasting);
   void add(const Doubts& others, bool lasting);

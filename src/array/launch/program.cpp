@@ -1,6 +1,7 @@
 #include "array/launch/program.h"
 
 #include "array/source/profiling.h"
+#include "base/log.h"
 #include "compile/compile.h"
 
 namespace cupola::array {
@@ -39,7 +40,9 @@ const Program& Programs::find(Context& context, Expression& expression) {
   Program program;
   for (const PlannedKernel& planned : plan(expression, target_for(context, expression)))
     program.push_back(compile(context, expression, planned));
-  return programs_.emplace(key, std::move(program)).first->second;
+  const Program& kept = programs_.emplace(key, std::move(program)).first->second;
+  log(CUPOLA_LOG_DEBUG, "planned a new expression; its kernels: ", kept.size());
+  return kept;
 }
 
 CompiledStep Programs::compile(Context& context, const Expression& expression, const PlannedKernel& planned) {

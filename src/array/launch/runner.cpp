@@ -39,13 +39,18 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
   for (const size_t term : step.reads) use(expression_.node(term).buffer, CUPOLA_ACCESS_READ);
   use(resources.output, CUPOLA_ACCESS_WRITE);
 
-  if (step.gemms.empty()) {
-    std::vector<std::byte>& params = engine_.params;
-    params = step.params;
-    for (const Patch& patch : step.patches)
-      marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
+  std::vector<std::byte>& params = engine_.params;
+  params = step.params;
+  for (const Patch& patch : step.patches)
+    marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
+
+  // A write that was queued must not be reported as failed, so what can fail comes first.
+  size_t new_doubts = resources.checks.size();
+  for (const size_t term : step.reads) new_doubts += Memory::of(expression_.node(term)).doubts.size();
+  if (new_doubts > 0) memory.doubts.make_room(new_doubts);
+
+  if (step.gemms.empty())
     submit(backend::Launch{step.kernel.function, step.shape, params}, step.kernel, resources);
-  }
   for (backend::Gemm gemm : step.gemms) {
     gemm.lhs.address += expression_.node(step.reads[0]).address;
     gemm.rhs.address += expression_.node(step.reads[1]).address;
@@ -53,7 +58,8 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
     gemm.workspace = resources.scratch->address();
     submit(gemm, step.kernel, resources);
   }
-  if (resources.done != nullptr) stream_.queue().record(*resources.done);
+  if (resources.done != nullptr && !quietly([&] { stream_.queue().record(*resources.done); }))
+    stream_.queue().synchronize();
 
   const bool lasting = !is_write || memory.is_being_assembled;
   for (const size_t term : step.reads) memory.doubts.add(Memory::of(expression_.node(term)).doubts, lasting);

@@ -28,9 +28,13 @@ Operand fitted(std::string_view operation, Input value, Type type, const Dims& s
        to_string(shape));
 }
 
-void write_to(Session& session, const Operand& target, Operand value) {
+Operand make_write(const Operand& target, Operand value) {
   std::array operands = {target, std::move(value)};
-  session.write(make_node(NodeKind::write, target.type(), target.shape(), operands));
+  return make_node(NodeKind::write, target.type(), target.shape(), operands);
+}
+
+void write_to(Session& session, const Operand& target, Operand value) {
+  session.write(make_write(target, std::move(value)));
 }
 
 bool may_have_bad_index(Session& session, Node& root) {
@@ -99,10 +103,13 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
     redefined = nullptr;
 
   session.evaluate_readers(memory, redefined.get());
-  write_to(session, destination, std::move(value));
+  const Operand write = make_write(destination, std::move(value));
+  // Nothing may fail once the write is queued.
+  Operand written = destination;
+  if (redefined != nullptr) make_room_for_reader(*destination.node);
+  session.write(write);
   if (is_source && destination.layout.count() == destination.node->count()) memory.doubts.forgive();
   if (redefined == nullptr || !redefined->is_pending()) return;
-  Operand written = destination;
   redefined->kind = NodeKind::cast;
   redefined->combiner = Combiner::none;
   redefined->indexed.clear();

@@ -60,8 +60,12 @@ std::string kernel_name(const Expression& expression, const Kernel& kernel) {
 void keep_source(std::string_view kernel_name, backend::CompileRequest& request) {
   const auto folder = environment("CUPOLA_KEEP_SOURCE");
   if (!folder) return;
+  const std::string absolute = absolute_path(*folder);
+  // NVRTC would end the path there, and read the rest as PTX.
+  if (absolute.find('"') != std::string::npos)
+    fail(CUPOLA_ERROR_INVALID_VALUE, "CUPOLA_KEEP_SOURCE: ", quote(absolute), " has a double quote in it");
   const auto keep = [&](std::string_view name, std::string& text) {
-    const std::string path = concat(absolute_path(*folder), '/', name);
+    const std::string path = concat(absolute, '/', name);
     try {
       write_file(path, text);
     } catch (const Error& error) {

@@ -14,6 +14,23 @@ namespace {
 
 constexpr const char* kProbeName = "cupola/probe.cuh";
 
+// NVRTC copies paths into the PTX's line information unescaped, so what follows a quote would be code.
+void check_paths_for_line_information(const backend::CompileRequest& request) {
+  const auto adds_lines = [](const std::string& flag) {
+    return flag == "--generate-line-info" || flag == "--device-debug";
+  };
+  if (std::ranges::none_of(request.flags, adds_lines)) return;
+  const auto check = [](const std::string& path) {
+    if (path.find('"') == std::string::npos) return;
+    fail(CUPOLA_ERROR_INVALID_VALUE, "NVRTC cannot give line information for ", quote(path),
+         ", which has a double quote in it");
+  };
+  check(request.source.name);
+  for (const backend::SourceFile& header : request.headers) check(header.name);
+  std::ranges::for_each(request.include_paths, check);
+  std::ranges::for_each(request.pre_includes, check);
+}
+
 class Compiler final : public backend::Compiler {
  public:
   explicit Compiler(CompileTarget target) : target_(target) {}
@@ -22,6 +39,7 @@ class Compiler final : public backend::Compiler {
   std::vector<std::string> system_include_paths() override { return installation()->include_paths; }
 
   backend::Binary compile(const backend::CompileRequest& request) override {
+    check_paths_for_line_information(request);
     const NvrtcJob job = make_job(request);
     Nvrtc& library = nvrtc();
     NvrtcOutput output = library.run(job);

@@ -235,6 +235,22 @@ TEST_F(RealNvrtc, ReportsErrorsAndWarningsAtTheUsersLine) {
   EXPECT_REFUSED(COMPILE, "missing", build("__global__ void k() {}", {.instantiations = {"missing<int>"}}));
 }
 
+TEST_F(RealNvrtc, KeepsAPathWithAQuoteOutOfLineInformation) {
+  const std::vector<void (*)(backend::CompileRequest&)> changes = {
+      [](auto& request) { request.source.name = "a\"b.cu"; },
+      [](auto& request) { request.headers.push_back({"a\"b.h", ""}); },
+      [](auto& request) { request.include_paths.emplace_back("/a\"b"); }};
+  for (const auto change : changes) {
+    backend::CompileRequest request = request_for("__global__ void k(int* x) { *x = 1; }");
+    change(request);
+    EXPECT_THAT(compiler_for(90)->compile(request).kernels, testing::SizeIs(1));
+    for (const char* flag : {"--generate-line-info", "--device-debug"}) {
+      request.flags = {flag};
+      EXPECT_REFUSED(INVALID_VALUE, "has a double quote", compiler_for(90)->compile(request));
+    }
+  }
+}
+
 TEST_F(RealNvrtc, LeavesTheStackLimitAlone) {
   if (cuda::search_nvrtc().found.at(0).major != 13)
     GTEST_SKIP() << "an older NVRTC may lack the flag for that";
