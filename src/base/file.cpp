@@ -1,6 +1,8 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 
 #include "base/error.h"
 #include "base/process.h"
@@ -100,11 +103,15 @@ std::string folder_of(std::string_view path) {
 
 std::string file_name_of(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
+// Not with std::filesystem, whose walks over a folder end the process when an allocation fails.
 std::vector<std::string> list_folder(const std::string& folder, std::string_view prefix) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), &closedir);
+  if (listing == nullptr) return {};
   std::vector<std::string> paths;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().filename().native().starts_with(prefix)) paths.push_back(entry->path());
+  while (const dirent* entry = readdir(listing.get())) {
+    const std::string_view name = entry->d_name;
+    if (name.starts_with(prefix) && name != "." && name != "..")
+      paths.push_back(concat(folder, folder.ends_with('/') ? "" : "/", name));
   }
   std::ranges::sort(paths);
   return paths;
@@ -120,7 +127,9 @@ ScratchFolder::ScratchFolder() {
 }
 
 ScratchFolder::~ScratchFolder() {
-  quietly([&] { fs::remove_all(path_); });
+  constexpr int kMostOpen = 16;
+  const auto remove_one = [](const char* path, const struct stat*, int, FTW*) { return remove(path), 0; };
+  nftw(path_.c_str(), remove_one, kMostOpen, FTW_DEPTH | FTW_PHYS);
 }
 
 }  // namespace cupola
