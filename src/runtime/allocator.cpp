@@ -12,7 +12,7 @@ Allocator::Allocator(Device& device) : device_(device), pool_(device.backend().c
 
 template <class Attempt>
 auto Allocator::allocate_counted(size_t size, const Attempt& attempt) {
-  device_.reclaimer().poll();
+  device_.reclaimer().poll_briefly();
   // No waiting or trimming would help, and the driver would first map all that the device has.
   if (size > device_.info().total_memory) refuse(size, false);
   if (!reserve(size)) refuse(size, true);
@@ -66,7 +66,7 @@ backend::Address Allocator::allocate_pinned(size_t size, size_t padding) {
                ? device_.backend().allocate(PlainMemory::pinned, size + padding)
                : std::nullopt;
   };
-  device_.reclaimer().poll();
+  device_.reclaimer().poll_briefly();
   if (const auto address = attempt()) return *address;
   device_.finish_frees();
   device_.staging().trim();

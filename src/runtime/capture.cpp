@@ -5,13 +5,14 @@
 
 namespace cupola {
 
-size_t Capture::add(Step step, uint64_t stream_id) {
+size_t Capture::add(Step step) {
   constexpr size_t kMaxSteps = size_t{1} << 20;
   const std::scoped_lock lock(mutex_);
   if (finished_) fail(CUPOLA_ERROR_INVALID_STATE, "another thread ended the capture during this call");
   if (steps_.size() == kMaxSteps)
     fail(CUPOLA_ERROR_LIMIT_EXCEEDED, "a graph holds at most ", kMaxSteps, " steps");
   const size_t index = steps_.size();
+  const uint64_t stream_id = step.stream_id;
   Step& added = steps_.emplace_back(std::move(step));
   for (const auto& [buffer, access] : added.buffers) {
     if (buffer->watcher() == nullptr) continue;
@@ -25,6 +26,22 @@ size_t Capture::add(Step step, uint64_t stream_id) {
     if (writes) streams[stream_id].write = index;
   }
   return index;
+}
+
+std::vector<size_t> Capture::latest_of(std::span<const size_t> some, std::span<const size_t> more) {
+  const std::scoped_lock lock(mutex_);
+  if (finished_) return {};
+  std::map<uint64_t, size_t> by_stream;
+  for (const std::span<const size_t> indices : {some, more}) {
+    for (const size_t index : indices) {
+      size_t& latest = by_stream[steps_[index].stream_id];
+      latest = std::max(latest, index);
+    }
+  }
+  std::vector<size_t> latest;
+  latest.reserve(by_stream.size());
+  for (const auto& [stream_id, index] : by_stream) latest.push_back(index);
+  return latest;
 }
 
 std::shared_ptr<PendingSteps> Capture::pending() {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "backend/command.h"
@@ -37,6 +38,7 @@ struct Step {
   const char* generated_name = nullptr;
   // Lives until the last replay is done.
   std::shared_ptr<void> keepsake;
+  uint64_t stream_id = 0;
   std::vector<size_t> after;
   checking::WorkRef work;
 };
@@ -52,7 +54,10 @@ class PendingSteps : Immovable {
 class Capture : Immovable {
  public:
   // Returns the step's index. It also comes after other streams' conflicting uses of arrays.
-  size_t add(Step step, uint64_t stream_id);
+  size_t add(Step step);
+
+  // Of these steps, each stream's latest, which comes after its others.
+  std::vector<size_t> latest_of(std::span<const size_t> some, std::span<const size_t> more);
 
   // Null if there are none.
   std::shared_ptr<PendingSteps> pending();

@@ -1,5 +1,6 @@
 #include "runtime/reclaimer.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "base/error.h"
@@ -22,7 +23,7 @@ void Reclaimer::retire(std::span<const std::shared_ptr<Timeline>> users,
     if (!queued) timeline->drain();
   }
   resource = nullptr;
-  poll();
+  poll_briefly();
 }
 
 bool Reclaimer::front_is_reached(Lane& lane) {
@@ -35,7 +36,7 @@ bool Reclaimer::front_is_reached(Lane& lane) {
   }
 }
 
-void Reclaimer::poll() noexcept {
+void Reclaimer::poll(size_t most_lanes) noexcept {
   if (handle_table::Deferral::is_active()) return;
   handle_table::run_deferred();
   if (!has_waiting_.load(std::memory_order_relaxed)) return;
@@ -43,12 +44,16 @@ void Reclaimer::poll() noexcept {
   std::vector<std::shared_ptr<void>> reached;  // destroyed after the lock is dropped
   quietly([&] {
     const std::scoped_lock lock(mutex_);
-    for (auto& [id, lane] : lanes_) {
+    auto next = lanes_.upper_bound(polled_last_);
+    for (size_t left = std::min(most_lanes, lanes_.size()); left > 0; --left) {
+      if (next == lanes_.end()) next = lanes_.begin();
+      polled_last_ = next->first;
+      Lane& lane = next->second;
       for (; !lane.waiting.empty() && front_is_reached(lane); lane.waiting.pop_front()) {
         reached.push_back(std::move(lane.waiting.front().resource));
       }
+      next = lane.waiting.empty() ? lanes_.erase(next) : std::next(next);
     }
-    std::erase_if(lanes_, [](const auto& entry) { return entry.second.waiting.empty(); });
     has_waiting_ = !lanes_.empty();
   });
 }

@@ -17,9 +17,13 @@ class Reclaimer : Immovable {
  public:
   // Destroying `resource` frees it, and may run a user's callback. So call none of these with a lock held.
   void retire(std::span<const std::shared_ptr<Timeline>> users, std::shared_ptr<void> resource) noexcept;
-  void poll() noexcept;
+  void poll() noexcept { poll(SIZE_MAX); }
+  // For each allocation and release, whose cost must not grow with the number of busy streams.
+  void poll_briefly() noexcept { poll(kLanesInBrief); }
 
  private:
+  static constexpr size_t kLanesInBrief = 16;
+
   struct Waiting {
     std::optional<std::shared_ptr<backend::Event>> mark;  // see Timeline::mark
     std::shared_ptr<void> resource;
@@ -32,10 +36,12 @@ class Reclaimer : Immovable {
   };
 
   static bool front_is_reached(Lane& lane);
+  void poll(size_t most_lanes) noexcept;
 
   std::atomic<bool> has_waiting_ = false;
   std::mutex mutex_;
   std::map<uint64_t, Lane> lanes_;
+  uint64_t polled_last_ = 0;
 };
 
 }  // namespace cupola

@@ -1,7 +1,5 @@
 #include "runtime/stream.h"
 
-#include <algorithm>
-
 #include "runtime/buffer.h"
 
 namespace cupola {
@@ -135,9 +133,10 @@ void Stream::append(Step step) {
   const std::scoped_lock lock(capture_mutex_);
   if (point_.capture == nullptr)
     fail(CUPOLA_ERROR_INVALID_STATE, "another thread ended the capture during this call");
+  step.stream_id = timeline_->id();
   step.after = point_.after;
   point_.after.reserve(1);
-  point_.after.assign(1, point_.capture->add(std::move(step), timeline_->id()));
+  point_.after.assign(1, point_.capture->add(std::move(step)));
 }
 
 std::optional<CapturePoint> Stream::capture_point() {
@@ -152,8 +151,7 @@ void Stream::join(const CapturePoint& point) {
   if (point_.capture != nullptr && point_.capture != point.capture) {
     fail(CUPOLA_ERROR_INVALID_STATE, "the stream and the event are in two different captures");
   }
-  std::vector<size_t> after;
-  std::ranges::set_union(point_.after, point.after, std::back_inserter(after));
+  std::vector<size_t> after = point.capture->latest_of(point_.after, point.after);
   point_ = {point.capture, std::move(after)};
   may_be_capturing_ = true;
 }

@@ -262,6 +262,17 @@ TEST_F(CppArrays, AreAKernelsArguments) {
   EXPECT_REFUSED(TYPE_MISMATCH, "f64", launch(kernel, {stream, 1, 2}, x / 2, as_struct(x, y)));
 }
 
+TEST_F(CppArrays, KeepWhatTheyReadEachTimeThatAnotherArrayWritesItsBuffer) {
+  Buffer<int64_t> buffer = buffer_of<int64_t>({1, 2});
+  const Array read_one = Array::from_slice(stream, buffer, 2);
+  const Array written_one = Array::from_slice(stream, buffer, 2);
+  for (int64_t round = 0; round < 3; ++round) {
+    const Array before = read_one + 100;
+    for (int write = 0; write < 2; ++write) written_one += 5;
+    EXPECT_THAT(integers(before), ElementsAre(101 + 10 * round, 102 + 10 * round));
+  }
+}
+
 TEST_F(CppArrays, ShareMemoryWithBuffersAndOtherLibraries) {
   Buffer<int64_t> buffer = buffer_of<int64_t>({1, 2, 3, 4});
   const Array x = Array::from_slice(stream, buffer, {2, 2}, {1, 2});

@@ -151,6 +151,31 @@ TEST_F(Memory, DoesNotMakeAnotherStreamWaitForWorkAfterTheAllocation) {
   EXPECT_FALSE(stream.query());
 }
 
+TEST_F(Memory, GivesBackWhatManyBusyStreamsHeldOnceTheyPass) {
+  constexpr int kStreams = 40;
+  const Event opened(context);
+  std::vector<Stream> streams;
+  for (int i = 0; i < kStreams; ++i) streams.emplace_back(context);
+  const Buffer<int> lender = zeros<int>(1);
+  stream.synchronize();
+  std::atomic<int> released = 0;
+
+  Gate gate(stream);
+  stream.record(opened);
+  for (const Stream& each : streams) {
+    cupola_buffer handle = nullptr;
+    check(cupola_buffer_wrap(context.get(), lender.slice().address(), CUPOLA_I32, 1, count_call, &released,
+                             &handle));
+    const Buffer<int> lent(handle);
+    each.wait(opened);
+    check(cupola_buffer_access(each.get(), handle, CUPOLA_ACCESS_READ));
+  }
+  EXPECT_EQ(released, 0);
+  gate.open();
+  for (const Stream& each : streams) each.synchronize();
+  EXPECT_EQ(released, kStreams);
+}
+
 TEST_F(Memory, PinsTheUsersMemoryUntilItsWorkIsDone) {
   std::vector<int> host = counting<int>(4096);
   std::atomic<int> released = 0;

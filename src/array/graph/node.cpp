@@ -1,6 +1,7 @@
 #include "array/graph/node.h"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 
 namespace cupola::array {
@@ -34,10 +35,23 @@ uint32_t own_weight(NodeKind kind) {
   }
 }
 
-void make_room_for_reader(Node& node) {
-  if (node.readers.size() < node.readers.capacity()) return;
-  forget_past_readers(node);
-  node.readers.reserve(std::max<size_t>(2 * node.readers.size(), 1));
+void add_to(NodeList& list, const std::shared_ptr<Node>& node) {
+  if (list.size() == list.capacity()) {
+    list.erase(std::remove_if(list.begin(), list.end(), std::mem_fn(&std::weak_ptr<Node>::expired)),
+               list.end());
+    list.reserve(2 * list.size());
+  }
+  list.emplace_back(node);
+}
+
+void make_room_for_reader(const std::shared_ptr<Node>& node) {
+  if (node->list_to_join != nullptr) {
+    add_to(*node->list_to_join, node);
+    node->list_to_join = nullptr;
+  }
+  if (node->readers.size() < node->readers.capacity()) return;
+  forget_past_readers(*node);
+  node->readers.reserve(2 * node->readers.size());
 }
 
 void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
@@ -57,7 +71,7 @@ void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands) {
 
     if (input.is_pending() && input.weight > 0)
       node->oldest_birth = std::min(node->oldest_birth, input.oldest_birth);
-    make_room_for_reader(input);
+    make_room_for_reader(operand.node);
     input.readers.emplace_back(node);
   }
   // The sum counts shared work once for each path to it.

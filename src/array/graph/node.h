@@ -54,6 +54,8 @@ struct IndexedAxis {
   static constexpr int64_t kUnchecked = -1;
 };
 
+using NodeList = boost::container::small_vector<std::weak_ptr<Node>, 1>;
+
 // A value in the graph of pending work. Once evaluated it drops its operands, and is `memory`. The lock of
 // its device's Engine guards all but `held`.
 struct Node : Immovable, std::enable_shared_from_this<Node> {
@@ -77,6 +79,9 @@ struct Node : Immovable, std::enable_shared_from_this<Node> {
 
   std::shared_ptr<Buffer> buffer;
   uint64_t address = 0;  // of element 0
+
+  // Its memory's list of the nodes that may have readers, while this one is not on it.
+  NodeList* list_to_join = nullptr;
 
   // The nodes that have this one as an operand, or had.
   boost::container::small_vector<std::weak_ptr<Node>, 2> readers;
@@ -111,7 +116,10 @@ Operand make_node(NodeKind kind, Type type, const Dims& shape, std::span<Operand
 // Replaces the operands of `node`, moving from those given.
 void connect(const std::shared_ptr<Node>& node, std::span<Operand> operands);
 // So that connecting one more reader to it needs no memory.
-void make_room_for_reader(Node& node);
+void make_room_for_reader(const std::shared_ptr<Node>& node);
+
+// Now and then it drops the nodes that are gone.
+void add_to(NodeList& list, const std::shared_ptr<Node>& node);
 
 Operand constant(Type type, uint64_t bits, const Dims& shape = {});
 

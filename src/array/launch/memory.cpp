@@ -35,10 +35,12 @@ void Memory::before_recording(Stream& stream, cupola_access access) {
 
 void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer,
                     backend::Address address) {
-  nodes_.erase(
-      std::remove_if(nodes_.begin(), nodes_.end(), [](const auto& other) { return other.expired(); }),
-      nodes_.end());
-  nodes_.emplace_back(node);
+  add_to(nodes_, node);
+  if (node->readers.empty()) {
+    node->list_to_join = &nodes_read_;
+  } else {
+    add_to(nodes_read_, node);
+  }
   node->kind = NodeKind::memory;
   node->buffer = std::move(buffer);
   node->address = address;
@@ -50,12 +52,18 @@ bool Memory::has_nodes() const {
   return std::any_of(nodes_.begin(), nodes_.end(), [](const auto& node) { return !node.expired(); });
 }
 
-std::vector<std::shared_ptr<Node>> Memory::held_readers() const {
+std::vector<std::shared_ptr<Node>> Memory::held_readers() {
   std::vector<std::shared_ptr<Node>> found;
-  for (const std::weak_ptr<Node>& weak : nodes_) {
+  for (const std::weak_ptr<Node>& weak : nodes_read_) {
     if (const std::shared_ptr<Node> node = weak.lock())
       std::ranges::move(array::held_readers(*node), std::back_inserter(found));
   }
+  const auto leaves = [&](const std::weak_ptr<Node>& weak) {
+    const std::shared_ptr<Node> node = weak.lock();
+    if (node != nullptr && node->readers.empty()) node->list_to_join = &nodes_read_;
+    return node == nullptr || node->readers.empty();
+  };
+  nodes_read_.erase(std::remove_if(nodes_read_.begin(), nodes_read_.end(), leaves), nodes_read_.end());
   return found;
 }
 

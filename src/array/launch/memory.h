@@ -19,7 +19,7 @@ class Memory final : public BufferWatcher {
   // Makes `node` this memory, from `address` on. It drops its operands.
   void attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer, backend::Address address);
   bool has_nodes() const;
-  std::vector<std::shared_ptr<Node>> held_readers() const;
+  std::vector<std::shared_ptr<Node>> held_readers();
 
   // Makes `stream` wait for the uses on other streams that conflict with this one.
   void order(Stream& stream, cupola_access access);
@@ -39,7 +39,9 @@ class Memory final : public BufferWatcher {
   const std::shared_ptr<Context>& context_;  // the buffer's
   Device& device_;
   const bool is_foreign_;
-  boost::container::small_vector<std::weak_ptr<Node>, 1> nodes_;
+  NodeList nodes_;
+  // Those that may have readers, so that a write need not visit all.
+  NodeList nodes_read_;
   std::shared_ptr<Timeline> writer_;
   // The other streams that have read it since, and so have waited for the writer.
   std::vector<std::shared_ptr<Timeline>> readers_;

@@ -106,7 +106,7 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   const Operand write = make_write(destination, std::move(value));
   // Nothing may fail once the write is queued.
   Operand written = destination;
-  if (redefined != nullptr) make_room_for_reader(*destination.node);
+  if (redefined != nullptr) make_room_for_reader(destination.node);
   session.write(write);
   if (is_source && destination.layout.count() == destination.node->count()) memory.doubts.forgive();
   if (redefined == nullptr || !redefined->is_pending()) return;

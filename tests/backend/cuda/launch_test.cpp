@@ -140,6 +140,26 @@ std::vector<fake::Node> nodes_of(const Graph& graph) {
   return fake::nodes_of(internal::get<void*>(cupola_graph_get_native, graph.get()));
 }
 
+TEST_F(DriverGraph, GivesEachStepOfRepeatedForksAndJoinsOneDependency) {
+  const Gpu gpu;
+  const Stream side(gpu.context);
+  const Event event(gpu.context);
+  Buffer<int> values(gpu.stream, 2);
+  const Graph graph = Graph::capture(gpu.stream, [&] {
+    for (int round = 0; round < 3; ++round) {
+      gpu.stream.record(event);
+      side.wait(event);
+      for (int step = 0; step < 2; ++step) fill(side, values, step);
+      side.record(event);
+      gpu.stream.wait(event);
+    }
+    fill(gpu.stream, values, 2);
+  });
+  std::vector<std::vector<size_t>> dependencies;
+  for (const fake::Node& node : nodes_of(graph)) dependencies.push_back(node.after);
+  EXPECT_EQ(dependencies, (decltype(dependencies){{}, {0}, {1}, {2}, {3}, {4}, {5}}));
+}
+
 TEST_F(DriverGraph, HasANodeForEachStepAndTheOrderThatEventsGave) {
   const Gpu gpu;
   const Stream side(gpu.context);
