@@ -1,7 +1,7 @@
 """The crate's raw declarations agree with the C headers.
 
-The names come from the C preprocessor, and not from the generator. A C++ program and a Rust program each print
-what their compiler makes of every name, in one notation, and the two must print the same.
+The names come from the C preprocessor, and not from the generator. A C++ program and a Rust program each
+print what their compiler makes of every name, in one notation, and the two must print the same.
 """
 
 import re

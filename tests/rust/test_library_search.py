@@ -85,10 +85,8 @@ class LibrarySearch(unittest.TestCase):
 
     def test_for_a_newer_abi_the_crate_is_too_old(self):
         message = self.refusal(CUPOLA_LIBRARY=self.stub(versioned("2.1.0", 2)))
-        self.assertIn(
-            f"this crate is too old for it: the library is 2.1.0 (ABI 2), and the crate is {self.crate_version}",
-            message,
-        )
+        versions = f"the library is 2.1.0 (ABI 2), and the crate is {self.crate_version}"
+        self.assertIn(f"this crate is too old for it: {versions}", message)
 
     def test_one_missing_function_is_too_old_with_its_name_and_both_versions(self):
         headers = "".join(path.read_text() for path in cargo.ROOT.glob("include/cupola/*.h"))

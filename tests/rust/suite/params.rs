@@ -125,6 +125,7 @@ fn only_exclusive_access_makes_a_writable_pointer() -> Result<()> {
     read_only(packed("f32*", shared.as_slice()));
     read_only(packed("f32*", (&buffer.as_slice_mut(),)));
     read_only(packed("f32*", (&(&mut buffer,),)));
+    #[allow(clippy::needless_borrows_for_generic_args)] // the outer borrow is what is tested
     read_only(packed("f32*", &mut &shared));
     Ok(())
 }

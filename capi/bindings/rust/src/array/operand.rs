@@ -35,7 +35,8 @@ operands! {
     Scalar => |&scalar| Scalar::to_arg(scalar);
     bool => |&value| Scalar::from(value).to_arg();
     i8, i16, i32, i64, isize => |&value| word_arg(sys::CUPOLA_ARG_INT, value as u64);
-    u8, u16, u32, u64, usize => |&value| word_arg(sys::CUPOLA_ARG_UINT, value as u64);
+    u8, u16, u32, usize => |&value| (value as u64).to_arg();
+    u64 => |&value| word_arg(sys::CUPOLA_ARG_UINT, value);
     f32 => |&value| f64::from(value).to_arg();
     f64 => |&value| word_arg(sys::CUPOLA_ARG_REAL, value.to_bits());
 }
