@@ -10,6 +10,7 @@ It needs no build system, so it also runs a bundle that was built elsewhere. It 
 """
 
 import argparse
+import io
 import os
 import re
 import subprocess
@@ -18,7 +19,7 @@ import tempfile
 import time
 import unittest
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
@@ -108,6 +109,25 @@ class Job:
         return tally
 
 
+@dataclass
+class CheckoutSuites:
+    """The unittest modules. They share builds and packages, so one process runs them all."""
+
+    modules: list[str]
+
+    def __str__(self) -> str:
+        return ", ".join(sorted({f"tests/{module.partition('.')[0]}" for module in self.modules}))
+
+    def run(self) -> Tally:
+        output = io.StringIO()
+        tests = unittest.defaultTestLoader.loadTestsFromNames(self.modules)
+        result = unittest.TextTestRunner(output).run(tests)
+        failed = len(result.failures) + len(result.errors)
+        passed = max(result.testsRun - failed - len(result.skipped), 0)
+        skips = Counter(reason for _, reason in result.skipped)
+        return Tally(passed, failed, skips, output.getvalue() if failed else "")
+
+
 def test_environment(build: Path) -> dict[str, str]:
     return {
         "CUPOLA_TEST_SOURCES": str(SOURCES),
@@ -161,8 +181,18 @@ def find_python_jobs(build: Path) -> Iterator[Job]:
             yield Job(build, module, device)
 
 
-def run_jobs(jobs: list[Job], workers: int) -> Tally:
-    def timed(job: Job) -> tuple[Tally, float]:
+def find_checkout_suites(only: str) -> list[CheckoutSuites]:
+    paths = [
+        path.relative_to(SOURCES)
+        for path in sorted(SOURCES.rglob("test_*.py"))
+        if path.parent.name != "python"
+    ]
+    modules = [".".join(path.with_suffix("").parts) for path in paths if re.search(only, str(path))]
+    return [CheckoutSuites(modules)] if modules else []
+
+
+def run_jobs(jobs: Sequence[Job | CheckoutSuites], workers: int) -> Tally:
+    def timed(job: Job | CheckoutSuites) -> tuple[Tally, float]:
         start = time.monotonic()
         return job.run(), time.monotonic() - start
 
@@ -175,23 +205,6 @@ def run_jobs(jobs: list[Job], workers: int) -> Tally:
                 print(tally.output.rstrip(), flush=True)
             total.add(tally)
     return total
-
-
-def run_python_tests(build: Path, only: str) -> Tally:
-    os.environ.update(test_environment(build))
-    sys.path.insert(0, str(SOURCES))
-    paths = [
-        path.relative_to(SOURCES)
-        for path in sorted(SOURCES.rglob("test_*.py"))
-        if path.parent.name != "python"
-    ]
-    names = [".".join(path.with_suffix("").parts) for path in paths if re.search(only, str(path))]
-    if not names:
-        return Tally()
-    result = unittest.TextTestRunner(sys.stdout).run(unittest.defaultTestLoader.loadTestsFromNames(names))
-    failed = len(result.failures) + len(result.errors)
-    passed = max(result.testsRun - failed - len(result.skipped), 0)
-    return Tally(passed, failed, Counter(reason for _, reason in result.skipped))
 
 
 def require_gpu(build: Path) -> None:
@@ -219,15 +232,15 @@ def main() -> None:
 
     builds = [build, *(path.resolve() for path in options.sanitized)]
     jobs = chain(find_python_jobs(build), *(find_jobs(each, options.gpu) for each in builds))
-    total = run_jobs(chosen(jobs), os.cpu_count() or 1)
+    os.environ.update(test_environment(build))
+    suites = [] if options.gpu else find_checkout_suites(options.only)
+    total = run_jobs([*suites, *chosen(jobs)], os.cpu_count() or 1)
     if options.gpu:
         paths = programs(build / "tests", "*-bench") + [
             SOURCES / "bench" / name for name in PYTHON_BENCHMARKS
         ]
         benchmarks = (Job(build, path, "cuda:0", plain=True) for path in paths)
         total.add(run_jobs(chosen(benchmarks), workers=1))
-    else:
-        total.add(run_python_tests(build, options.only))
 
     for reason, count in total.skips.most_common():
         print(f"{count} skipped because {reason}")

@@ -102,7 +102,7 @@ void Worker::run_until_closed() {
   std::unique_lock lock(mutex_);
   while (true) {
     posted_.wait(lock, [&] { return !pending_.empty() || closed_; });
-    if (pending_.empty()) return;
+    if (pending_.empty()) break;
     Task& task = pending_.front();
 
     lock.unlock();
@@ -115,6 +115,8 @@ void Worker::run_until_closed() {
     ++reached_;
     progressed_.notify_all();
   }
+  // An event may keep this worker for long after its stream has gone.
+  spare_.clear();
 }
 
 }  // namespace cupola::host
