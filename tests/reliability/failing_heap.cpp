@@ -41,7 +41,7 @@ void* allocate(size_t size) noexcept {
     const size_t number = counts.at(static_cast<size_t>(this_thread))++;
     if (const Visitor visit = visitor) visit(this_thread, number, hash_of_callers());
     if (std::pair(this_thread, number) == doomed && !failed.exchange(true)) {
-      backtrace(calls_of_failure->data(), calls_of_failure->size());
+      backtrace(calls_of_failure->data(), static_cast<int>(calls_of_failure->size()));
       return nullptr;
     }
   }
