@@ -30,6 +30,8 @@ SOURCES = Path(__file__).resolve().parent
 PYTHON_BENCHMARKS = ["arrays.py", "latency.py", "host_arrays.py"]
 RUST_SUITE = "tests/rust/suite"
 SECONDS_ALLOWED = 1200
+# A long program runs in parts, so that every core has work until the end.
+SHARDS = {"injection-test": 7}
 SANITIZER_OPTIONS = {
     # The driver maps memory where ASan keeps a gap. ASan misreads some of glibc's thread-local blocks.
     "ASAN_OPTIONS": "protect_shadow_gap=0:intercept_tls_get_addr=0:allocator_may_return_null=1",
@@ -61,10 +63,13 @@ class Job:
     device: str
     # An example or a benchmark, whose exit code is its verdict.
     plain: bool = False
+    shard: int = 0
+    shards: int = 1
 
     def __str__(self) -> str:
         root = SOURCES.parent if self.program.suffix == ".py" else self.build.parent
-        return f"{self.program.relative_to(root)} on {self.device}"
+        part = f", part {self.shard + 1} of {self.shards}" if self.shards > 1 else ""
+        return f"{self.program.relative_to(root)} on {self.device}{part}"
 
     def command(self, report: Path) -> list[str | Path]:
         if self.program == self.build / RUST_SUITE:
@@ -83,6 +88,8 @@ class Job:
             report = Path(scratch, "report.xml")
             environment = os.environ | SANITIZER_OPTIONS | test_environment(self.build)
             environment |= {"CUPOLA_DEVICE": self.device, "CUPOLA_CACHE_DIR": scratch}
+            if self.shards > 1:
+                environment |= {"GTEST_SHARD_INDEX": str(self.shard), "GTEST_TOTAL_SHARDS": str(self.shards)}
             try:
                 result = subprocess.run(
                     self.command(report),
@@ -165,7 +172,8 @@ def programs(folder: Path, pattern: str) -> list[Path]:
 
 def find_jobs(build: Path, gpu: bool) -> Iterator[Job]:
     for program in programs(build / "tests", "*-test"):
-        yield Job(build, program, "host")
+        shards = SHARDS.get(program.name, 1)
+        yield from (Job(build, program, "host", shard=shard, shards=shards) for shard in range(shards))
         if "conformance" in program.relative_to(build).parts:
             yield Job(build, program, "cuda:0")
     for device in ["host", "cuda:0"] if gpu else ["host"]:
