@@ -32,11 +32,14 @@ RUST_SUITE = "tests/rust/suite"
 SECONDS_ALLOWED = 1200
 # A long program runs in parts, so that every core has work until the end.
 SHARDS = {"injection-test": 7}
+# Both sanitizers misread a thread-local block that lies 16 bytes into a page, so they are not to look at any.
+COMMON_SANITIZER_OPTIONS = "intercept_tls_get_addr=0:allocator_may_return_null=1"
 SANITIZER_OPTIONS = {
-    # The driver maps memory where ASan keeps a gap. ASan misreads some of glibc's thread-local blocks.
-    "ASAN_OPTIONS": "protect_shadow_gap=0:intercept_tls_get_addr=0:allocator_may_return_null=1",
+    # The driver maps memory where ASan keeps a gap.
+    "ASAN_OPTIONS": f"{COMMON_SANITIZER_OPTIONS}:protect_shadow_gap=0",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
-    "TSAN_OPTIONS": "halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:allocator_may_return_null=1",
+    "TSAN_OPTIONS": f"{COMMON_SANITIZER_OPTIONS}:halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0"
+    f':suppressions="{SOURCES / "tsan.supp"}"',
 }
 
 
