@@ -25,9 +25,12 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
   World world("auto", true);
   const auto use_after = [&](uint64_t seed, size_t calls) {
     world.run(seed, 4, calls / 4);
-    const size_t threads = count_threads();
     world.clear();
-    await_threads(threads);
+    if (!on_gpu()) {
+      // A released stream's thread holds memory until it ends. This thread and that of `replays` stay.
+      await_threads(2);
+      EXPECT_EQ(count_threads(), 2);
+    }
     cupola_memory_stats stats = {sizeof stats};
     check(cupola_context_get_memory_stats(world.home, &stats));
     const struct mallinfo2 heap = mallinfo2();
