@@ -32,6 +32,8 @@ RUST_SUITE = "tests/rust/suite"
 SECONDS_ALLOWED = 1200
 # A long program runs in parts, so that every core has work until the end.
 SHARDS = {"injection-test": 7}
+# One takes all of a GPU's memory, and the other measures how much of it is free.
+ALONE_ON_A_GPU = {"runtime-test", "stress-test"}
 # Both sanitizers misread a thread-local block that lies 16 bytes into a page, so they are not to look at any.
 COMMON_SANITIZER_OPTIONS = "intercept_tls_get_addr=0:allocator_may_return_null=1"
 SANITIZER_OPTIONS = {
@@ -73,6 +75,9 @@ class Job:
         root = SOURCES.parent if self.program.suffix == ".py" else self.build.parent
         part = f", part {self.shard + 1} of {self.shards}" if self.shards > 1 else ""
         return f"{self.program.relative_to(root)} on {self.device}{part}"
+
+    def runs_alone(self) -> bool:
+        return self.device != "host" and self.program.name in ALONE_ON_A_GPU
 
     def command(self, report: Path) -> list[str | Path]:
         if self.program == self.build / RUST_SUITE:
@@ -242,10 +247,11 @@ def main() -> None:
         return [job for job in jobs if re.search(options.only, str(job))]
 
     builds = [build, *(path.resolve() for path in options.sanitized)]
-    jobs = chain(find_python_jobs(build), *(find_jobs(each, options.gpu) for each in builds))
+    jobs = chosen(chain(find_python_jobs(build), *(find_jobs(each, options.gpu) for each in builds)))
     os.environ.update(test_environment(build))
     suites = [] if options.gpu else find_checkout_suites(options.only)
-    total = run_jobs([*suites, *chosen(jobs)], os.cpu_count() or 1)
+    total = run_jobs([*suites, *(job for job in jobs if not job.runs_alone())], os.cpu_count() or 1)
+    total.add(run_jobs([job for job in jobs if job.runs_alone()], workers=1))
     if options.gpu:
         paths = programs(build / "tests", "*-bench") + [
             SOURCES / "bench" / name for name in PYTHON_BENCHMARKS
