@@ -12,7 +12,8 @@ struct DLManagedTensorVersioned;
 struct DLManagedTensor;
 
 /* Evaluates the array, and makes later work on `stream` wait for it: wrap the consumer's stream, and pass
-   that. The consumer calls the tensor's deleter once, on any thread, and the array is shared until then. */
+   that. The consumer calls the tensor's deleter once, on any thread, and the array is shared until then.
+   On a GPU the deleter never waits: a later call frees the memory. */
 CUPOLA_API cupola_status cupola_array_to_dlpack(cupola_stream stream, cupola_array array,
                                                 struct DLManagedTensorVersioned** out);
 

@@ -103,13 +103,10 @@ void recycle(Slot& slot) noexcept {
   if (!worn_out) std::swap(free.first, slot.link);
 }
 
-Deferral::Deferral() {
-  ++count_;
-  deferring = true;
-}
+Deferral::Deferral() : is_nested_(std::exchange(deferring, true)) { ++count_; }
 
 Deferral::~Deferral() {
-  deferring = false;
+  deferring = is_nested_;
   --count_;
 }
 

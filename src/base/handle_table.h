@@ -102,6 +102,7 @@ class Deferral : Immovable {
  private:
   [[gnu::cold]] static bool is_on_this_thread();
   [[gnu::visibility("hidden")]] static inline constinit std::atomic<size_t> count_ = 0;
+  const bool is_nested_;
 };
 void run_deferred() noexcept;
 

@@ -5,7 +5,7 @@ import weakref
 
 import numpy as np
 import pytest
-from support import assert_same, counting
+from support import assert_same, counting, quiet_output
 
 import cupola
 
@@ -209,6 +209,40 @@ def test_a_launch_holds_a_tensor_until_its_work_is_done(torch, gpu):
         assert torch.cuda.memory_allocated() == before + (4 << 20)
         stream.synchronize()
     assert torch.cuda.memory_allocated() == before
+
+
+def test_a_pytorch_graph_records_a_launch_and_outlives_refused_array_work(torch, gpu):
+    bump = gpu.compile("__global__ void bump(float* x) { x[threadIdx.x] += 1; }").kernel("bump")
+    side, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(side), gpu.wrap_stream(side.cuda_stream):
+        tensor = torch.zeros(4, device="cuda")
+        x = cupola.from_dlpack(tensor)
+        with torch.cuda.graph(graph, stream=side):
+            tensor *= 2
+            bump.launch(1, 4, x)
+            bump.launch(1, 2, tensor)
+            with pytest.raises(cupola.Error, match="owner is capturing it"):
+                (x + 1).eval()
+        for _ in range(3):
+            graph.replay()
+        assert (x + 1).tolist() == [15, 15, 8, 8]
+
+
+@pytest.mark.usefixtures("cupy")
+def test_cupy_drops_an_export_while_a_callback_waits_for_python():
+    script = """
+import faulthandler, time, cupola, cupy
+faulthandler.dump_traceback_later(30, exit=True)
+context = cupola.default_context()
+theirs = cupy.from_dlpack(cupola.asarray(context.buffer("i32", 4, memory="plain")))
+context.synchronize()
+stream = context.stream()
+stream.add_callback(lambda: print(time.sleep(0.2) or "called"))
+del theirs
+stream.synchronize()
+print(context.stats().bytes_in_use)
+"""
+    assert quiet_output(script) == "called\n0\n"
 
 
 def test_cupy_shares_by_both_protocols(cupy, gpu):

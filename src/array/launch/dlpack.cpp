@@ -55,13 +55,28 @@ struct Export : Immovable {
       : node(std::move(exported)), layout(std::move(viewed)) {
     ++Memory::of(*node).exports;
   }
-  ~Export() { --Memory::of(*node).exports; }
+  ~Export() { stop_sharing(); }
 
+  void stop_sharing() {
+    if (std::exchange(is_sharing, false)) --Memory::of(*node).exports;
+  }
+
+  bool is_sharing = true;
   const std::shared_ptr<Node> node;
   Layout layout;
   DLManagedTensorVersioned versioned{};
   DLManagedTensor unversioned{};
 };
+
+// A consumer may hold its language's lock, as CuPy does. To free memory a GPU's driver may wait for every
+// stream, and so for a callback that needs that lock. So there a later call frees it.
+void delete_export(Export::Handle handle) {
+  std::optional<handle_table::Deferral> deferral;
+  const Pinned<Export> exported = lookup<Export>(handle);
+  exported->stop_sharing();
+  if (exported->node->buffer->device().is_gpu()) deferral.emplace();
+  release<Export>(handle);
+}
 
 Type type_of(const DLTensor& tensor, uint64_t flags) {
   const auto* found = std::ranges::find_if(kTypeCodes, [&](const TypeCode& entry) {
@@ -131,7 +146,7 @@ Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) 
                     .type_lanes = 1,
                     .shape = layout.shape.begin(),
                     .strides = layout.strides.begin()};
-  managed.deleter = [](Managed* self) { quietly([&] { release<Export>(self->manager); }); };
+  managed.deleter = [](Managed* self) { quietly([&] { delete_export(self->manager); }); };
   managed.manager = publish(exported);
   return managed;
 }
@@ -155,6 +170,7 @@ cupola_array import_from(Stream& stream, Managed& managed, uint64_t flags) {
   const auto give_back = [](void* user) {
     auto* borrowed = static_cast<Managed*>(user);
     if (borrowed->deleter != nullptr) borrowed->deleter(borrowed);
+    handle_table::run_deferred();  // the tensor may be one of Cupola's own
   };
   buffer->release_notice().set(give_back, &managed);
   return handle;

@@ -24,6 +24,11 @@ void Memory::before_use(Stream& stream, cupola_access access) {
     const Engine::Lock lock(device_);
     return order(stream, access);
   }
+  // The owner's replays are unseen writes, which only arrays over shared memory expect.
+  if (is_shared() && stream.queue().captured_by_owner()) {
+    const Engine::Lock lock(device_);
+    return order(stream, access);
+  }
   Session session(stream);
   if (access == CUPOLA_ACCESS_WRITE) session.evaluate_readers(*this);
   order(stream, access);

@@ -74,7 +74,9 @@ std::shared_ptr<Array> from_slice(Stream& stream, const cupola_slice& slice, con
 std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>& buffer,
                                    backend::Address address, Type type, int64_t count, Layout layout,
                                    bool read_only) {
-  const Session session(stream);
+  // It queues no array work, so a stream that its owner captures will do.
+  stream.device().require_usable();
+  const Engine::Lock lock(stream.device());
   const bool is_new = buffer->watcher() == nullptr;
   Memory& memory = Memory::of(*buffer);
   if (is_new) memory.order(stream, CUPOLA_ACCESS_WRITE);

@@ -100,6 +100,20 @@ TEST_F(Wrapped, MemoryIsGivenBackOnceItsWorkIsDoneAndNeverFreed) {
   EXPECT_REFUSED(INVALID_VALUE, "not memory that a GPU can reach", wrap_buffer(gpu.context, address, 4));
 }
 
+TEST_F(Wrapped, MemoryThatWasExportedIsFreedByTheCallAfterItsDeleter) {
+  const Gpu gpu;
+  Buffer<int> buffer(gpu.stream, 4, CUPOLA_MEMORY_PLAIN);
+  const uint64_t address = address_of(buffer);
+  DLManagedTensorVersioned* tensor = Array::from_slice(gpu.stream, buffer, {4}).to_dlpack();
+  buffer = {};
+  fake::take_calls();
+  // DLPack puts the deleter after the version and the manager.
+  reinterpret_cast<void (**)(DLManagedTensorVersioned*)>(tensor)[2](tensor);
+  EXPECT_THAT(fake::take_calls(), testing::IsEmpty());
+  gpu.poll();
+  EXPECT_FALSE(fake::is_allocated(address));
+}
+
 TEST_F(Wrapped, HostMemoryIsPinnedOnceUntilItsRelease) {
   const Gpu gpu;
   std::array memory = {1, 2};
@@ -142,6 +156,26 @@ TEST_F(Wrapped, StreamThatItsOwnerCapturesTakesLaunchesAndRefusesWhatCannotBeRec
   EXPECT_REFUSED(INVALID_STATE, "owner", ones(stream, CUPOLA_I32, 4).eval());
   capture.end();
   EXPECT_OK(stream.synchronize());
+}
+
+TEST_F(Wrapped, StreamThatItsOwnerCapturesLaunchesOnAnArrayOnlyIfItsMemoryIsShared) {
+  const OwnersCapture capture;
+  const Stream& stream = capture.stream;
+  const uint64_t address = fake::allocate(0, 16);
+  {
+    Buffer<int> theirs = wrap_buffer(capture.gpu.context, address, 4);
+    Buffer<int> own(stream, 4);
+    Array lazy = Array::from_slice(stream, own, {4});
+    capture.begin();
+    Array shared = Array::from_slice(stream, theirs, {4});
+    EXPECT_OK(launch(capture.gpu.touch, {stream, 1, 1}, shared));
+    EXPECT_REFUSED(INVALID_STATE, "array work", launch(capture.gpu.touch, {stream, 1, 1}, lazy));
+    EXPECT_REFUSED(INVALID_STATE, "array work", shared + 1);
+    EXPECT_EQ(fake::take_launches().size(), 1);
+    capture.end();
+  }
+  stream.synchronize();
+  fake::deallocate(address);
 }
 
 TEST_F(Wrapped, StreamThatItsOwnerCapturesPutsOffFreesUntilTheEnd) {
