@@ -12,7 +12,7 @@ enum {
   CUPOLA_MEMORY_POOL = 0,
   /* cuMemAlloc's, which CUDA-aware MPI needs. The driver may wait for the device to allocate or free it. */
   CUPOLA_MEMORY_PLAIN = 1,
-  /* Page-locked host memory. Kernels can use it, and cupola_copy to or from it does not wait. */
+  /* Page-locked host memory. Kernels can use it, and cupola_copy between it and the device does not wait. */
   CUPOLA_MEMORY_PINNED = 2,
   /* Wrapped memory or a module's variable: reported, and never asked for. */
   CUPOLA_MEMORY_FOREIGN = 3
@@ -37,7 +37,8 @@ CUPOLA_API cupola_status cupola_buffer_create(cupola_stream stream, cupola_type 
 CUPOLA_API cupola_status cupola_buffer_create_in(cupola_stream stream, cupola_memory_kind memory,
                                                  cupola_type type, size_t count, cupola_buffer* out);
 
-/* Does not wait. The memory is reused once each stream that used it has passed this point. */
+/* The memory is reused once each stream that used it has passed this point. Pool memory needs no wait. To
+   free any other kind, now or in a later call, a GPU's driver waits for the device. */
 CUPOLA_API cupola_status cupola_buffer_release(cupola_buffer buffer);
 
 CUPOLA_API cupola_status cupola_buffer_get_info(cupola_buffer buffer, cupola_buffer_info* info);

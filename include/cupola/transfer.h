@@ -13,7 +13,8 @@ CUPOLA_API cupola_status cupola_upload(cupola_stream stream, const cupola_slice*
 CUPOLA_API cupola_status cupola_download(cupola_stream stream, void* destination, size_t size,
                                          const cupola_slice* source);
 
-/* The slices have one type and one length, and do not overlap. Either may be pinned memory. Does not wait. */
+/* The slices have one type and one length, and do not overlap. Either may be pinned memory. Does not wait,
+   unless both are: a GPU's driver then waits for the stream. */
 CUPOLA_API cupola_status cupola_copy(cupola_stream stream, const cupola_slice* destination,
                                      const cupola_slice* source);
 
@@ -21,7 +22,8 @@ CUPOLA_API cupola_status cupola_copy(cupola_stream stream, const cupola_slice* d
 CUPOLA_API cupola_status cupola_copy_between_devices(cupola_stream stream, const cupola_slice* destination,
                                                      const cupola_slice* source);
 
-/* Sets every element to `value`: a scalar of the slice's type, an untyped constant, or an element's bytes. */
+/* Sets every element to `value`: a scalar of the slice's type, an untyped constant, or an element's bytes.
+   On pinned memory, a value that is not one word repeated makes a GPU's driver wait for the stream. */
 CUPOLA_API cupola_status cupola_fill(cupola_stream stream, const cupola_slice* destination,
                                      const cupola_arg* value);
 

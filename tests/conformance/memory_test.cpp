@@ -99,6 +99,23 @@ TEST_F(Memory, TakesBackAnotherPoolsMemoryWhenItRunsOut) {
   EXPECT_OK(Buffer<char>(stream, most, CUPOLA_MEMORY_PLAIN));
 }
 
+TEST_F(Memory, OfAReleasedContextGoesBackToTheDevice) {
+  SKIP_UNLESS_GPU();
+  const size_t before = context.memory_stats().device_free;
+  for (const bool is_busy : {false, true}) {
+    std::optional<Gate> gate;
+    {
+      const Stream other{Context("auto")};
+      if (is_busy) gate.emplace(other);
+      const Buffer<char> buffer(other, before / 4);
+      EXPECT_LE(context.memory_stats().device_free, before / 4 * 3 + 256 * kMebibyte);
+    }
+    gate.reset();
+    if (is_busy) context.trim();
+    EXPECT_GE(context.memory_stats().device_free + 256 * kMebibyte, before) << is_busy;
+  }
+}
+
 TEST_F(Memory, ReusesMemoryOnlyAfterEveryStreamHasPassedItsUse) {
   const Kernel add = kernel_of(kAddSource);
   const Stream slow(context);

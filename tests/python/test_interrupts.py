@@ -47,7 +47,7 @@ def test_an_interrupt_during_a_wait_arrives_and_leaves_all_usable(wait):
         time.sleep(0.05)
 
     with context.stream() as stream:
-        x, values = cupola.asarray([1, 2, 3]), np.zeros(4)
+        x, values = cupola.asarray([1, 2, 3]), np.zeros(4, np.int32)
         lent, buffer = weakref.ref(values), context.register(values)
         stream.add_callback(interrupt)
         buffer.fill(1)

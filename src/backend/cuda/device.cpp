@@ -86,7 +86,8 @@ class Device final : public backend::Device {
         compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
                                    .architecture = 10 * info().compute_major + info().compute_minor})),
         context_(open_context()),
-        cublas_(context_) {}
+        cublas_(context_),
+        pools_(context_) {}
 
   const PrimaryContext& context() const { return context_; }
 
@@ -107,7 +108,7 @@ class Device final : public backend::Device {
     if (gpu_.attribute(kDeviceHasPools) == 0) {
       fail(CUPOLA_ERROR_UNSUPPORTED, info().name, " has no stream-ordered memory pools, which Cupola needs");
     }
-    return cuda::create_pool(context_, create_queue(0));
+    return pools_.lend(create_queue(0));
   }
 
   std::optional<Address> allocate(PlainMemory kind, size_t size) override {
@@ -214,6 +215,7 @@ class Device final : public backend::Device {
   std::unique_ptr<backend::Compiler> compiler_;
   PrimaryContext context_;
   Cublas cublas_;
+  Pools pools_;
 };
 
 }  // namespace

@@ -210,7 +210,6 @@ struct HostNodeParams {
   X(event_synchronize, cuEventSynchronize, 2000, (EventHandle))                                          \
   X(event_elapsed_time, cuEventElapsedTime, 2000, (float*, EventHandle, EventHandle))                    \
   X(pool_create, cuMemPoolCreate, 11020, (PoolHandle*, const PoolProperties*))                           \
-  X(pool_destroy, cuMemPoolDestroy, 11020, (PoolHandle))                                                 \
   X(pool_set_attribute, cuMemPoolSetAttribute, 11020, (PoolHandle, int, void*))                          \
   X(pool_get_attribute, cuMemPoolGetAttribute, 11020, (PoolHandle, int, void*))                          \
   X(pool_trim, cuMemPoolTrimTo, 11020, (PoolHandle, size_t))                                             \

@@ -2,28 +2,32 @@
 
 #include "backend/cuda/device.h"
 #include "backend/cuda/queue.h"
+#include "base/error.h"
 
 namespace cupola::cuda {
-namespace {
 
 using backend::Address;
 using Relaxed = PrimaryContext::Relaxed;
 
-class MemoryPool final : public backend::MemoryPool {
+class Pools::Loan final : public backend::MemoryPool {
  public:
-  MemoryPool(const PrimaryContext& context, std::unique_ptr<backend::Queue> idle_queue)
-      : context_(context), idle_queue_(std::move(idle_queue)) {
-    const Relaxed relaxed(context);
-    const PoolProperties properties{.allocation_type = kAllocationPinned,
-                                    .location = {kLocationDevice, context.device()}};
-    context.call(&Driver::pool_create, &pool_, &properties);
+  Loan(Pools& lender, std::unique_ptr<backend::Queue> idle_queue)
+      : lender_(lender),
+        context_(lender.context_),
+        idle_queue_(std::move(idle_queue)),
+        node_(lender.take()),
+        pool_(node_.front()) {}
+  ~Loan() override {
+    // Memory whose free is still queued goes back at a later synchronization.
+    quietly([&] { keep_freed_memory(0); });
+    quietly([&] { Loan::trim(0); });
+    lender_.give_back(node_);
   }
-  ~MemoryPool() override { context_.dispose(&Driver::pool_destroy, pool_); }
 
-  // By default a pool gives everything back at each synchronization.
-  void keep_freed_memory() {
-    uint64_t threshold = UINT64_MAX;
-    context_.call(&Driver::pool_set_attribute, pool_, kPoolReleaseThreshold, &threshold);
+  // A pool gives back what it has past this at each synchronization.
+  void keep_freed_memory(uint64_t bytes) {
+    const Relaxed relaxed(context_);
+    context_.call(&Driver::pool_set_attribute, pool_, kPoolReleaseThreshold, &bytes);
   }
 
   std::optional<Address> allocate(size_t size, backend::Queue& queue) override {
@@ -61,18 +65,35 @@ class MemoryPool final : public backend::MemoryPool {
   }
 
  private:
+  Pools& lender_;
   const PrimaryContext& context_;
   std::unique_ptr<backend::Queue> idle_queue_;
-  PoolHandle pool_ = nullptr;
+  List node_;
+  PoolHandle pool_;
 };
 
-}  // namespace
-
-std::unique_ptr<backend::MemoryPool> create_pool(const PrimaryContext& context,
-                                                 std::unique_ptr<backend::Queue> idle_queue) {
-  auto pool = std::make_unique<MemoryPool>(context, std::move(idle_queue));
-  pool->keep_freed_memory();
+std::unique_ptr<backend::MemoryPool> Pools::lend(std::unique_ptr<backend::Queue> idle_queue) {
+  auto pool = std::make_unique<Loan>(*this, std::move(idle_queue));
+  pool->keep_freed_memory(UINT64_MAX);
   return pool;
+}
+
+Pools::List Pools::take() {
+  List pool;
+  if (const std::scoped_lock lock(mutex_); !spare_.empty()) {
+    pool.splice(pool.end(), spare_, spare_.begin());
+    return pool;
+  }
+  const Relaxed relaxed(context_);
+  const PoolProperties properties{.allocation_type = kAllocationPinned,
+                                  .location = {kLocationDevice, context_.device()}};
+  context_.call(&Driver::pool_create, &pool.emplace_back(), &properties);
+  return pool;
+}
+
+void Pools::give_back(List& pool) noexcept {
+  const std::scoped_lock lock(mutex_);
+  spare_.splice(spare_.begin(), pool);
 }
 
 }  // namespace cupola::cuda

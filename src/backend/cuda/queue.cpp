@@ -30,7 +30,12 @@ class Event final : public backend::Event {
 
   double milliseconds_since(backend::Event& start) override {
     float milliseconds = 0;
-    context_.call(&Driver::event_elapsed_time, &milliseconds, handle_of(start), event_);
+    // Another thread may have recorded either again since the caller waited for it.
+    while (!context_.call_unless(kNotReady, &Driver::event_elapsed_time, &milliseconds, handle_of(start),
+                                 event_)) {
+      start.synchronize();
+      synchronize();
+    }
     return milliseconds;
   }
 

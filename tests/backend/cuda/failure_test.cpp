@@ -100,10 +100,10 @@ size_t count_live_objects() {
   return total;
 }
 
-// Whether the call frees an object, or binds the context for one that does.
+// Whether the call frees an object or retires a pool, or binds the context for one that does.
 bool serves_a_release(const Calls& calls, size_t index) {
   while (calls.at(index) == "cuCtxGetCurrent" || calls.at(index) == "cuCtxPushCurrent") ++index;
-  return std::ranges::any_of(std::array{"Destroy", "Free", "Unload", "Unregister"},
+  return std::ranges::any_of(std::array{"Destroy", "Free", "Unload", "Unregister", "PoolSetAttribute"},
                              [&](const char* word) { return calls[index].find(word) != std::string::npos; });
 }
 
@@ -137,6 +137,11 @@ TEST(FailedCall, GivesAStatusOrIsMadeUpForAndLeaksOnlyWhatItWouldHaveFreed) {
         not_failed.erase(*call);
       }
     }
+    // A pool is made only while every earlier one is taken.
+    const Workload take_two_pools = [] {
+      const std::array contexts = {Context("cuda:0"), Context("cuda:0")};
+    };
+    not_failed.erase(run_despite(take_two_pools, {.call = "cuMemPoolCreate"}).value_or(""));
     for (const Workload workload :
          {use_one_of_each, queue_and_capture_each_command, ask_questions, borrow_and_share}) {
       for (const std::string& call : sweep(workload)) not_failed.erase(call);

@@ -146,6 +146,28 @@ TEST_F(Pool, KeepsFreedMemoryAcrossSynchronizationUntilItIsTrimmed) {
   EXPECT_EQ(gpu.context.memory_stats().device_free, fake::kDeviceBytes);
 }
 
+TEST_F(Pool, IsEmptiedForTheNextContextAndNeverDestroyed) {
+  const Gpu observer;
+  EXPECT_OK(Bytes(Gpu().stream, 8 * kMiB));
+  EXPECT_EQ(observer.context.memory_stats().device_free, fake::kDeviceBytes);
+  const auto calls = calls_of([] { EXPECT_EQ(Context("cuda:0").memory_stats().held, 0); });
+  EXPECT_THAT(calls, Each(Not(testing::AnyOf("cuMemPoolCreate", "cuMemPoolDestroy"))));
+}
+
+TEST_F(Pool, GivesBackMemoryWhoseFreeOutlastsItsContext) {
+  const Gpu observer;
+  fake::Hold busy;
+  {
+    const Stream stream{Context("cuda:0")};
+    busy = hold(stream);
+    EXPECT_OK(Bytes(stream, 8 * kMiB));
+  }
+  EXPECT_EQ(observer.context.memory_stats().device_free, fake::kDeviceBytes - 8 * kMiB);
+  busy.reset();
+  observer.stream.synchronize();
+  EXPECT_EQ(observer.context.memory_stats().device_free, fake::kDeviceBytes);
+}
+
 TEST_F(Pool, FinishesFreesAndTrimsEveryContextBeforeItGivesUp) {
   const Gpu gpu;
   const Gpu sibling;

@@ -26,6 +26,15 @@ TEST_F(Streams, KeepEventsAndCallbacksPendingWhileTheyAreBusy) {
   EXPECT_EQ(calls, 1);
 }
 
+TEST_F(Streams, TimeAnEventThatIsRecordedAgainBetweenTheWaitAndTheReading) {
+  const Gpu gpu;
+  const Event event(gpu.context);
+  gpu.stream.record(event);
+  fake::fail({.call = "cuEventElapsedTime", .result = cuda::kNotReady});
+  EXPECT_EQ(event.elapsed_ms(event), 0);
+  EXPECT_EQ(fake::stop_failing(), "cuEventElapsedTime");
+}
+
 TEST_F(Streams, KeepACallbackAwayFromTheDriver) {
   const Gpu gpu;
   struct Captured {

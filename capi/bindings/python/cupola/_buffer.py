@@ -133,7 +133,10 @@ class Slice:
         return view
 
     def copy_from(self, source: Slice, stream: Stream | None = None) -> Self:
-        """Copies a slice of the same type and length, which may be on another GPU. It does not wait."""
+        """Copies a slice of the same type and length, which may be on another GPU.
+
+        It does not wait, unless both are pinned memory of a GPU.
+        """
         expect(source, Slice, "source")
         copy = api.copy if source.context._device is self.context._device else api.copy_between_devices
         copy(handle_of(stream, self.context), self._raw, source._raw)

@@ -32,8 +32,8 @@ c_enum! {
 
 /// Device memory that holds elements of `T`.
 ///
-/// Any stream of the device may use a new buffer at once. Dropping it does not wait: the memory is
-/// reused once each stream that used it has passed that point.
+/// Any stream of the device may use a new buffer at once. After it is dropped, the memory is
+/// reused once each stream that used it has passed that point. For pool memory that takes no wait.
 #[derive(Debug)]
 pub struct Buffer<T: Element> {
     handle: Handle<sys::cupola_buffer_s>,

@@ -28,7 +28,7 @@ impl Stream {
         receive(destination, |to, size| unsafe { call!(cupola_download(self.as_raw(), to, size, &from)) })
     }
 
-    /// Copies on one device; the lengths must be equal. Does not wait.
+    /// Copies on one device; the lengths must be equal. Does not wait, unless both are pinned.
     pub fn copy<'a, 'b, T: Element>(
         &self,
         destination: impl Into<SliceMut<'a, T>>,
@@ -49,7 +49,7 @@ impl Stream {
         unsafe { call!(cupola_copy_between_devices(self.as_raw(), &to, &from)) }
     }
 
-    /// Sets every element. Does not wait.
+    /// Sets every element. Does not wait, except for some fills of pinned memory.
     pub fn fill<'a, T: Element>(&self, destination: impl Into<SliceMut<'a, T>>, value: T) -> Result<()> {
         let to = destination.into().as_raw();
         let value = bytes_arg(bytes_of(slice::from_ref(&value)), 1);

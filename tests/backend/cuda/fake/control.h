@@ -69,7 +69,8 @@ std::vector<std::string> take_misuses();
 // While it is off, a launch's shape is checked and the launch is forgotten, so that it allocates nothing.
 void set_recording(bool on);
 
-// Counts by kind: stream, event, pool, allocation, module, graph, executable graph.
+// Counts by kind: stream, event, pool, allocation, module, graph, executable graph. A pool counts while it
+// keeps freed memory.
 std::map<std::string, size_t> live_objects();
 bool is_allocated(uint64_t address);
 int priority_of(void* stream);

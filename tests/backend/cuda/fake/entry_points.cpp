@@ -1,6 +1,7 @@
 // What the library exports, and what every call goes through: the record, and the failures that tests ask
 // for.
 #include <dlfcn.h>
+#include <algorithm>
 
 #include <cstdio>
 #include <cstdlib>
@@ -200,9 +201,10 @@ std::vector<std::string> take_misuses() {
 std::map<std::string, size_t> live_objects() {
   const auto lock = lock_state();
   const State& now = state();
+  const auto keeps_memory = [](const auto& pool) { return pool.second->release_threshold > 0; };
   return {{"stream", now.streams.all().size()},
           {"event", now.events.all().size()},
-          {"pool", now.pools.all().size()},
+          {"pool", static_cast<size_t>(std::ranges::count_if(now.pools.all(), keeps_memory))},
           {"allocation", now.allocations.size()},
           {"module", now.modules.all().size()},
           {"graph", now.graphs.all().size()},

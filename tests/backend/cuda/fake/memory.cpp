@@ -113,8 +113,6 @@ void api::pool_create(PoolHandle* pool, const PoolProperties* properties) {
   *pool = state().pools.add({properties->location.id});
 }
 
-void api::pool_destroy(PoolHandle pool) { require_current(state().pools.remove(pool)->device); }
-
 void api::pool_set_attribute(PoolHandle pool, int attribute, void* value) {
   require(attribute == kPoolReleaseThreshold, "the fake driver cannot set that attribute");
   current_pool(pool)->release_threshold = *static_cast<uint64_t*>(value);
