@@ -1,5 +1,6 @@
 #include <numeric>
 #include <span>
+#include <thread>
 
 #include "conformance/fixture.h"
 #include "conformance/gate.h"
@@ -111,8 +112,13 @@ TEST_F(Memory, OfAReleasedContextGoesBackToTheDevice) {
       EXPECT_LE(context.memory_stats().device_free, before / 4 * 3 + 256 * kMebibyte);
     }
     gate.reset();
-    if (is_busy) context.trim();
-    EXPECT_GE(context.memory_stats().device_free + 256 * kMebibyte, before) << is_busy;
+    const auto is_back = [&] { return context.memory_stats().device_free + 256 * kMebibyte >= before; };
+    // Nothing is left through which to wait for the released stream.
+    for (int tries = 0; is_busy && tries < 1000 && !is_back(); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      context.trim();
+    }
+    EXPECT_TRUE(is_back()) << is_busy;
   }
 }
 

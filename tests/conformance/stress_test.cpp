@@ -11,6 +11,15 @@ namespace {
 
 using Stress = OnDevice;
 
+// A device keeps a pool for each context that was alive at once, and the driver gives each much of the heap.
+void reach_the_peak_of_pools() {
+  constexpr size_t kMoreThanAWorldHolds = 128;
+  std::vector<Buffer<int>> buffers;
+  std::vector<Stream> streams;
+  while (buffers.size() < kMoreThanAWorldHolds)
+    buffers.emplace_back(streams.emplace_back(Context("auto")), 1);
+}
+
 TEST_F(Stress, GivesEightThreadsOfRandomCallsAStatusOrARightResult) {
   for (const uint64_t seed : {1, 2}) World("auto", true).run(seed, 8, 4000);
 }
@@ -22,6 +31,7 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
   struct Use {
     ptrdiff_t heap, device, files;
   };
+  if (on_gpu()) reach_the_peak_of_pools();
   World world("auto", true);
   const auto use_after = [&](uint64_t seed, size_t calls) {
     world.run(seed, 4, calls / 4);

@@ -203,6 +203,8 @@ def test_an_autograd_function_on_two_kernels_passes_gradcheck(torch, gpu):
 
 def test_a_launch_holds_a_tensor_until_its_work_is_done(torch, gpu):
     slow = gpu.compile(SLOW).kernel("slow")
+    gc.collect()
+    gpu.trim()  # gives back the tensors of earlier tests
     before = torch.cuda.memory_allocated()
     with gpu.stream() as stream:
         slow.launch(1, 1, torch.empty(1 << 20, device="cuda"))

@@ -18,9 +18,9 @@ class Pools::Loan final : public backend::MemoryPool {
         node_(lender.take()),
         pool_(node_.front()) {}
   ~Loan() override {
-    // Memory whose free is still queued goes back at a later synchronization.
+    // Memory whose free is still queued goes back at a later synchronization or trim.
     quietly([&] { keep_freed_memory(0); });
-    quietly([&] { Loan::trim(0); });
+    quietly([&] { trim_own(0); });
     lender_.give_back(node_);
   }
 
@@ -54,9 +54,8 @@ class Pools::Loan final : public backend::MemoryPool {
   }
 
   void trim(size_t bytes_to_keep) override {
-    idle_queue_->synchronize();  // the pool releases only what the host has seen freed
-    const Relaxed relaxed(context_);
-    context_.call(&Driver::pool_trim, pool_, bytes_to_keep);
+    trim_own(bytes_to_keep);
+    lender_.empty_spares();
   }
 
   void share_with(backend::Device& peer) override {
@@ -65,6 +64,12 @@ class Pools::Loan final : public backend::MemoryPool {
   }
 
  private:
+  void trim_own(size_t bytes_to_keep) {
+    idle_queue_->synchronize();  // the pool releases only what the host has seen freed
+    const Relaxed relaxed(context_);
+    context_.call(&Driver::pool_trim, pool_, bytes_to_keep);
+  }
+
   Pools& lender_;
   const PrimaryContext& context_;
   std::unique_ptr<backend::Queue> idle_queue_;
@@ -89,6 +94,12 @@ Pools::List Pools::take() {
                                   .location = {kLocationDevice, context_.device()}};
   context_.call(&Driver::pool_create, &pool.emplace_back(), &properties);
   return pool;
+}
+
+void Pools::empty_spares() {
+  const std::scoped_lock lock(mutex_);
+  const Relaxed relaxed(context_);
+  for (PoolHandle pool : spare_) context_.call(&Driver::pool_trim, pool, size_t{0});
 }
 
 void Pools::give_back(List& pool) noexcept {

@@ -23,6 +23,7 @@ class Pools : Immovable {
   using List = std::list<PoolHandle>;
 
   List take();
+  void empty_spares();
   void give_back(List& pool) noexcept;
 
   const PrimaryContext& context_;
