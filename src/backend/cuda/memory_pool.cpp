@@ -92,7 +92,10 @@ Pools::List Pools::take() {
   const Relaxed relaxed(context_);
   const PoolProperties properties{.allocation_type = kAllocationPinned,
                                   .location = {kLocationDevice, context_.device()}};
-  context_.call(&Driver::pool_create, &pool.emplace_back(), &properties);
+  if (!context_.call_unless(kOutOfMemory, &Driver::pool_create, &pool.emplace_back(), &properties)) {
+    fail(CUPOLA_ERROR_OUT_OF_MEMORY,
+         "the driver has no room for another memory pool, and each context needs one; release some contexts");
+  }
   return pool;
 }
 

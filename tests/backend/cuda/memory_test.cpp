@@ -154,6 +154,15 @@ TEST_F(Pool, IsEmptiedForTheNextContextAndNeverDestroyed) {
   EXPECT_THAT(calls, Each(Not(testing::AnyOf("cuMemPoolCreate", "cuMemPoolDestroy"))));
 }
 
+TEST_F(Pool, ThatTheDriverHasNoRoomForIsBlamedOnTheContexts) {
+  std::vector<Context> contexts;
+  fake::fail({.call = "cuMemPoolCreate", .result = cuda::kOutOfMemory});
+  const auto take_every_spare_pool = [&] {
+    while (contexts.size() < 1000) contexts.emplace_back("cuda:0");
+  };
+  EXPECT_REFUSED(OUT_OF_MEMORY, "release some contexts", take_every_spare_pool());
+}
+
 TEST_F(Pool, GivesBackMemoryWhoseFreeOutlastsItsContext) {
   const Gpu observer;
   fake::Hold busy;
