@@ -8,8 +8,8 @@ backend::Address ReportSlots::take() {
   constexpr size_t kSlotBytes = 2 * sizeof(int64_t);
   constexpr size_t kSlabBytes = size_t{64} << 10;
   const std::scoped_lock lock(mutex_);
-  for (; !in_flight_.empty() && in_flight_.front().second->done(); in_flight_.pop_front())
-    free_.push_back(in_flight_.front().first);
+  // A query slows a small gather down, so the latest, which is seldom done, is not asked.
+  collect(1);
   if (free_.empty()) {
     free_.reserve(kSlabBytes / kSlotBytes);
     const auto slab = device_.backend().allocate(backend::PlainMemory::pinned, kSlabBytes);
@@ -22,13 +22,20 @@ backend::Address ReportSlots::take() {
 }
 
 void ReportSlots::give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept {
-  bool is_ready = written == nullptr;
-  if (!is_ready) quietly([&] { is_ready = written->done(); });
   const std::scoped_lock lock(mutex_);
   quietly([&] {
-    if (is_ready) return free_.push_back(slot);
-    in_flight_.emplace_back(slot, std::move(written));
+    if (written != nullptr) {
+      in_flight_.emplace_back(slot, std::move(written));
+      return;
+    }
+    free_.push_back(slot);
+    collect(0);
   });
+}
+
+void ReportSlots::collect(size_t latest_to_skip) {
+  for (; in_flight_.size() > latest_to_skip && in_flight_.front().second->done(); in_flight_.pop_front())
+    free_.push_back(in_flight_.front().first);
 }
 
 IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
@@ -39,6 +46,7 @@ IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const Ind
 
 void IndexCheck::wait() const {
   if (done_ != nullptr) done_->synchronize();
+  was_awaited_ = true;
 }
 
 std::string IndexCheck::message() const {

@@ -2,6 +2,7 @@
 // once the kernel is done and somebody wants a result that depends on it.
 #pragma once
 
+#include <atomic>
 #include <deque>
 
 #include "array/graph/node.h"
@@ -19,6 +20,9 @@ class ReportSlots : Immovable {
   void give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept;
 
  private:
+  // Frees the slots whose kernels are done. It runs under the lock.
+  void collect(size_t latest_to_skip);
+
   Device& device_;
   std::mutex mutex_;
   std::vector<backend::Address> free_;
@@ -31,7 +35,7 @@ class IndexCheck : Immovable {
   // `done` is to be recorded after the launch, and is null for one in a graph.
   IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
              std::shared_ptr<backend::Event> done);
-  ~IndexCheck() { slots_.give_back(slot_, done_); }
+  ~IndexCheck() { slots_.give_back(slot_, was_awaited_ ? nullptr : done_); }
 
   backend::Address slot() const { return slot_; }
   bool is_replayed() const { return done_ == nullptr; }
@@ -53,6 +57,7 @@ class IndexCheck : Immovable {
   const std::string_view operation_;
   const IndexedAxis axis_;
   const std::shared_ptr<backend::Event> done_;
+  mutable std::atomic<bool> was_awaited_ = false;
 };
 
 // The checks that some memory's contents depend on, and that have not been seen to pass.
