@@ -133,6 +133,7 @@ sources = files(
   'array/launch/inputs.cpp',
   'array/launch/memory.cpp',
   'array/launch/program.cpp',
+  'array/launch/report_slots.cpp',
   'array/launch/runner.cpp',
   'array/launch/session.cpp',
   'array/launch/transfers.cpp',

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "conformance/fixture.h"
+#include "conformance/gate.h"
 
 namespace cupola::test {
 namespace {
@@ -291,6 +292,25 @@ TEST_F(CppArrays, ShareMemoryWithBuffersAndOtherLibraries) {
   EXPECT_THROW(fuse([] { throw std::logic_error("from the work"); }), std::logic_error);
   EXPECT_FALSE(waits());
   EXPECT_THAT(integers(shared), ElementsAre(1, 5));
+}
+
+TEST_F(CppArrays, AreNotBlamedForBadIndicesOfDroppedResultsThatRunLater) {
+  const Array x = arange(stream, CUPOLA_I32, 0, 4).eval();
+  const Array inside = (3 - x).eval();
+  const Array outside = (100 - x).eval();
+  const Stream slow(context);
+  std::vector<Array> finished;
+  while (finished.size() < 40) finished.push_back(take(x.on(slow), 0, {inside}).eval());
+  slow.synchronize();
+
+  Gate gate(slow);
+  // Each finished launch is dropped after an unfinished one.
+  for (; !finished.empty(); finished.pop_back()) take(x.on(slow), 0, {outside}).eval();
+  std::vector<Array> good;
+  while (good.size() < 100) good.push_back(take(x, 0, {inside}).eval());
+  gate.open();
+  slow.synchronize();
+  for (const Array& each : good) EXPECT_THAT(each.to_vector<int>(), ElementsAre(3, 2, 1, 0));
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
 // The fake driver notes what a real one would let corrupt memory.
+#include <algorithm>
+#include <cupola/cupola.hpp>
+
 #include "backend/cuda/fake/control.h"
 #include "reliability/machine.h"
 #include "reliability/random_calls.h"
@@ -21,6 +24,21 @@ TEST(Stress, NeverMisusesTheDriverOrLeaksItsObjects) {
     fake::take_calls();
     fake::take_launches();
   }
+}
+
+TEST(Gathers, ThatAreLeftUnreadSeldomMakeOrAskAnEvent) {
+  choose_fake_gpu();
+  constexpr int kGathers = 640;
+  const Stream stream{Context("cuda:0")};
+  const Array values = ones(stream, CUPOLA_I32, 4).eval();
+  take(values, 0, {values}).eval();
+  fake::take_calls();
+  for (int i = 0; i < kGathers; ++i) take(values, 0, {values}).eval();
+
+  const std::vector<std::string> calls = fake::take_calls();
+  EXPECT_EQ(std::ranges::count(calls, "cuLaunchKernel"), kGathers);
+  for (const char* call : {"cuEventCreate", "cuEventQuery", "cuEventDestroy"})
+    EXPECT_LE(std::ranges::count(calls, call), kGathers / 16) << call;
 }
 
 }  // namespace

@@ -4,48 +4,14 @@
 
 namespace cupola::array {
 
-backend::Address ReportSlots::take() {
-  constexpr size_t kSlotBytes = 2 * sizeof(int64_t);
-  constexpr size_t kSlabBytes = size_t{64} << 10;
-  const std::scoped_lock lock(mutex_);
-  // A query slows a small gather down, so the latest, which is seldom done, is not asked.
-  collect(1);
-  if (free_.empty()) {
-    free_.reserve(kSlabBytes / kSlotBytes);
-    const auto slab = device_.backend().allocate(backend::PlainMemory::pinned, kSlabBytes);
-    if (!slab) fail(CUPOLA_ERROR_OUT_OF_MEMORY, "out of pinned memory for checking indices");
-    for (size_t offset = 0; offset < kSlabBytes; offset += kSlotBytes) free_.push_back(*slab + offset);
-  }
-  const backend::Address slot = free_.back();
-  free_.pop_back();
-  return slot;
-}
-
-void ReportSlots::give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept {
-  const std::scoped_lock lock(mutex_);
-  quietly([&] {
-    if (written != nullptr) {
-      in_flight_.emplace_back(slot, std::move(written));
-      return;
-    }
-    free_.push_back(slot);
-    collect(0);
-  });
-}
-
-void ReportSlots::collect(size_t latest_to_skip) {
-  for (; in_flight_.size() > latest_to_skip && in_flight_.front().second->done(); in_flight_.pop_front())
-    free_.push_back(in_flight_.front().first);
-}
-
 IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
-                       std::shared_ptr<backend::Event> done)
+                       std::shared_ptr<LaunchEnd> done)
     : slots_(slots), slot_(slots.take()), operation_(operation), axis_(axis), done_(std::move(done)) {
   reset();
 }
 
 void IndexCheck::wait() const {
-  if (done_ != nullptr) done_->synchronize();
+  if (done_ != nullptr) done_->event->synchronize();
   was_awaited_ = true;
 }
 

@@ -3,43 +3,23 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 
 #include "array/graph/node.h"
-#include "runtime/device.h"
+#include "array/launch/report_slots.h"
 
 namespace cupola::array {
-
-// One device's slots. They are never given back to it.
-class ReportSlots : Immovable {
- public:
-  explicit ReportSlots(Device& device) : device_(device) {}
-
-  backend::Address take();
-  // It is taken again only once `written`, if there is one, is done.
-  void give_back(backend::Address slot, std::shared_ptr<backend::Event> written) noexcept;
-
- private:
-  // Frees the slots whose kernels are done. It runs under the lock.
-  void collect(size_t latest_to_skip);
-
-  Device& device_;
-  std::mutex mutex_;
-  std::vector<backend::Address> free_;
-  std::deque<std::pair<backend::Address, std::shared_ptr<backend::Event>>> in_flight_;
-};
 
 // The check of one axis's indices, by one launch or by each replay of one.
 class IndexCheck : Immovable {
  public:
   // `done` is to be recorded after the launch, and is null for one in a graph.
   IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
-             std::shared_ptr<backend::Event> done);
+             std::shared_ptr<LaunchEnd> done);
   ~IndexCheck() { slots_.give_back(slot_, was_awaited_ ? nullptr : done_); }
 
   backend::Address slot() const { return slot_; }
   bool is_replayed() const { return done_ == nullptr; }
-  bool is_settled() const { return done_ != nullptr && done_->done(); }
+  bool is_settled() const { return done_ != nullptr && done_->event->done(); }
   void wait() const;
 
   // These are for a check whose kernel is done.
@@ -56,7 +36,7 @@ class IndexCheck : Immovable {
   const backend::Address slot_;
   const std::string_view operation_;
   const IndexedAxis axis_;
-  const std::shared_ptr<backend::Event> done_;
+  const std::shared_ptr<LaunchEnd> done_;
   mutable std::atomic<bool> was_awaited_ = false;
 };
 

@@ -58,7 +58,7 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
     gemm.workspace = resources.scratch->address();
     submit(gemm, step.kernel, resources);
   }
-  if (resources.done != nullptr && !quietly([&] { stream_.queue().record(*resources.done); }))
+  if (resources.done != nullptr && !quietly([&] { engine_.report_slots.record(*resources.done, stream_); }))
     stream_.queue().synchronize();
 
   const bool lasting = !is_write || memory.is_being_assembled;
@@ -98,8 +98,7 @@ uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources
       return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
     case Patch::Source::report: break;
   }
-  if (resources.done == nullptr && captured_ == nullptr)
-    resources.done = stream_.device().backend().create_event(false);
+  if (resources.done == nullptr && captured_ == nullptr) resources.done = engine_.report_slots.new_end();
   const std::string_view operation = node.kind == NodeKind::write ? "put" : "take";
   return resources.checks
       .emplace_back(std::make_shared<IndexCheck>(engine_.report_slots, operation, node.indexed[displacement],

@@ -27,7 +27,7 @@ class Runner {
     std::shared_ptr<Buffer> scratch;
     backend::Address counters = 0;
     std::vector<std::shared_ptr<IndexCheck>> checks;
-    std::shared_ptr<backend::Event> done;
+    std::shared_ptr<LaunchEnd> done;
   };
 
   void run(const CompiledStep& step, const std::shared_ptr<Node>& node);
