@@ -100,10 +100,20 @@ size_t count_live_objects() {
   return total;
 }
 
+// Taking a pool sets its threshold too, but only retiring one goes on to wait for its frees.
+bool retires_a_pool(const Calls& calls, size_t index) {
+  if (calls[index] != "cuMemPoolSetAttribute") return false;
+  const auto next = std::find_if(
+      calls.begin() + static_cast<ptrdiff_t>(index) + 1, calls.end(),
+      [](const std::string& call) { return !call.starts_with("cuCtx") && !call.starts_with("cuThread"); });
+  return next != calls.end() && *next == "cuStreamSynchronize";
+}
+
 // Whether the call frees an object or retires a pool, or binds the context for one that does.
 bool serves_a_release(const Calls& calls, size_t index) {
   while (calls.at(index) == "cuCtxGetCurrent" || calls.at(index) == "cuCtxPushCurrent") ++index;
-  return std::ranges::any_of(std::array{"Destroy", "Free", "Unload", "Unregister", "PoolSetAttribute"},
+  if (retires_a_pool(calls, index)) return true;
+  return std::ranges::any_of(std::array{"Destroy", "Free", "Unload", "Unregister"},
                              [&](const char* word) { return calls[index].find(word) != std::string::npos; });
 }
 
