@@ -115,10 +115,9 @@ TEST_F(Wrapped, MemoryThatWasExportedIsFreedByTheCallAfterItsDeleter) {
   const uint64_t address = address_of(buffer);
   DLManagedTensorVersioned* tensor = Array::from_slice(gpu.stream, buffer, {4}).to_dlpack();
   buffer = {};
-  fake::take_calls();
   // DLPack puts the deleter after the version and the manager.
-  reinterpret_cast<void (**)(DLManagedTensorVersioned*)>(tensor)[2](tensor);
-  EXPECT_THAT(fake::take_calls(), testing::IsEmpty());
+  const auto deleter = reinterpret_cast<void (**)(DLManagedTensorVersioned*)>(tensor)[2];
+  EXPECT_THAT(calls_of([&] { deleter(tensor); }), IsEmpty());
   gpu.poll();
   EXPECT_FALSE(fake::is_allocated(address));
 }

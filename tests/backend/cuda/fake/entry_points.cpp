@@ -1,8 +1,8 @@
 // What the library exports, and what every call goes through: the record, and the failures that tests ask
 // for.
 #include <dlfcn.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
