@@ -55,6 +55,8 @@ class Device : Immovable {
   virtual std::unique_ptr<Graph> create_graph(std::span<const GraphNode> nodes) = 0;
 
   virtual std::unique_ptr<MemoryPool> create_pool() = 0;
+  // Gives back what released pools still hold, because their frees were queued at the time.
+  virtual void trim_released_pools() = 0;
   virtual std::optional<Address> allocate(PlainMemory kind, size_t size) = 0;
   virtual void free(PlainMemory kind, Address address) = 0;
   virtual void pin(Address address, size_t size) = 0;

@@ -104,6 +104,7 @@ void Allocator::trim(size_t bytes_to_keep) {
   device_.note_host_waited();
   device_.staging().trim();
   pool_->trim(bytes_to_keep);
+  device_.backend().trim_released_pools();
 }
 
 cupola_memory_stats Allocator::stats() {

@@ -38,6 +38,7 @@ void Device::note_host_waited() {
 
 void Device::trim_pools() {
   for (const std::shared_ptr<backend::MemoryPool>& pool : pools_.alive()) pool->trim(0);
+  backend().trim_released_pools();
 }
 
 }  // namespace cupola

@@ -110,6 +110,7 @@ class Device final : public backend::Device {
     }
     return pools_.lend(create_queue(0));
   }
+  void trim_released_pools() override { pools_.empty_spares(); }
 
   std::optional<Address> allocate(PlainMemory kind, size_t size) override {
     const Relaxed relaxed(context_);

@@ -20,7 +20,7 @@ class Pools::Loan final : public backend::MemoryPool {
   ~Loan() override {
     // Memory whose free is still queued goes back at a later synchronization or trim.
     quietly([&] { keep_freed_memory(0); });
-    quietly([&] { trim_own(0); });
+    quietly([&] { trim(0); });
     lender_.give_back(node_);
   }
 
@@ -54,8 +54,9 @@ class Pools::Loan final : public backend::MemoryPool {
   }
 
   void trim(size_t bytes_to_keep) override {
-    trim_own(bytes_to_keep);
-    lender_.empty_spares();
+    idle_queue_->synchronize();  // the pool releases only what the host has seen freed
+    const Relaxed relaxed(context_);
+    context_.call(&Driver::pool_trim, pool_, bytes_to_keep);
   }
 
   void share_with(backend::Device& peer) override {
@@ -64,12 +65,6 @@ class Pools::Loan final : public backend::MemoryPool {
   }
 
  private:
-  void trim_own(size_t bytes_to_keep) {
-    idle_queue_->synchronize();  // the pool releases only what the host has seen freed
-    const Relaxed relaxed(context_);
-    context_.call(&Driver::pool_trim, pool_, bytes_to_keep);
-  }
-
   Pools& lender_;
   const PrimaryContext& context_;
   std::unique_ptr<backend::Queue> idle_queue_;

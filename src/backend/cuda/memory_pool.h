@@ -16,6 +16,7 @@ class Pools : Immovable {
 
   // Memory that no work uses is freed on `idle_queue`.
   std::unique_ptr<backend::MemoryPool> lend(std::unique_ptr<backend::Queue> idle_queue);
+  void empty_spares();
 
  private:
   class Loan;
@@ -23,7 +24,6 @@ class Pools : Immovable {
   using List = std::list<PoolHandle>;
 
   List take();
-  void empty_spares();
   void give_back(List& pool) noexcept;
 
   const PrimaryContext& context_;

@@ -44,6 +44,7 @@ class Device final : public backend::Device {
 
   // All of the host's memory is one kind, which its kernels can reach.
   std::unique_ptr<backend::MemoryPool> create_pool() override { return host::create_pool(); }
+  void trim_released_pools() override {}
   std::optional<Address> allocate(PlainMemory /*kind*/, size_t size) override { return host::allocate(size); }
   void free(PlainMemory /*kind*/, Address address) override { deallocate(address); }
   void pin(Address /*address*/, size_t /*size*/) override {}

@@ -1,4 +1,5 @@
 // When memory is reused, and what the pool does when it runs out.
+#include <algorithm>
 #include <thread>
 
 #include "backend/cuda/fixture.h"
@@ -175,6 +176,23 @@ TEST_F(Pool, GivesBackMemoryWhoseFreeOutlastsItsContext) {
   busy.reset();
   observer.stream.synchronize();
   EXPECT_EQ(observer.context.memory_stats().device_free, fake::kDeviceBytes);
+}
+
+TEST_F(Pool, OfAReleasedContextIsTrimmedOnceWhenMemoryIsWantedAndNotForALimit) {
+  const Gpu gpu;
+  const Gpu sibling;
+  EXPECT_OK(Context("cuda:0"));
+  const auto trims_of = [](const std::function<void()>& action) {
+    return std::ranges::count(calls_of(action), "cuMemPoolTrimTo");
+  };
+  const auto released = trims_of([&] { gpu.context.trim(); }) - 1;
+  EXPECT_GE(released, 1);
+
+  EXPECT_OK(Bytes(Stream(sibling.context), 200 * kMiB));
+  EXPECT_EQ(trims_of([&] { EXPECT_OK(Bytes(Stream(gpu.context), 100 * kMiB)); }), 2 + released);
+
+  gpu.context.set_memory_limit(4 * kMiB);
+  EXPECT_EQ(trims_of([&] { EXPECT_OK(Bytes(gpu.stream, kMiB)); }), 1);
 }
 
 TEST_F(Pool, FinishesFreesAndTrimsEveryContextBeforeItGivesUp) {
