@@ -17,6 +17,10 @@ endif
 # Designated initializers leave fields out on purpose: zero is each field's default.
 add_project_arguments('-Wno-missing-field-initializers', language: ['c', 'cpp'])
 
+# A unity build reads the standard headers, and instantiates their templates, once for a target and not for
+# each of its files.
+as_one_unit = ['unity=on', 'unity_size=1000']
+
 public_includes = include_directories('include')
 private_includes = include_directories('src', '.')
 

@@ -25,6 +25,7 @@ cupola_library = shared_library(
   dependencies: core,
   implicit_include_directories: false,
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: as_one_unit,
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     # Its threads and fork handler cannot be taken back, so dlclose must leave it mapped.

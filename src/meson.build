@@ -1,146 +1,61 @@
-sources = files(
-  'base/callback_gate.cpp',
-  'base/callback_pause.cpp',
-  'base/copy.cpp',
-  'base/elf.cpp',
-  'base/error.cpp',
-  'base/file.cpp',
-  'base/handle_table.cpp',
-  'base/hash.cpp',
-  'base/log.cpp',
-  'base/process.cpp',
-  'base/shared_library.cpp',
-  'base/subprocess.cpp',
-  'base/text.cpp',
-  'base/thread_pool.cpp',
-  'types/convert.cpp',
-  'types/device_code.cpp',
-  'types/type.cpp',
-  'types/uses.cpp',
-  'params/arg.cpp',
-  'params/chunks.cpp',
-  'params/cpp_names.cpp',
-  'params/marshal.cpp',
-  'params/probe.cpp',
-  'params/scalar_pack.cpp',
-  'params/signature.cpp',
-  'params/slice.cpp',
-  'params/struct_writer.cpp',
-  'params/type_text.cpp',
-  'backend/cuda/architecture.cpp',
-  'backend/cuda/compiler.cpp',
-  'backend/cuda/cublas.cpp',
-  'backend/cuda/dependencies.cpp',
-  'backend/cuda/device.cpp',
-  'backend/cuda/driver.cpp',
-  'backend/cuda/graph.cpp',
-  'backend/cuda/image.cpp',
-  'backend/cuda/memory_pool.cpp',
-  'backend/cuda/nvrtc.cpp',
-  'backend/cuda/nvrtc_search.cpp',
-  'backend/cuda/primary_context.cpp',
-  'backend/cuda/program.cpp',
-  'backend/cuda/queue.cpp',
-  'backend/cuda/symbols.cpp',
-  'backend/fault_latch.cpp',
-  'backend/host/block_runner.cpp',
-  'backend/host/compiler.cpp',
-  'backend/host/declarations.cpp',
-  'backend/host/device.cpp',
-  'backend/host/fiber.cpp',
-  'backend/host/flags.cpp',
-  'backend/host/function.cpp',
-  'backend/host/memory.cpp',
-  'backend/host/program.cpp',
-  'backend/host/queue.cpp',
-  'backend/host/tokens.cpp',
-  'backend/host/translate.cpp',
-  'backend/host/worker.cpp',
-  'compile/cache_entry.cpp',
-  'compile/compile.cpp',
-  'compile/disk_cache.cpp',
-  'compile/flags.cpp',
-  'compile/include_scan.cpp',
-  'compile/inputs.cpp',
-  'compile/memory_cache.cpp',
-  'compile/options.cpp',
-  'compile/source_text.cpp',
-  'compile/supplied_headers.cpp',
-  'runtime/allocator.cpp',
-  'runtime/binary.cpp',
-  'runtime/buffer.cpp',
-  'runtime/capture.cpp',
-  'runtime/checking/checks.cpp',
-  'runtime/checking/guards.cpp',
-  'runtime/checking/history.cpp',
-  'runtime/checking/order.cpp',
-  'runtime/checking/work.cpp',
-  'runtime/context.cpp',
-  'runtime/device.cpp',
-  'runtime/devices.cpp',
-  'runtime/event.cpp',
-  'runtime/graph.cpp',
-  'runtime/kernel.cpp',
-  'runtime/launch.cpp',
-  'runtime/module.cpp',
-  'runtime/name_index.cpp',
-  'runtime/reclaimer.cpp',
-  'runtime/staging.cpp',
-  'runtime/stream.cpp',
-  'runtime/timeline.cpp',
-  'runtime/transfer.cpp',
-  'runtime/variables.cpp',
-  'array/graph/creation.cpp',
-  'array/graph/element_op.cpp',
-  'array/graph/elementwise.cpp',
-  'array/graph/expression.cpp',
-  'array/graph/indexing.cpp',
-  'array/graph/layout.cpp',
-  'array/graph/node.cpp',
-  'array/graph/promotion.cpp',
-  'array/graph/reductions.cpp',
-  'array/graph/views.cpp',
-  'array/plan/access.cpp',
-  'array/plan/compose.cpp',
-  'array/plan/kernel.cpp',
-  'array/plan/loops.cpp',
-  'array/plan/lower.cpp',
-  'array/plan/plan.cpp',
-  'array/plan/schedule.cpp',
-  'array/plan/schedule_map.cpp',
-  'array/plan/schedule_matmul.cpp',
-  'array/plan/schedule_reduce.cpp',
-  'array/plan/schedule_scan.cpp',
-  'array/source/columns.cpp',
-  'array/source/functions.cpp',
-  'array/source/generate.cpp',
-  'array/source/host.cpp',
-  'array/source/items.cpp',
-  'array/source/map.cpp',
-  'array/source/matmul.cpp',
-  'array/source/params.cpp',
-  'array/source/passes.cpp',
-  'array/source/profiling.cpp',
-  'array/source/rows.cpp',
-  'array/source/scan.cpp',
-  'array/source/writer.cpp',
-  'array/launch/array.cpp',
-  'array/launch/captured.cpp',
-  'array/launch/counters.cpp',
-  'array/launch/dlpack.cpp',
-  'array/launch/fusion_scope.cpp',
-  'array/launch/index_checks.cpp',
-  'array/launch/inputs.cpp',
-  'array/launch/memory.cpp',
-  'array/launch/program.cpp',
-  'array/launch/report_slots.cpp',
-  'array/launch/runner.cpp',
-  'array/launch/session.cpp',
-  'array/launch/transfers.cpp',
-  'array/launch/writes.cpp',
-)
+# Each folder is compiled as one unit, so its files may not give one name to two private things.
+folders = {
+  'base': [
+    'callback_gate', 'callback_pause', 'copy', 'elf', 'error', 'file', 'handle_table', 'hash', 'log',
+    'process', 'shared_library', 'subprocess', 'text', 'thread_pool',
+  ],
+  'types': ['convert', 'device_code', 'type', 'uses'],
+  'params': [
+    'arg', 'chunks', 'cpp_names', 'marshal', 'probe', 'scalar_pack', 'signature', 'slice', 'struct_writer',
+    'type_text',
+  ],
+  'backend/cuda': [
+    'architecture', 'compiler', 'cublas', 'dependencies', 'device', 'driver', 'graph', 'image', 'memory_pool',
+    'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
+  ],
+  'backend': ['fault_latch'],
+  'backend/host': [
+    'block_runner', 'compiler', 'declarations', 'device', 'fiber', 'flags', 'function', 'memory', 'program',
+    'queue', 'tokens', 'translate', 'worker',
+  ],
+  'compile': [
+    'cache_entry', 'compile', 'disk_cache', 'flags', 'include_scan', 'inputs', 'memory_cache', 'options',
+    'source_text', 'supplied_headers',
+  ],
+  'runtime': [
+    'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/guards', 'checking/history',
+    'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph', 'kernel', 'launch',
+    'module', 'name_index', 'reclaimer', 'staging', 'stream', 'timeline', 'transfer', 'variables',
+  ],
+  'array/graph': [
+    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'layout', 'node', 'promotion',
+    'reductions', 'views',
+  ],
+  'array/plan': [
+    'access', 'compose', 'kernel', 'loops', 'lower', 'plan', 'schedule', 'schedule_map', 'schedule_matmul',
+    'schedule_reduce', 'schedule_scan',
+  ],
+  'array/source': [
+    'columns', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params', 'passes', 'profiling',
+    'rows', 'scan', 'writer',
+  ],
+  'array/launch': [
+    'array', 'captured', 'counters', 'dlpack', 'fusion_scope', 'index_checks', 'inputs', 'memory', 'program',
+    'report_slots', 'runner', 'session', 'transfers', 'writes',
+  ],
+}
+
+units = {}
+foreach folder, names : folders
+  sources = []
+  foreach name : names
+    sources += files(folder / name + '.cpp')
+  endforeach
+  units += {folder.underscorify(): sources}
+endforeach
 
 # Device code ships inside the library. Each folder becomes one function that lists its files.
+embedded = []
 embed = [import('python').find_installation(), files('base/embed.py')]
 foreach function, folder : {
   'type_device_files': 'types/device',
@@ -149,12 +64,13 @@ foreach function, folder : {
   'standard_header_files': 'compile/headers',
   'array_device_files': 'array/source/device',
 }
-  sources += custom_target(
+  embedded += custom_target(
     output: function + '.cpp',
     depfile: function + '.d',
     command: [embed, function, meson.current_source_dir() / folder, '@OUTPUT@', '@DEPFILE@'],
   )
 endforeach
+units += {'embedded': embedded}
 
 # All of these are compiled in, so that the library needs only the C and C++ runtimes.
 needed = {'include_type': 'system', 'not_found_message': how_to_install}
@@ -165,18 +81,22 @@ compiled_in = [
 ]
 system = [dependency('threads'), dependency('dl')]
 
-core_library = static_library(
-  'cupola-core',
-  sources,
-  include_directories: [public_includes, private_includes],
-  implicit_include_directories: false,
-  dependencies: [compiled_in, system],
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
-)
+core_libraries = []
+foreach name, sources : units
+  core_libraries += static_library(
+    name,
+    sources,
+    include_directories: [public_includes, private_includes],
+    implicit_include_directories: false,
+    dependencies: [compiled_in, system],
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: as_one_unit,
+    pic: true,
+  )
+endforeach
 
 core = declare_dependency(
-  link_with: core_library,
+  link_with: core_libraries,
   include_directories: [public_includes, private_includes],
   dependencies: system,
 )

@@ -2,7 +2,7 @@ gmock = dependency('gmock', include_type: 'system')
 test_includes = include_directories('.')
 
 # The tests' own code is not what is measured, and optimizing GoogleTest's macros triples the build.
-test_options = ['optimization=0']
+test_options = as_one_unit + ['optimization=0']
 
 support = declare_dependency(
   link_whole: static_library(
@@ -54,9 +54,14 @@ executable(
   override_options: test_options,
 )
 
-subdir('bench')
+sanitizer = get_option('b_sanitize')
+
+# A benchmark would measure the sanitizer, and its shadow memory does not fit under the limits' caps.
+if sanitizer == 'none'
+  subdir('bench')
+  subdir('limits')
+endif
 subdir('compile/headers')
-subdir('limits')
 subdir('backend/cuda')
 subdir('reliability')
 subdir('conformance')

@@ -15,7 +15,7 @@ cupola_command = executable(
   implicit_include_directories: false,
   dependencies: [cupola_dep, cli_dependencies],
   # It spends its time in the library, and optimizing those two headers would triple its build.
-  override_options: ['optimization=0'],
+  override_options: as_one_unit + ['optimization=0'],
   # It finds the library under any prefix.
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true,

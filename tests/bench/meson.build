@@ -1,8 +1,3 @@
-# A benchmark built with a sanitizer would measure the sanitizer.
-if get_option('b_sanitize') != 'none'
-  subdir_done()
-endif
-
 includes = [test_includes, private_includes]
 system = [dependency('threads'), dependency('dl')]
 

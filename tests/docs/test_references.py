@@ -19,7 +19,7 @@ def existing_names():
         "src/**/*.h": r'"(CUPOLA_\w+)"',
         "tests/reliability/*.cpp": r'"(CUPOLA_\w+)"',
         "capi/**/*.py": r'"(CUPOLA_\w+)"',
-        "tests/run.py": r'"(CUPOLA_\w+)"',
+        "tests/runner/*.py": r'"(CUPOLA_\w+)"',
         "capi/meson.build": NAME,
     }
     return {

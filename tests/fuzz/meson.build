@@ -24,7 +24,7 @@ add_project_arguments(
 includes = include_directories('../../include', '../../src')
 xxhash = dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 
-sources = []
+parsers = []
 foreach folder, names : {
   'base': ['elf', 'error', 'file', 'process', 'text'],
   'types': ['device_code', 'type', 'uses'],
@@ -34,12 +34,18 @@ foreach folder, names : {
   'compile': ['cache_entry', 'flags', 'include_scan', 'options', 'source_text'],
   'runtime': ['name_index'],
 }
+  sources = []
   foreach name : names
     sources += files('../../src' / folder / name + '.cpp')
   endforeach
+  parsers += static_library(
+    folder.underscorify(),
+    sources,
+    cpp_args: '-fsanitize=fuzzer-no-link',
+    include_directories: includes,
+    override_options: ['unity=on', 'unity_size=1000'],
+  )
 endforeach
-
-parsers = static_library('parsers', sources, cpp_args: '-fsanitize=fuzzer-no-link', include_directories: includes)
 
 # The paths through a checksum would only distract the search.
 hash = static_library('hash', '../../src/base/hash.cpp', include_directories: includes, dependencies: xxhash)

@@ -1,4 +1,4 @@
-"""usage: report.py SUITE REPORT
+"""usage: report.py SUITE REPORT [TEST...]
 
 Runs the Rust test suite, and writes JUnit's XML, which a stable Rust cannot. It needs no cargo.
 
@@ -24,9 +24,9 @@ def to_junit(output: str) -> ElementTree.Element:
 
 
 def main() -> None:
-    suite, report = sys.argv[1:]
+    suite, report, *tests = sys.argv[1:]
     # Some tests hold a stream still, which on a GPU can stop the driver's calls on other threads.
-    command = [suite, "--test-threads=1", "--show-output", "--color=never"]
+    command = [suite, "--test-threads=1", "--show-output", "--color=never", "--exact", *tests]
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace", check=False)
     ElementTree.ElementTree(to_junit(result.stdout)).write(report)
     print(

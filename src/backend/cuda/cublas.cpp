@@ -21,7 +21,7 @@ namespace {
 
 using backend::Gemm;
 
-constexpr std::string_view kLibraryPrefix = "libcublasLt.so.";
+constexpr std::string_view kCublasPrefix = "libcublasLt.so.";
 constexpr int kOldestMajor = 12;
 constexpr size_t kMaxRecipes = 1024;
 
@@ -38,8 +38,8 @@ std::optional<int> data_type(cupola_type type) {
 int newest_major_in(const std::vector<std::string>& folders) {
   int newest = kOldestMajor;
   for (const std::string& folder : folders) {
-    for (const std::string& path : list_folder(folder, kLibraryPrefix)) {
-      const std::string version = file_name_of(path).substr(kLibraryPrefix.size());
+    for (const std::string& path : list_folder(folder, kCublasPrefix)) {
+      const std::string version = file_name_of(path).substr(kCublasPrefix.size());
       int major = 0;
       std::from_chars(version.data(), version.data() + std::min<size_t>(version.size(), 2), major);
       newest = std::max(newest, major);
@@ -57,7 +57,7 @@ std::vector<std::string> candidates(int driver_major) {
   std::vector<std::string> paths;
   for (int major = driver_major == kAnyDriver ? newest_major_in(folders) : driver_major;
        major >= kOldestMajor; --major) {
-    const std::string name = concat(kLibraryPrefix, major);
+    const std::string name = concat(kCublasPrefix, major);
     paths.push_back(name);  // which also finds one that another library has loaded
     for (const std::string& folder : folders) {
       if (is_file(concat(folder, '/', name))) paths.push_back(concat(folder, '/', name));
