@@ -42,26 +42,31 @@ executable(
   dependencies: [support, toolkit],
   override_options: test_options,
 )
-executable(
-  'core-test',
-  'backend/host/translate_test.cpp',
-  'compile/cache_test.cpp',
-  'compile/include_scan_test.cpp',
-  'compile/parsing_test.cpp',
-  'params/names_test.cpp',
-  'types/uses_test.cpp',
-  dependencies: [support, core],
-  override_options: test_options,
-)
 
 sanitizer = get_option('b_sanitize')
+# TSan has nothing to say about a program with one thread.
+wants_single_threaded = sanitizer != 'thread'
+
+if wants_single_threaded
+  executable(
+    'core-test',
+    'backend/host/translate_test.cpp',
+    'compile/cache_test.cpp',
+    'compile/include_scan_test.cpp',
+    'compile/parsing_test.cpp',
+    'params/names_test.cpp',
+    'types/uses_test.cpp',
+    dependencies: [support, core],
+    override_options: test_options,
+  )
+  subdir('compile/headers')
+endif
 
 # A benchmark would measure the sanitizer, and its shadow memory does not fit under the limits' caps.
 if sanitizer == 'none'
   subdir('bench')
   subdir('limits')
 endif
-subdir('compile/headers')
 subdir('backend/cuda')
 subdir('reliability')
 subdir('conformance')

@@ -5,7 +5,7 @@ import sys
 from itertools import chain
 
 from runner import BUILDS, commands, suites
-from runner.commands import ASAN, RELEASE, RUST, TSAN, Build
+from runner.commands import RELEASE, RUST, Build
 from runner.jobs import Job, Program
 from runner.module_cache import share_host_modules
 from runner.report import Report
@@ -49,14 +49,27 @@ class Steps:
         self._report.run("quick linters", commands.quick_linters(self._clang))
         self.build()
         share_host_modules()
-        self._run_tests("C, C++ and Rust tests", [*suites.native_jobs(RELEASE.folder)])
-        self._run_tests("Python tests", [*suites.python_jobs(RELEASE.folder)])
-        self._report.run("clang-tidy", tidy_units(self._clang, RELEASE.folder))
+        native = [
+            job
+            for job in suites.native_jobs(RELEASE.folder)
+            if job.program.name not in suites.ONLY_UNDER_ASAN
+        ]
+        self._run_tests("tests of each language", [*native, *suites.python_jobs(RELEASE.folder)])
         self.build_fuzz()
-        self._run_tests("docs, packages and fuzzing", [*suites.checkout_jobs(RELEASE.folder)])
-        for name, build in ("ASan", ASAN), ("TSan", TSAN):
+        # The packages' tests are one long job, beside which clang-tidy keeps the other cores busy.
+        checkouts = suites.scheduled(suites.checkout_jobs(RELEASE.folder))
+        self._report.run(
+            "docs, packages, fuzzing and clang-tidy", [*checkouts, *tidy_units(self._clang, RELEASE.folder)]
+        )
+        self.sanitize()
+
+    def sanitize(self) -> None:
+        share_host_modules()
+        for name, build in commands.sanitized_builds(self._clang).items():
             self._build(f"the {name} build", build)
-            self._run_tests(f"tests under {name}", [*suites.native_jobs(build.folder)])
+            self._run_tests(
+                f"tests under {name}", suites.choose(suites.native_jobs(build.folder), self._pattern)
+            )
 
     def gpu(self) -> None:
         bundle = BUILDS / "bundle"
@@ -80,12 +93,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clang-version", required=True)
     parser.add_argument("--seconds-to-install", type=float, default=0)
-    parser.add_argument("step", choices=["build", "build_fuzz", "format", "lint", "check", "test", "gpu"])
+    parser.add_argument(
+        "step", choices=["build", "build_fuzz", "format", "lint", "check", "sanitize", "test", "gpu"]
+    )
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression for programs or tests")
     options = parser.parse_args()
     report = Report(options.seconds_to_install)
     getattr(Steps(report, options.clang_version, options.pattern), options.step)()
-    if options.step in ("check", "test", "gpu"):
+    if options.step in ("check", "sanitize", "test", "gpu"):
         report.close()
         if not (report.total.passed or report.total.failed):
             sys.exit(f"no test ran for {options.pattern!r}")

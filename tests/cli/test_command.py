@@ -108,7 +108,12 @@ class Info(Command):
     def test_it_says_what_to_install_for_each_thing_that_is_missing(self):
         nowhere = str(self.folder / "nowhere")
         text = self.cupola(
-            "info", CUPOLA_CUDA_DRIVER=nowhere, CUPOLA_NVRTC=nowhere, CUPOLA_CUBLASLT=nowhere, PATH=nowhere
+            "info",
+            CUPOLA_CUDA_DRIVER=nowhere,
+            CUPOLA_NVRTC=nowhere,
+            CUPOLA_CUBLASLT=nowhere,
+            CUPOLA_CXX="",
+            PATH=nowhere,
         ).stdout
         for advice in (
             "cannot load the CUDA driver",

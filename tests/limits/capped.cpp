@@ -18,12 +18,6 @@ void cap(int resource, rlim_t most) {
 
 }  // namespace
 
-void Capped::SetUp() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "a sanitizer's shadow memory does not fit under a cap";
-#endif
-}
-
 void Capped::within_caps(const std::function<void()>& body) {
   in_new_process([&] {
     const ScopedVariable threads("CUPOLA_THREADS", "2");  // each thread's stack counts

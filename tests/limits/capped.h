@@ -13,8 +13,6 @@ constexpr size_t kMemoryCap = 2048 * kMebibyte;
 
 class Capped : public testing::Test {
  protected:
-  void SetUp() override;
-
   // Sets `context` and `stream` first. A compiler that `body` starts has the same caps.
   void within_caps(const std::function<void()>& body);
 

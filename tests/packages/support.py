@@ -19,7 +19,7 @@ atexit.register(shutil.rmtree, FOLDER)
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if name in ("CUPOLA_DEVICE", "CUPOLA_CXX")
+    if name in ("CUPOLA_DEVICE", "CUPOLA_CXX", "CUPOLA_TEST_MODULES")
     or not name.startswith(("CUPOLA_", "PYTHON", "LD_", "VIRTUAL_ENV", "CONDA_", "GIT_", "CCACHE_"))
 } | {"CUPOLA_CACHE_DIR": FOLDER / "cache"}
 

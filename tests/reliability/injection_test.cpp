@@ -70,9 +70,6 @@ void PrintTo(const Case& each, std::ostream* out) { *out << each.name; }
 class Injection : public testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
-#ifdef __SANITIZE_THREAD__
-    GTEST_SKIP() << "TSan cannot follow a thread that a forked child starts";
-#endif
     choose_fake_gpu();
     if (GetParam().compiles) replay_the_compiler();
     ASSERT_TRUE(survives([] {}, [](cupola_status) { return false; })) << "with no failure, on a cold cache";
@@ -81,7 +78,9 @@ class Injection : public testing::TestWithParam<Case> {
   static bool survives(const std::function<void()>& inject, bool (*may_be_injected)(cupola_status)) {
     findings().was_device_lost = false;
     findings().plans = 0;
-    const pid_t child = fork();
+    // This process has one thread and has not called Cupola, so it can skip the handlers of `fork`. ASan's
+    // would take a third of the time.
+    const pid_t child = _Fork();
     if (child == 0) run_and_exit(inject, may_be_injected);
     int status = -1;
     waitpid(child, &status, 0);

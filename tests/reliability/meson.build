@@ -10,10 +10,12 @@ random_calls = declare_dependency(
   dependencies: [support, system],
 )
 
-foreach name, sources : {
-  'injection': ['array_workloads.cpp', 'failing_heap.cpp', 'injection_test.cpp', 'runtime_workloads.cpp'],
-  'fake-stress': ['fake_stress_test.cpp'],
-}
+programs = {'fake-stress': ['fake_stress_test.cpp']}
+# TSan cannot follow a thread that a forked child starts.
+if sanitizer != 'thread'
+  programs += {'injection': ['array_workloads.cpp', 'failing_heap.cpp', 'injection_test.cpp', 'runtime_workloads.cpp']}
+endif
+foreach name, sources : programs
   executable(
     name + '-test',
     sources,

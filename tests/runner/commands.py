@@ -61,15 +61,27 @@ class Build:
         return Tally(failed=int(result.returncode != 0))
 
 
-def _sanitized(name: str, sanitizers: str) -> Build:
-    options = ["-Dtests=enabled", "-Dexamples=true", "-Dcommand=disabled", "-Doptimization=1"]
-    options += [f"-Db_sanitize={sanitizers}", "-Db_lundef=false", "-Dcpp_args=-g1 -D_GLIBCXX_ASSERTIONS"]
-    return Build(name, options)
+def sanitized_builds(clang_version: str) -> dict[str, Build]:
+    """By clang and with no optimization, which takes a fifth of the time that g++ -O1 does."""
+    compilers = {"CC": f"clang-{clang_version}", "CXX": f"clang++-{clang_version}"}
+
+    def build(name: str, sanitizers: str, macro: str) -> Build:
+        options = ["-Dtests=enabled", "-Dexamples=true", "-Dcommand=disabled", "-Doptimization=0"]
+        options += [f"-Db_sanitize={sanitizers}", "-Db_lundef=false"]
+        # The macro is g++'s, which clang lacks. A C program needs the C++ runtime for the library's sake.
+        options += [
+            f"-Dcpp_args=-g1 -D_GLIBCXX_ASSERTIONS -D{macro}",
+            "-Dc_link_args=-fsanitize-link-c++-runtime -lstdc++",
+        ]
+        return Build(name, options, ROOT, compilers)
+
+    return {
+        "ASan": build("asan", "address,undefined", "__SANITIZE_ADDRESS__"),
+        "TSan": build("tsan", "thread", "__SANITIZE_THREAD__"),
+    }
 
 
 RELEASE = Build("release", ["-Dtests=enabled", "-Dexamples=true"])
-ASAN = _sanitized("asan", "address,undefined")
-TSAN = _sanitized("tsan", "thread")
 RUST = Command("the Rust crate and its tests", [*CARGO, "build", RELEASE.folder])
 
 

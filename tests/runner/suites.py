@@ -22,7 +22,16 @@ from runner.jobs import GoogleTest, Job, Program, Pytest, RustSuite
 
 PYTHON_BENCHMARKS = ["arrays.py", "latency.py", "host_arrays.py"]
 # Long programs start first, and in parts, so that every core has work until the end.
-PARTS = {"packages": 1, "injection-test": 7}
+PARTS = {
+    "injection-test": 7,
+    "packages": 1,
+    "test_programs.py": 1,
+    "test_elementwise.py": 1,
+    "suite": 1,
+    "limits-test": 1,
+}
+# It takes minutes, and ASan's run checks all that the release build's would.
+ONLY_UNDER_ASAN = {"injection-test"}
 # One takes all of a GPU's memory, and the other measures how much of it is free.
 ALONE_ON_A_GPU = {"runtime-test", "stress-test"}
 
@@ -88,5 +97,6 @@ def _in_parts(job: Job) -> list[Job]:
 
 
 def scheduled(jobs: Iterable[Job]) -> list[Job]:
-    long_first = sorted(jobs, key=lambda job: job.program.name not in PARTS)
+    ranks = {name: rank for rank, name in enumerate(PARTS)}
+    long_first = sorted(jobs, key=lambda job: ranks.get(job.program.name, len(ranks)))
     return [part for job in long_first for part in _in_parts(job)]

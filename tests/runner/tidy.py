@@ -18,12 +18,19 @@ from runner.report import Tally
 CONFIG = ROOT / ".clang-tidy"
 # This check looks only at the file that clang-tidy was given, so it sees nothing in a unity build.
 MAIN_FILE_CHECK = "misc-unused-using-decls"
-USING_DECLARATION = re.compile(r"\busing\s+(?!namespace\b)[^=;]*::[^=;]*;")
+USING_DECLARATION = re.compile(r"\busing\s+(?!namespace\b)[^=;]*::(\w+)\s*;")
+COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
 
 
 @functools.cache
 def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _may_have_unused_using(source: Path) -> bool:
+    """Each run of that check parses all the file's headers, so it runs only where a name is not seen again."""
+    code = COMMENT_OR_STRING.sub("", source.read_text())
+    return any(not re.search(rf"(?<![\w:.]){name}\b", code) for name in USING_DECLARATION.findall(code))
 
 
 @dataclass
@@ -58,13 +65,15 @@ class Unit:
     def _commands(self) -> Iterator[Command]:
         main = (self.build / self.entry["file"]).resolve()
         tidy = [self.clang_tidy, "--quiet", f"--config-file={CONFIG}"]
-        yield Command("", [*tidy, "-p", self.build, main])
+        # A unity file includes sources on purpose.
+        allowed = [] if main in self.sources else ["--checks=-bugprone-suspicious-include"]
+        yield Command("", [*tidy, *allowed, "-p", self.build, main])
         # The compiler comes first in the command, and its flags end where those for its outputs start.
         words = shlex.split(self.entry["command"])
         flags = [*dropwhile(lambda word: not word.startswith("-"), words[: words.index("-MD")])]
         flags.append(f"-working-directory={self.build}")
         for source in self.sources:
-            if source != main and USING_DECLARATION.search(source.read_text()):
+            if source != main and _may_have_unused_using(source):
                 yield Command("", [*tidy, f"--checks=-*,{MAIN_FILE_CHECK}", source, "--", *flags])
 
     def run(self) -> Tally:

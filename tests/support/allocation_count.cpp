@@ -21,14 +21,14 @@ void* malloc(size_t size) noexcept {
   return __libc_malloc(size);
 }
 
-void* calloc(size_t count, size_t size) noexcept {
+void* calloc(size_t nmemb, size_t size) noexcept {
   ++allocations;
-  return __libc_calloc(count, size);
+  return __libc_calloc(nmemb, size);
 }
 
-void* realloc(void* memory, size_t size) noexcept {
+void* realloc(void* ptr, size_t size) noexcept {
   ++allocations;
-  return __libc_realloc(memory, size);
+  return __libc_realloc(ptr, size);
 }
 
 void* aligned_alloc(size_t alignment, size_t size) noexcept {
@@ -36,9 +36,9 @@ void* aligned_alloc(size_t alignment, size_t size) noexcept {
   return __libc_memalign(alignment, size);
 }
 
-int posix_memalign(void** memory, size_t alignment, size_t size) noexcept {
-  *memory = aligned_alloc(alignment, size);
-  return *memory != nullptr ? 0 : ENOMEM;
+int posix_memalign(void** memptr, size_t alignment, size_t size) noexcept {
+  *memptr = aligned_alloc(alignment, size);
+  return *memptr != nullptr ? 0 : ENOMEM;
 }
 }
 #endif

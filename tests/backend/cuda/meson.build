@@ -54,12 +54,14 @@ executable(
   override_options: test_options,
 )
 
-executable(
-  'cuda-toolkit-test',
-  'compiler_test.cpp',
-  'declarations_test.cpp',
-  'nvrtc_search_test.cpp',
-  cpp_args: nvcc.found() ? '-DCUPOLA_TEST_TOOLKIT_INCLUDE="@0@"'.format(toolkit_include) : [],
-  dependencies: [support, core, toolkit],
-  override_options: test_options,
-)
+if wants_single_threaded
+  executable(
+    'cuda-toolkit-test',
+    'compiler_test.cpp',
+    'declarations_test.cpp',
+    'nvrtc_search_test.cpp',
+    cpp_args: nvcc.found() ? '-DCUPOLA_TEST_TOOLKIT_INCLUDE="@0@"'.format(toolkit_include) : [],
+    dependencies: [support, core, toolkit],
+    override_options: test_options,
+  )
+endif
