@@ -59,6 +59,9 @@ cupola_status cupola_fusion_begin(void) {
 cupola_status cupola_fusion_end(void) {
   return guarded([] { array::end_fusion(); });
 }
+cupola_status cupola_fusion_set_task(uint64_t task) {
+  return guarded([&] { array::set_fusion_task(task); });
+}
 
 cupola_status cupola_array_to_dlpack(cupola_stream stream, cupola_array array,
                                      DLManagedTensorVersioned** out) {

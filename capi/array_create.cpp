@@ -137,6 +137,20 @@ cupola_status cupola_array_normal(cupola_stream stream, cupola_type type, const 
   });
 }
 
+cupola_status cupola_array_uniform_unseeded(cupola_stream stream, cupola_type type, const int64_t* shape,
+                                            size_t rank, cupola_array* out) {
+  return create("uniform", stream, type, shape, rank, out, [](Session&, Arrays&, Type of, const Dims& sizes) {
+    return array::uniform(of, sizes, std::nullopt);
+  });
+}
+
+cupola_status cupola_array_normal_unseeded(cupola_stream stream, cupola_type type, const int64_t* shape,
+                                           size_t rank, cupola_array* out) {
+  return create("normal", stream, type, shape, rank, out, [](Session&, Arrays&, Type of, const Dims& sizes) {
+    return array::normal(of, sizes, std::nullopt);
+  });
+}
+
 cupola_status cupola_array_from_host(cupola_stream stream, cupola_type type, const int64_t* shape,
                                      size_t rank, const void* source, size_t size, cupola_array* out) {
   return produce(out, [&] {

@@ -11,12 +11,12 @@ folders = {
   ],
   'backend/cuda': [
     'architecture', 'compiler', 'cublas', 'dependencies', 'device', 'driver', 'graph', 'image', 'memory_pool',
-    'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
+    'library_search', 'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
   ],
   'backend': ['fault_latch'],
   'backend/host': [
-    'block_runner', 'compiler', 'declarations', 'device', 'fiber', 'flags', 'function', 'memory', 'program',
-    'queue', 'tokens', 'translate', 'worker',
+    'block_runner', 'compiler', 'crash_handler', 'declarations', 'device', 'fiber', 'flags', 'function',
+    'memory', 'program', 'queue', 'stream_threads', 'tokens', 'translate', 'worker',
   ],
   'compile': [
     'cache_entry', 'compile', 'disk_cache', 'flags', 'include_scan', 'inputs', 'memory_cache', 'options',
@@ -40,8 +40,9 @@ folders = {
     'rows', 'scan', 'writer',
   ],
   'array/launch': [
-    'array', 'captured', 'counters', 'dlpack', 'fusion_scope', 'index_checks', 'inputs', 'memory', 'program',
-    'report_slots', 'runner', 'session', 'transfers', 'writes',
+    'array', 'captured', 'counters', 'data_flow', 'dlpack', 'duplicates', 'engine', 'fusion_scope',
+    'index_checks', 'inputs', 'memory', 'memory_pressure', 'program', 'region', 'report_slots', 'runner',
+    'session', 'transfers', 'writes',
   ],
 }
 

@@ -23,7 +23,8 @@ enum {
   CUPOLA_ARG_ADDRESS = 6,
   /* `value.bytes`, for any parameter of that size. */
   CUPOLA_ARG_BYTES = 7,
-  /* One parameter, laid out by C's rules from the members that follow it in the array. */
+  /* One parameter, laid out by C's rules from the members that follow it in the array. Where the
+     parameter's own members are known, each typed one must have their type. */
   CUPOLA_ARG_STRUCT = 8,
   /* The members that follow it, each as an argument of its own; inside a struct, an inline array. */
   CUPOLA_ARG_GROUP = 9,

@@ -43,7 +43,8 @@ CUPOLA_API cupola_status cupola_array_eval(cupola_stream stream, cupola_array ar
 CUPOLA_API cupola_status cupola_array_download(cupola_stream stream, void* destination, size_t size,
                                                cupola_array array);
 
-/* Evaluates a contiguous array, and gives its elements as a slice that is valid while this handle is. */
+/* Evaluates a contiguous array, and gives its elements as a slice that is valid while this handle is. It
+   waits for the checks of any indices that they depend on. */
 CUPOLA_API cupola_status cupola_array_get_slice(cupola_stream stream, cupola_array array, cupola_slice* out);
 
 /* The kernels that cupola_array_eval would launch now, and their source, as text for people. Runs nothing. */
@@ -61,5 +62,9 @@ CUPOLA_API cupola_status cupola_context_get_fusion(cupola_context context, int32
    outermost end evaluates the arrays that were made inside, and ends the scope even if that fails. */
 CUPOLA_API cupola_status cupola_fusion_begin(void);
 CUPOLA_API cupola_status cupola_fusion_end(void);
+
+/* For a thread that runs several tasks in turn, such as coroutines: the one that it runs from now on, as any
+   number that tells them apart. Each task has its own scopes. A thread starts with task 0. */
+CUPOLA_API cupola_status cupola_fusion_set_task(uint64_t task);
 
 #endif

@@ -50,6 +50,12 @@ CUPOLA_API cupola_status cupola_array_uniform(cupola_stream stream, cupola_type 
 CUPOLA_API cupola_status cupola_array_normal(cupola_stream stream, cupola_type type, const int64_t* shape,
                                              size_t rank, uint64_t seed, cupola_array* out);
 
+/* The same, with a seed from the operating system. In a graph, each cupola_graph_replay draws new numbers. */
+CUPOLA_API cupola_status cupola_array_uniform_unseeded(cupola_stream stream, cupola_type type,
+                                                       const int64_t* shape, size_t rank, cupola_array* out);
+CUPOLA_API cupola_status cupola_array_normal_unseeded(cupola_stream stream, cupola_type type,
+                                                      const int64_t* shape, size_t rank, cupola_array* out);
+
 /* Copies `size` bytes, which must be the elements in row-major order. Returns once `source` may be reused.
    During a capture the copy is made now, and is not part of the graph. */
 CUPOLA_API cupola_status cupola_array_from_host(cupola_stream stream, cupola_type type, const int64_t* shape,

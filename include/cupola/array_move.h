@@ -15,13 +15,15 @@ CUPOLA_API cupola_status cupola_array_assign_where(cupola_stream stream, cupola_
 
 /* Picks positions along `count` neighbouring axes from `axis` on, by one integer array for each. Those
    broadcast together, and their shape takes the axes' place. A negative index counts from the end. One that
-   is out of range reads no memory outside the array, and fails the download or export of any result that
-   depends on it. */
+   is out of range reads no memory outside the array, and fails each download, export, slice or launch of a
+   value that depends on it, and each write of one to memory that a kernel, a slice or another library has
+   had. */
 CUPOLA_API cupola_status cupola_array_take(cupola_stream stream, cupola_array array, int32_t axis,
                                            const cupola_array* indices, size_t count, cupola_array* out);
 
 /* Assigns to the elements that cupola_array_take would pick. Of several values for one element, the last
-   stays. An index that is out of range writes nothing, and fails the target's next download or export. */
+   stays. An index that is out of range writes nothing, and fails the target's next download, export, slice or
+   launch; for shared memory, this call. */
 CUPOLA_API cupola_status cupola_array_put(cupola_stream stream, cupola_array target, int32_t axis,
                                           const cupola_array* indices, size_t count, const cupola_arg* value);
 

@@ -2,7 +2,8 @@
  * modules alive.
  *
  * While a stream captures, launches, copies, fills and callbacks are checked and recorded, and do not run.
- * Array operations are recorded too, and each replay computes their results anew in the same memory.
+ * Array operations are recorded too, and each replay computes their results anew in the same memory. To read
+ * one before the first replay gives CUPOLA_ERROR_INVALID_STATE.
  * Buffers are created and released as usual. Another stream joins the capture by waiting for an event that
  * was recorded in it. A call that cannot be recorded (upload, download, query, synchronize, a replay, a wait
  * for an event from outside) gives CUPOLA_ERROR_INVALID_STATE, and the capture goes on. */
@@ -28,7 +29,8 @@ CUPOLA_API cupola_status cupola_graph_release(cupola_graph graph);
 
 CUPOLA_API cupola_status cupola_graph_get_info(cupola_graph graph, cupola_graph_info* info);
 
-/* Queues all of the graph's work, as one step of `stream`. */
+/* Queues all of the graph's work, as one step of `stream`. On the host, it waits for a graph that has array
+   operations and uses shared memory. */
 CUPOLA_API cupola_status cupola_graph_replay(cupola_stream stream, cupola_graph graph);
 
 /* Gives a launch new arguments for later replays, checked as cupola_launch checks them. Launches count from 0

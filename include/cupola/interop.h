@@ -37,6 +37,7 @@ CUPOLA_API cupola_status cupola_stream_get_native(cupola_stream stream, void** o
 CUPOLA_API cupola_status cupola_event_get_native(cupola_event event, void** out);
 CUPOLA_API cupola_status cupola_module_get_native(cupola_module module, void** out);
 CUPOLA_API cupola_status cupola_kernel_get_native(cupola_kernel kernel, void** out);
+/* Cupola takes the graph as replayed from then on. Replays through this handle draw no new random numbers. */
 CUPOLA_API cupola_status cupola_graph_get_native(cupola_graph graph, void** out);
 
 #endif

@@ -18,6 +18,7 @@ class ArgCursor {
     path_[0] = 0;
   }
 
+  std::string_view subject() const { return subject_; }
   bool at_end() const { return next_ == args_.size(); }
 
   const cupola_arg& take() {

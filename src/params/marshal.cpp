@@ -22,16 +22,29 @@ size_t count_params(const cupola_arg& arg, ArgCursor& cursor) {
   return arg.kind == CUPOLA_ARG_GROUP ? count : 1;
 }
 
-void check_count(std::string_view subject, size_t wanted, std::span<const cupola_arg> args) {
+size_t count_all_params(std::string_view subject, std::span<const cupola_arg> args) {
   if (args.size() > kMaxArgs) {
     fail(CUPOLA_ERROR_LIMIT_EXCEEDED, subject, ": ", args.size(), " arguments are past the limit of ",
          kMaxArgs);
   }
   size_t given = 0;
   for (ArgCursor cursor(subject, args); !cursor.at_end();) given += count_params(cursor.take(), cursor);
-  if (given != wanted) {
+  return given;
+}
+
+void check_count(std::string_view subject, size_t wanted, std::span<const cupola_arg> args) {
+  if (const size_t given = count_all_params(subject, args); given != wanted)
     fail(CUPOLA_ERROR_TYPE_MISMATCH, subject, ": takes ", count_of(wanted, "argument"), ", but got ", given);
-  }
+}
+
+// An array variable, for a record that holds all of its elements.
+Param as_one_struct(const Param& element, size_t count) {
+  Param whole{.text = concat(element.text, '[', count, ']'),
+              .kind = CUPOLA_PARAM_STRUCT,
+              .size = count * element.size};
+  if (element.kind == CUPOLA_PARAM_SCALAR)
+    whole.members.push_back({.count = count, .type = element.type, .plain_char = element.plain_char});
+  return whole;
 }
 
 bool is_same_type(Type given, const Param& param) {
@@ -134,8 +147,10 @@ class Marshaller {
   }
 
   void write_by_size(const cupola_arg& arg, const Param& param, std::byte* place) {
-    const size_t size = StructWriter(cursor_, slices_, {place, param.size}).write(arg);
-    if (size == param.size) return;
+    StructWriter writer(cursor_, slices_, param, place);
+    const size_t size = writer.write(arg);
+    if (size == param.size && writer.mismatch().empty()) return;
+    if (size == param.size) fail(CUPOLA_ERROR_TYPE_MISMATCH, cursor_.subject(), ": ", writer.mismatch());
     const std::string given = arg.kind == CUPOLA_ARG_BYTES ? "" : describe_arg(arg) + " of ";
     const std::string alignment =
         arg.kind == CUPOLA_ARG_STRUCT && param.alignment != 0 ? concat(", aligned to ", param.alignment) : "";
@@ -192,8 +207,11 @@ std::vector<std::byte> marshal_variable(std::string_view name, const Param& elem
     fail(CUPOLA_ERROR_TYPE_MISMATCH, subject, ": takes ", count_of(count * element.size, "byte"),
          ", but got ", bytes.size());
   }
-  check_count(subject, count, args);
-  std::vector<Param> elements(count, element);
+  const bool is_one_struct =
+      count > 1 && !args.empty() && args[0].kind == CUPOLA_ARG_STRUCT && count_all_params(subject, args) == 1;
+  if (!is_one_struct) check_count(subject, count, args);
+  std::vector<Param> elements =
+      is_one_struct ? std::vector{as_one_struct(element, count)} : std::vector(count, element);
   lay_out(elements);
   std::vector<std::byte> bytes(count * element.size);
   Marshaller(subject, elements.data(), args, slices, bytes.data()).run();

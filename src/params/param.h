@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "types/type.h"
 
@@ -11,6 +12,18 @@ namespace cupola {
 
 // What CUDA allows for all of a kernel's parameters together.
 constexpr size_t kMaxParamBytes = 32764;
+
+// Neighbouring members of a struct that have one type.
+struct MemberRun {
+  size_t element_size() const { return is_pointer ? sizeof(uint64_t) : Type(type).size(); }
+  size_t end() const { return offset + count * element_size(); }
+
+  size_t offset = 0;
+  size_t count = 1;
+  cupola_type type = CUPOLA_TYPE_NONE;  // as in a Param
+  bool plain_char = false;
+  bool is_pointer = false;
+};
 
 struct Param {
   std::string text;
@@ -26,6 +39,9 @@ struct Param {
   bool points_to_const = false;
   size_t pointee_size = 0;  // zero if it is not known
   size_t pointee_alignment = 1;
+
+  // A struct's numbers and pointers, in order, as far as they are known.
+  std::vector<MemberRun> members;
 };
 
 }  // namespace cupola

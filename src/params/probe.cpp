@@ -54,8 +54,8 @@ struct Facts {
 };
 
 // Takes the mangled literals, "Ly123E", off the front of `text`.
-std::vector<Facts> take_words(std::string_view& text) {
-  std::vector<Facts> words;
+std::vector<Word> take_words(std::string_view& text) {
+  std::vector<Word> words;
   while (text.starts_with("Ly")) {
     Word word = 0;
     const char* end = std::from_chars(text.data() + 2, text.data() + text.size(), word).ptr;
@@ -96,6 +96,29 @@ void apply(const Facts& own, const Facts& pointee, Param& param) {
   param.kind = param.type != CUPOLA_TYPE_NONE ? CUPOLA_PARAM_SCALAR : CUPOLA_PARAM_STRUCT;
 }
 
+bool is_member_word(Word word) { return (word >> kMemberShift & 1) != 0; }
+
+// What the compiler lists takes the place of what a vector's name suggests.
+void add_members(std::span<const Word> words, std::span<Param> params) {
+  std::vector<std::vector<MemberRun>> listed(params.size());
+  for (const Word word : words) {
+    const auto field = [&](int shift) { return word >> shift & ((Word{1} << kMemberFieldBits) - 1); };
+    Facts facts(word);
+    facts.size = word & ((Word{1} << kMemberSizeBits) - 1);
+    const bool is_char = facts.category == kPlainChar;
+    const MemberRun run{.offset = field(kMemberOffsetShift),
+                        .count = field(kMemberCountShift),
+                        .type = facts.is_pointer && is_char ? CUPOLA_TYPE_NONE : facts.type(),
+                        .plain_char = is_char,
+                        .is_pointer = facts.is_pointer};
+    if (field(kMemberParamShift) < params.size() && (run.is_pointer || run.type != CUPOLA_TYPE_NONE))
+      listed[field(kMemberParamShift)].push_back(run);
+  }
+  for (size_t i = 0; i < params.size(); ++i) {
+    if (!listed[i].empty()) params[i].members = std::move(listed[i]);
+  }
+}
+
 }  // namespace
 
 std::optional<std::vector<Param>> params_from_probe(const std::string& symbol) {
@@ -103,7 +126,9 @@ std::optional<std::vector<Param>> params_from_probe(const std::string& symbol) {
   const size_t pack = symbol.rfind('J');
   if (symbol.find("cupola_probe") == std::string::npos || pack == std::string::npos) return std::nullopt;
   std::string_view tail = std::string_view(symbol).substr(pack + 1);
-  const std::vector<Facts> words = take_words(tail);
+  const std::vector<Word> all_words = take_words(tail);
+  const auto first_member = std::ranges::find_if(all_words, is_member_word);
+  const std::vector<Facts> words(all_words.begin(), first_member);
   if (!std::ranges::all_of(words, &Facts::is_possible)) return std::nullopt;
   const std::vector<std::string> texts = type_texts(concat(symbol.substr(0, pack + 1), tail));
 
@@ -119,6 +144,7 @@ std::optional<std::vector<Param>> params_from_probe(const std::string& symbol) {
     }
     apply(own, pointee, params[i]);
   }
+  add_members({first_member, all_words.end()}, params);
   return params;
 }
 

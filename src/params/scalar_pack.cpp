@@ -46,6 +46,16 @@ size_t ScalarPack::word_count() const {
   return size() / kWordSize;
 }
 
+std::array<MemberRun, type_table::kRows.size()> ScalarPack::layout() const {
+  const std::scoped_lock lock(mutex_);
+  std::array<MemberRun, type_table::kRows.size()> runs;
+  for (size_t i = 0, offset = 0; i < groups_.size(); offset += padded(groups_[i++].size())) {
+    const TypeRow& row = type_table::kRows.at(i);
+    runs.at(i) = {.offset = offset, .count = groups_[i].size() / row.size, .type = row.id};
+  }
+  return runs;
+}
+
 size_t ScalarPack::write(std::span<std::byte> destination) const {
   const std::scoped_lock lock(mutex_);
   const size_t length = size();

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/handle_table.h"
-#include "types/type.h"
+#include "params/param.h"
 
 namespace cupola {
 
@@ -26,6 +26,8 @@ class ScalarPack {
   void clear();
 
   size_t word_count() const;
+  // Where the values of each type are. Most counts are 0.
+  std::array<MemberRun, type_table::kRows.size()> layout() const;
 
   // Returns the length in bytes, and writes the pack only if it fits.
   size_t write(std::span<std::byte> destination) const;

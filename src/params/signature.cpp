@@ -109,6 +109,7 @@ Signature Signature::declared_as(std::string_view types) const {
            ", but is declared as ", declared[i].text, " (", count_of(declared[i].size, "byte"), ')');
     }
     declared[i].offset = known.offset;
+    if (!known.members.empty()) declared[i].members = known.members;
     declared[i].pointee_alignment = std::max(declared[i].pointee_alignment, known.pointee_alignment);
   }
   return {name_, CUPOLA_SIGNATURE_DECLARED, std::move(declared)};

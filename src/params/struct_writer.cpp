@@ -32,32 +32,79 @@ bool are_alike(const cupola_arg& a, const cupola_arg& b) {
   return a.kind == b.kind && (a.kind != CUPOLA_ARG_SCALAR || a.type == b.type);
 }
 
+// A record of NumPy's has no pointers, so a 64-bit integer and a pointer stand for each other.
+bool holds_address(const MemberRun& run) {
+  return run.is_pointer || run.type == CUPOLA_U64 || run.type == CUPOLA_I64;
+}
+
+bool suits(const MemberRun& given, const MemberRun& member) {
+  const size_t size = member.element_size();
+  if (given.element_size() != size || given.offset % size != member.offset % size) return false;
+  if (given.is_pointer != member.is_pointer) return holds_address(given) && holds_address(member);
+  if (given.type == CUPOLA_TYPE_NONE || member.type == CUPOLA_TYPE_NONE) return true;
+  return Type(given.type).storage() == Type(member.type).storage() ||
+         (member.plain_char && given.type == CUPOLA_U8);
+}
+
+std::string describe_member(const MemberRun& member) {
+  if (!member.is_pointer) return Type(member.type).name();
+  return member.type == CUPOLA_TYPE_NONE ? "a pointer" : "a pointer to " + Type(member.type).name();
+}
+
 }  // namespace
+
+void StructWriter::check(const cupola_arg& arg, const MemberRun& given) {
+  const MemberRun whole{.type = param_.type,
+                        .plain_char = param_.plain_char,
+                        .is_pointer = param_.kind == CUPOLA_PARAM_POINTER};
+  const bool is_one_value = whole.is_pointer || param_.kind == CUPOLA_PARAM_SCALAR;
+  for (const MemberRun& member : is_one_value ? std::span(&whole, 1) : std::span(param_.members)) {
+    if (!mismatch_.empty() || member.offset >= given.end()) return;
+    if (member.end() <= given.offset || suits(given, member)) continue;
+    const std::string what =
+        arg.kind == CUPOLA_ARG_PACK ? " has " + Type(given.type).name() : " is " + describe_arg(arg);
+    mismatch_ = concat(cursor_.path(), what, ", but ", param_.text, " has ", describe_member(member),
+                       " at byte ", std::max(given.offset, member.offset));
+  }
+}
+
+size_t StructWriter::put_pointer(const cupola_arg& arg, uint64_t address, cupola_type elements,
+                                 size_t offset) {
+  const bool is_typed = elements != CUPOLA_TYPE_NONE && !Type(elements).is_opaque();
+  check(arg, {.offset = offset, .type = is_typed ? elements : CUPOLA_TYPE_NONE, .is_pointer = true});
+  return put(std::as_bytes(std::span(&address, 1)), offset);
+}
 
 size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
   switch (arg.kind) {
-    case CUPOLA_ARG_SCALAR: return put(scalar_bytes(arg), offset);
+    case CUPOLA_ARG_SCALAR:
+      check(arg, {.offset = offset, .type = arg.type});
+      return put(scalar_bytes(arg), offset);
     case CUPOLA_ARG_BYTES:
       if (arg.value.bytes.size > kMaxParamBytes) {
         cursor_.refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, " is ", describe_arg(arg),
                        ", but a kernel's parameters may take at most ", kMaxParamBytes);
       }
       return put(raw_bytes(arg), offset);
-    case CUPOLA_ARG_ADDRESS: return put(std::as_bytes(std::span(&arg.value.u64, 1)), offset);
+    case CUPOLA_ARG_ADDRESS: return put_pointer(arg, arg.value.u64, CUPOLA_TYPE_NONE, offset);
     case CUPOLA_ARG_SLICE: {
       const cupola_slice& slice = arg.value.slice;
       const cupola_access access = is_read_only(slice) ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE;
-      const uint64_t address = cursor_.blame([&] { return slices_.resolve(slice, access); });
-      return put(std::as_bytes(std::span(&address, 1)), offset);
+      return put_pointer(arg, cursor_.blame([&] { return slices_.resolve(slice, access); }), slice.type,
+                         offset);
     }
     case CUPOLA_ARG_ARRAY: {
-      const uint64_t address =
-          cursor_.blame([&] { return slices_.resolve(arg.value.array, CUPOLA_ACCESS_WRITE).address; });
-      return put(std::as_bytes(std::span(&address, 1)), offset);
+      const ResolvedArray array =
+          cursor_.blame([&] { return slices_.resolve(arg.value.array, CUPOLA_ACCESS_WRITE); });
+      return put_pointer(arg, array.address, array.type, offset);
     }
     case CUPOLA_ARG_PACK: {
-      const size_t size =
-          cursor_.blame([&] { return lookup<ScalarPack>(arg.value.pack)->write(room_at(offset)); });
+      const Pinned<ScalarPack> pack = cursor_.blame([&] { return lookup<ScalarPack>(arg.value.pack); });
+      for (MemberRun group : pack->layout()) {
+        group.offset += offset;
+        if (group.count > 0) check(arg, group);
+      }
+      const size_t size = pack->write(room_at(offset));
       return std::max(size, ScalarPack::kWordSize);  // the size of the empty struct that it declares
     }
     case CUPOLA_ARG_STRUCT: return write_struct(arg, offset);

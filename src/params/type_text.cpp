@@ -111,6 +111,7 @@ std::optional<Base> find_vector(std::string_view name) {
       {"__nv_fp6x", "_e2m3", CUPOLA_E2M3},
       {"__nv_fp6x", "_e3m2", CUPOLA_E3M2},
   });
+  if (name == "dim3") name = "uint3";
   const size_t most_alignment = name.ends_with("4_32a") ? 32 : 16;
   if (name.ends_with("4_32a") || name.ends_with("4_16a")) name.remove_suffix(4);
 
@@ -157,6 +158,7 @@ Param make_param(const Parts& parts, const std::optional<Base>& base) {
     param.plain_char = is_char;
     param.size = base->lanes * base->type.size();
     param.alignment = base->alignment;
+    if (base->is_vector) param.members.push_back({.count = base->lanes, .type = base->type.id()});
   }
   return param;
 }

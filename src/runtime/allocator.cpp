@@ -98,6 +98,11 @@ void Allocator::refuse(size_t size, bool past_limit) {
 
 void Allocator::set_limit(size_t bytes) { limit_ = bytes; }
 
+size_t Allocator::capacity() const {
+  const size_t limit = limit_.load(std::memory_order_relaxed);
+  return std::min<size_t>(limit != 0 ? limit : SIZE_MAX, device_.info().total_memory);
+}
+
 void Allocator::trim(size_t bytes_to_keep) {
   device_.require_usable();
   device_.finish_frees();

@@ -28,6 +28,8 @@ class Allocator : Immovable {
   void set_limit(size_t bytes);
   void trim(size_t bytes_to_keep);
 
+  // The device's memory, or the cap if that is lower.
+  size_t capacity() const;
   size_t in_use() const { return in_use_; }
   cupola_memory_stats stats();
 

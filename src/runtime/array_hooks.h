@@ -1,7 +1,9 @@
 // All that the runtime knows of arrays, which are built on top of it.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 
 #include "base/handle_table.h"
 #include "params/marshal.h"
@@ -9,15 +11,40 @@
 namespace cupola {
 
 class Buffer;
+class Capture;
 class Stream;
+struct Step;
 
 // Told of each use of a buffer that has arrays over it, so that pending work can run first.
 class BufferWatcher : Immovable {
  public:
+  struct State {
+    bool has_doubts = false;  // it may depend on an index that was out of range
+    bool is_shared = false;   // with another library
+  };
+
   virtual ~BufferWatcher() = default;
+  // Fails if the contents are no value, because of a bad index or a graph that has not run.
   virtual void before_use(Stream& stream, cupola_access access) = 0;
   // The use is about to join the stream's capture.
   virtual void before_recording(Stream& stream, cupola_access access) = 0;
+  // The use is part of a replay of `capture`'s graph. Unlike `before_use`, it never waits for the device.
+  virtual State before_replay(Stream& stream, cupola_access access, const Capture& capture) = 0;
+};
+
+// Told of what concerns all of a device's arrays.
+class DeviceWatcher : Immovable {
+ public:
+  virtual ~DeviceWatcher() = default;
+  // A user's kernel is about to be queued or recorded. It may write through any pointer that it has saved.
+  virtual void before_kernel(Stream& stream) = 0;
+  // For a graph that checks indices, or uses memory that has doubts. `submit` queues the replay.
+  virtual void replay(Stream& stream, std::span<const Step> steps, const std::function<void()>& submit) = 0;
+  // The graph may be replayed by other means from now on.
+  virtual void note_unseen_replays(std::span<const Step> steps) = 0;
+  // Call it while handling the error with which `allocate` ran out of memory. It frees what only pending work
+  // needs and calls `allocate` again, or else rethrows.
+  virtual void retry_allocation(Stream& stream, const std::function<void()>& allocate) = 0;
 };
 
 // An array, as a launch sees it.

@@ -56,6 +56,20 @@ Buffer::Buffer(std::shared_ptr<Context> context, cupola_memory_kind kind, Type t
       size_(type.bytes_for(count)) {}
 
 std::shared_ptr<Buffer> Buffer::create(Stream& stream, cupola_memory_kind kind, Type type, size_t count) {
+  try {
+    return allocate(stream, kind, type, count);
+  } catch (const Error& error) {
+    DeviceWatcher* arrays = stream.device().watcher();
+    if (error.status() != CUPOLA_ERROR_OUT_OF_MEMORY || kind == CUPOLA_MEMORY_PINNED || arrays == nullptr ||
+        stream.queue().captured_by_owner())
+      throw;
+    std::shared_ptr<Buffer> buffer;
+    arrays->retry_allocation(stream, [&] { buffer = allocate(stream, kind, type, count); });
+    return buffer;
+  }
+}
+
+std::shared_ptr<Buffer> Buffer::allocate(Stream& stream, cupola_memory_kind kind, Type type, size_t count) {
   if (kind < CUPOLA_MEMORY_POOL || kind > CUPOLA_MEMORY_PINNED) {
     fail(CUPOLA_ERROR_INVALID_VALUE, kind, " is not a kind of memory that can be allocated");
   }

@@ -17,7 +17,10 @@ class Buffer : Immovable {
   using Handle = cupola_buffer;
   static constexpr HandleKind kHandleKind = HandleKind::buffer;
 
+  // If memory is short, it has pending array work give back what it can, and tries again.
   static std::shared_ptr<Buffer> create(Stream& stream, cupola_memory_kind kind, Type type, size_t count);
+  // The same with one try, for the arrays' own work.
+  static std::shared_ptr<Buffer> allocate(Stream& stream, cupola_memory_kind kind, Type type, size_t count);
 
   // Over memory that is not Cupola's. With `pin`, it is host memory that the buffer pins.
   static std::shared_ptr<Buffer> wrap(std::shared_ptr<Context> context, backend::Address address, Type type,
@@ -64,6 +67,14 @@ class Buffer : Immovable {
   void access(Stream& stream, cupola_access access) {
     if (BufferWatcher* arrays = watcher()) arrays->before_use(stream, access);
     note_use(stream);
+  }
+
+  // As `access`, for a replay of `capture`'s graph.
+  BufferWatcher::State access_in_replay(Stream& stream, cupola_access access, const Capture& capture) {
+    BufferWatcher::State state;
+    if (BufferWatcher* arrays = watcher()) state = arrays->before_replay(stream, access, capture);
+    note_use(stream);
+    return state;
   }
 
   bool has_guards() const { return guard_ != 0; }

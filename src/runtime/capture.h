@@ -36,6 +36,11 @@ struct Step {
   // What a launch of a generated kernel has instead.
   std::shared_ptr<LoadedProgram> program;
   const char* generated_name = nullptr;
+  // For the device's watcher to read, if the step is array work.
+  std::shared_ptr<void> array_notes;
+  bool checks_indices = false;
+  // Where `params` has 64-bit seeds that must differ in each replay.
+  std::vector<size_t> seed_offsets;
   // Lives until the last replay is done.
   std::shared_ptr<void> keepsake;
   uint64_t stream_id = 0;
@@ -65,6 +70,10 @@ class Capture : Immovable {
   std::vector<Step> finish();
   bool is_finished() const { return finished_; }
 
+  // Until its graph has been replayed, the arrays that it computes have no values.
+  bool was_replayed() const { return replayed_; }
+  void note_replay() { replayed_ = true; }
+
  private:
   // One stream's latest steps on a buffer.
   struct Uses {
@@ -77,6 +86,7 @@ class Capture : Immovable {
   std::shared_ptr<PendingSteps> pending_;
   std::map<const Buffer*, std::map<uint64_t, Uses>> array_uses_;
   std::atomic<bool> finished_ = false;
+  std::atomic<bool> replayed_ = false;
 };
 
 // Where a stream or an event is in a capture: after these steps.

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/handle_table.h"
 #include "base/weak_list.h"
+#include "runtime/array_hooks.h"
 #include "runtime/reclaimer.h"
 #include "runtime/staging.h"
 
@@ -34,15 +35,25 @@ class Device : Immovable {
   Reclaimer& reclaimer() { return reclaimer_; }
   Staging& staging() { return staging_; }
 
-  // The one object in which a higher layer keeps its state for this device.
-  template <class Guest>
-  Guest& guest() {
-    if (void* known = guest_.load(std::memory_order_acquire)) return *static_cast<Guest*>(known);
-    auto fresh = std::make_unique<Guest>(*this);
-    void* other = nullptr;
-    return guest_.compare_exchange_strong(other, fresh.get()) ? *fresh.release()
-                                                              : *static_cast<Guest*>(other);
+  // The one object in which arrays keep their state for this device. The first form makes it, and the second
+  // gives null before that.
+  template <class Watcher>
+  Watcher& watcher() {
+    if (DeviceWatcher* known = watcher()) return *static_cast<Watcher*>(known);
+    auto fresh = std::make_unique<Watcher>(*this);
+    DeviceWatcher* other = nullptr;
+    return watcher_.compare_exchange_strong(other, fresh.get()) ? *fresh.release()
+                                                                : *static_cast<Watcher*>(other);
   }
+  DeviceWatcher* watcher() const { return watcher_.load(std::memory_order_acquire); }
+
+  // Each launch of a user's kernel comes through here, so the watcher is told only when it has asked to be.
+  void before_kernel(Stream& stream) {
+    if (watches_kernels_.load(std::memory_order_acquire)) [[unlikely]] {
+      watcher()->before_kernel(stream);
+    }
+  }
+  void watch_kernels(bool wanted) { watches_kernels_.store(wanted, std::memory_order_release); }
 
   // Each call that needs the device starts here.
   void require_usable() {
@@ -75,12 +86,13 @@ class Device : Immovable {
  private:
   const std::unique_ptr<backend::Device> backend_;
   const bool is_checking_;
+  std::atomic<bool> watches_kernels_ = false;
   Reclaimer reclaimer_;
   Staging staging_;
   WeakList<backend::MemoryPool> pools_;
   WeakList<Timeline> timelines_;
   std::atomic<size_t> open_streams_ = 0;
-  std::atomic<void*> guest_ = nullptr;
+  std::atomic<DeviceWatcher*> watcher_ = nullptr;
 };
 
 }  // namespace cupola

@@ -1,6 +1,7 @@
 #include "runtime/graph.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/buffer_uses.h"
 #include "runtime/checking/checks.h"
@@ -41,13 +42,14 @@ void replay_and_check(Stream& stream, std::span<const Step> steps) {
 }  // namespace
 
 std::shared_ptr<Graph> Graph::end_capture(Stream& stream) {
-  std::vector<Step> steps = stream.end_capture();
+  auto [capture, steps] = stream.end_capture();
   stream.device().require_usable();
-  return std::make_shared<Graph>(stream.device(), std::move(steps));
+  return std::make_shared<Graph>(stream.device(), std::move(capture), std::move(steps));
 }
 
-Graph::Graph(Device& device, std::vector<Step> steps)
+Graph::Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step> steps)
     : device_(device),
+      capture_(std::move(capture)),
       keepsakes_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
       steps_(std::move(steps)) {
   std::vector<backend::GraphNode> nodes;
@@ -59,6 +61,7 @@ Graph::Graph(Device& device, std::vector<Step> steps)
       after.insert(stand_ins[earlier].begin(), stand_ins[earlier].end());
     if (step.kernel != nullptr)
       launches_.push_back({stand_ins.size(), step.command ? std::optional(nodes.size()) : std::nullopt});
+    if (!step.seed_offsets.empty()) seeded_launches_.push_back({stand_ins.size(), nodes.size()});
     if (step.keepsake != nullptr) keepsakes_->push_back(step.keepsake);
     if (step.command) {
       nodes.push_back({with_params(*step.command, step.params), {after.begin(), after.end()}});
@@ -73,20 +76,70 @@ Graph::~Graph() {
   if (!keepsakes_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(keepsakes_));
 }
 
+void* Graph::native() {
+  void* handle = device_.native(graph_->native(), "a graph");
+  const CallbackPause pause;
+  const std::scoped_lock lock(mutex_);
+  if (DeviceWatcher* arrays = device_.watcher()) arrays->note_unseen_replays(steps_);
+  capture_->note_replay();
+  return handle;
+}
+
 void Graph::replay(Stream& stream) {
   stream.require_running("a replay");
   stream.device().require_same(device_, "the graph");
+  bool must_wait = false;
+  {
+    const CallbackPause pause;
+    const std::scoped_lock lock(mutex_);
+    must_wait = queue_replay(stream);
+  }
+  if (must_wait) stream.synchronize();
+}
 
-  const CallbackPause pause;
-  const std::scoped_lock lock(mutex_);
+bool Graph::queue_replay(Stream& stream) {
   if (needs_ == nullptr) {
     if (device_.is_checking()) checking::check_steps(steps_);
     needs_ = gather_needs();
   }
-  for (const HeldBuffer& held : needs_->buffers) held.buffer->access(stream, held.access);
+  if (!needs_->modules.empty()) device_.before_kernel(stream);
+  bool has_doubts = needs_->checks_indices;
+  bool uses_shared_memory = false;
+  for (const HeldBuffer& held : needs_->buffers) {
+    const BufferWatcher::State state = held.buffer->access_in_replay(stream, held.access, *capture_);
+    has_doubts |= state.has_doubts;
+    uses_shared_memory |= state.is_shared;
+  }
   for (Module* module : needs_->modules) module->note_use(stream);
   for (LoadedProgram* program : needs_->programs) program->note_use(stream.timeline());
   uses_.note(stream.timeline());
+  advance_seeds();
+  has_doubts ? device_.watcher()->replay(stream, steps_, [&] { submit(stream); }) : submit(stream);
+  capture_->note_replay();
+  // On the host, other libraries read shared memory when they like, so array work on it ends with its call.
+  return uses_shared_memory && needs_->has_array_work && !device_.is_gpu();
+}
+
+// Several kernels may draw from one seed, so all seeds take the same step.
+void Graph::advance_seeds() {
+  constexpr uint64_t kStep = 0x9E3779B97F4A7C15;  // odd, so that no seed comes again
+  for (const auto& [step_index, node] : seeded_launches_) {
+    Step& step = steps_[step_index];
+    for (const size_t offset : step.seed_offsets) {
+      uint64_t seed = 0;
+      std::memcpy(&seed, &step.params[offset], sizeof seed);
+      seed += kStep;
+      std::memcpy(&step.params[offset], &seed, sizeof seed);
+    }
+  }
+  for (const auto& [step_index, node] : seeded_launches_) {
+    const Step& step = steps_[step_index];
+    if (node && step.command)
+      graph_->update(*node, std::get<backend::Launch>(with_params(*step.command, step.params)));
+  }
+}
+
+void Graph::submit(Stream& stream) {
   if (device_.is_checking()) return replay_and_check(stream, steps_);
   for (const char* name : needs_->last_kernel_names) device_.backend().faults().note_launch(name);
   stream.queue().submit(*graph_);
@@ -128,6 +181,8 @@ std::shared_ptr<const Graph::Needs> Graph::gather_needs() const {
     for (const HeldBuffer& held : step.buffers) {
       if (buffers.emplace(held.buffer.get(), held.access).second) needs->buffers.push_back(held);
     }
+    needs->has_array_work |= step.array_notes != nullptr;
+    needs->checks_indices |= step.checks_indices;
     if (!step.command || (step.kernel == nullptr && step.generated_name == nullptr)) continue;
     if (step.kernel != nullptr) modules.insert(&step.kernel->module());
     if (step.program != nullptr) needs->programs.insert(step.program.get());

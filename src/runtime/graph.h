@@ -14,11 +14,11 @@ class Graph : Immovable {
   static constexpr HandleKind kHandleKind = HandleKind::graph;
 
   static std::shared_ptr<Graph> end_capture(Stream& stream);
-  Graph(Device& device, std::vector<Step> steps);
+  Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step> steps);
   ~Graph();
 
   cupola_graph_info info() const { return {.launch_count = launches_.size()}; }
-  void* native() const { return device_.native(graph_->native(), "a graph"); }
+  void* native();
 
   void replay(Stream& stream);
   void set_args(size_t launch_index, std::span<const cupola_arg> args);
@@ -36,12 +36,21 @@ class Graph : Immovable {
     std::set<LoadedProgram*> programs;
     std::vector<const char*> last_kernel_names;
     size_t launch_count = 0;
+    bool has_array_work = false;
+    bool checks_indices = false;
   };
 
   std::shared_ptr<const Needs> gather_needs() const;
 
+  // These run under the lock. The first gives whether the host must wait for the replay.
+  bool queue_replay(Stream& stream);
+  void advance_seeds();
+  void submit(Stream& stream);
+
   Device& device_;
+  const std::shared_ptr<Capture> capture_;
   std::vector<LaunchPlace> launches_;
+  std::vector<LaunchPlace> seeded_launches_;
   std::shared_ptr<std::vector<std::shared_ptr<void>>> keepsakes_;
   StreamUses uses_;
 

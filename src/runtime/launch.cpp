@@ -25,9 +25,11 @@ bool is_empty(const backend::Launch& command) { return backend::volume(command.s
                                      const backend::Launch& command, const BufferUses& uses,
                                      std::span<const cupola_arg> args) {
   const bool is_checked = stream.device().is_checking() && !is_empty(command);
+  std::vector<HeldBuffer> buffers = uses.hold();
+  kernel->module().variables().add_watched_to(buffers);
   stream.record({.command = is_empty(command) ? std::nullopt : std::optional<backend::Command>(command),
                  .params = {command.params.begin(), command.params.end()},
-                 .buffers = uses.hold(),
+                 .buffers = std::move(buffers),
                  .kernel = kernel.share(),
                  .work = is_checked ? checking::launch_work(*kernel->signature(), args) : nullptr});
 }
@@ -51,6 +53,7 @@ void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel
       &kernel->function(), kernel->checked_shape(config), {params, signature.size()}};
   BufferUses uses(stream);
   marshal(signature, args, uses, params);
+  device.before_kernel(stream);
 
   if (stream.is_capturing()) [[unlikely]] {
     return record_launch(stream, kernel, command, uses, args);

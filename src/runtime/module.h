@@ -45,7 +45,7 @@ class Module : Immovable {
   // Called before each launch of one of its kernels.
   void note_use(Stream& stream) {
     program_->note_use(stream.timeline());
-    variables_.access_bound_buffers(stream);
+    variables_.access(stream);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <numeric>
 
 #include "base/copy.h"
 #include "base/error.h"
@@ -96,6 +97,16 @@ void Staging::upload(backend::Queue& queue, Address destination, std::span<const
   if (!gains(source.data(), source.size()) || !spread(source.size(), move)) {
     queue.upload(destination, source.data(), source.size());
   }
+}
+
+void Staging::upload(backend::Queue& queue, backend::Address destination, std::span<const std::byte> source,
+                     Type type) {
+  if (type.id() != CUPOLA_BOOL ||
+      std::reduce(source.begin(), source.end(), std::byte{}, std::bit_or()) <= std::byte{1})
+    return upload(queue, destination, source);
+  std::vector<std::byte> bools(source.size());
+  std::ranges::transform(source, bools.begin(), [](std::byte each) { return std::min(each, std::byte{1}); });
+  upload(queue, destination, bools);
 }
 
 void Staging::download(backend::Queue& queue, std::span<std::byte> destination, Address source) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/device.h"
+#include "types/type.h"
 
 namespace cupola {
 
@@ -18,6 +19,9 @@ class Staging : Immovable {
 
   // As the queue's own upload and download, which these call for a copy that would not gain.
   void upload(backend::Queue& queue, backend::Address destination, std::span<const std::byte> source);
+  // The same for elements. Any byte but 0 arrives as a bool of 1, since a kernel counts on that.
+  void upload(backend::Queue& queue, backend::Address destination, std::span<const std::byte> source,
+              Type type);
   void download(backend::Queue& queue, std::span<std::byte> destination, backend::Address source);
 
   // Frees the pinned buffers that no transfer is using.

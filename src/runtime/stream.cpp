@@ -100,7 +100,7 @@ void Stream::begin_capture() {
   may_be_capturing_ = true;
 }
 
-std::vector<Step> Stream::end_capture() {
+std::pair<std::shared_ptr<Capture>, std::vector<Step>> Stream::end_capture() {
   require_outside_callback();
   const std::shared_ptr<Capture> capture = own_capture();
   try {
@@ -109,7 +109,7 @@ std::vector<Step> Stream::end_capture() {
     capture->finish();
     throw;
   }
-  return capture->finish();
+  return {capture, capture->finish()};
 }
 
 std::shared_ptr<Capture> Stream::own_capture() {

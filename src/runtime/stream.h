@@ -38,7 +38,7 @@ class Stream : Immovable, public std::enable_shared_from_this<Stream> {
 
   bool is_capturing() { return may_be_capturing_.load(std::memory_order_acquire) && capture_point(); }
   void begin_capture();
-  std::vector<Step> end_capture();
+  std::pair<std::shared_ptr<Capture>, std::vector<Step>> end_capture();
   void record(Step step);
   // As `record`, for the work of the buffers' own watchers.
   void append(Step step);

@@ -76,7 +76,7 @@ void upload(Stream& stream, const cupola_slice& destination, std::span<const std
   check_host_size("upload", destination, source.size());
   if (source.empty()) return;
   begin(stream, uses, work_of(stream, "upload", &destination, nullptr));
-  stream.device().staging().upload(stream.queue(), address, source);
+  stream.device().staging().upload(stream.queue(), address, source, Type(destination.type));
 }
 
 void download(Stream& stream, std::span<std::byte> destination, const cupola_slice& source) {

@@ -44,6 +44,10 @@ const Variables::Variable& Variables::find(std::string_view name) {
   Variable& variable = added[symbol.linkage_name];
   variable = describe(entry != nullptr ? entry->name : symbol.linkage_name, symbol, *place);
   found_.merge(added);
+  if (!is_read_only(variable.slice)) {
+    variable.older_writable = newest_writable_;
+    newest_writable_ = &variable;
+  }
   return variable;
 }
 
@@ -59,9 +63,9 @@ Variables::Variable Variables::describe(const std::string& name, const backend::
     read_only = probed->back().points_to_const;
   }
   const Type type = element_type(variable.element);
-  const auto buffer =
+  variable.buffer =
       Buffer::view(context_, program_, place.address, type, type.count_in(place.size), read_only);
-  variable.slice = buffer->whole(publish(buffer));
+  variable.slice = variable.buffer->whole(publish(variable.buffer));
   return variable;
 }
 
@@ -88,7 +92,19 @@ void Variables::set(Stream& stream, std::string_view name, std::span<const cupol
   previous = std::exchange(bindings_, std::move(bindings));
 }
 
-void Variables::access_all(Stream& stream) {
+void Variables::access_watched(Stream& stream) const {
+  for (const Variable* each = newest_writable_; each != nullptr; each = each->older_writable) {
+    if (each->buffer->watcher() != nullptr) each->buffer->access(stream, CUPOLA_ACCESS_WRITE);
+  }
+}
+
+void Variables::add_watched_to(std::vector<HeldBuffer>& buffers) const {
+  for (const Variable* each = newest_writable_; each != nullptr; each = each->older_writable) {
+    if (each->buffer->watcher() != nullptr) buffers.push_back({each->buffer, CUPOLA_ACCESS_WRITE});
+  }
+}
+
+void Variables::access_bound_buffers(Stream& stream) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const Bindings> bindings = bindings_;
   lock.unlock();

@@ -82,5 +82,23 @@ TEST_F(ArrayLimits, ADifferenceOfAnyOrderEndsWhenTheAxisDoes) {
   within_caps([&] { EXPECT_EQ(diff(ones(stream, CUPOLA_I32, 3), 0, INT64_MAX).size(), 0); });
 }
 
+TEST_F(ArrayLimits, GraphsThatCheckIndicesLeaveNothingBehindOnTheirTarget) {
+  within_caps([&] {
+    const Array x = zeros(stream, CUPOLA_F32, {4}).eval();
+    const Array index = ones(stream, CUPOLA_I32, {1}).eval();
+    const std::array indices = {index.get()};
+    const cupola_arg two = cupola_arg_real(2);
+    for (int round = 0; round < 20'000; ++round) {
+      cupola_graph graph = nullptr;
+      check(cupola_stream_begin_capture(stream.get()));
+      check(cupola_array_put(stream.get(), x.get(), 0, indices.data(), 1, &two));
+      check(cupola_stream_end_capture(stream.get(), &graph));
+      check(cupola_graph_replay(stream.get(), graph));
+      ASSERT_THAT(x.to_vector<float>(), ElementsAre(0, 2, 0, 0));
+      check(cupola_graph_release(graph));
+    }
+  });
+}
+
 }  // namespace
 }  // namespace cupola::test

@@ -1,5 +1,7 @@
 #include <sys/mman.h>
 
+#include <filesystem>
+
 #include "limits/capped.h"
 
 namespace cupola::test {
@@ -16,6 +18,28 @@ TEST_F(RuntimeLimits, TheCapOnMemoryHolds) {
   within_caps([] {
     EXPECT_EQ(mmap(nullptr, kMemoryCap, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
               MAP_FAILED);
+  });
+}
+
+TEST_F(RuntimeLimits, ThousandsOfShortLivedStreamsShareAFewThreads) {
+  within_caps([&] {
+    const auto count_threads = [] {
+      return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+    };
+    const ptrdiff_t before = count_threads();
+    ptrdiff_t most = 0;
+    const Kernel add =
+        compile("__global__ void add(int* total) { atomicAdd(total, 1); __nanosleep(20000); }").kernel("add");
+    Buffer<int> total(stream, 1);
+    fill(stream, total, 0);
+    stream.synchronize();
+    for (int i = 0; i < 20'000; ++i) {
+      launch(add, {Stream(context), 1, 1}, total);
+      if (i % 100 == 0) most = std::max(most, count_threads());
+    }
+    check(cupola_context_trim(context.get(), 0));  // which waits for every stream
+    EXPECT_THAT(download(stream, total), ElementsAre(20'000));
+    EXPECT_LE(most, before + 40);
   });
 }
 

@@ -28,7 +28,7 @@ def _digest(path: Path) -> str:
 
 
 def _may_have_unused_using(source: Path) -> bool:
-    """Each run of that check parses all the file's headers, so it runs only where a name is not seen again."""
+    """That check parses all the file's headers again, so it runs only where a name has no other use."""
     code = COMMENT_OR_STRING.sub("", source.read_text())
     return any(not re.search(rf"(?<![\w:.]){name}\b", code) for name in USING_DECLARATION.findall(code))
 

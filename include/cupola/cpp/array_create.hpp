@@ -73,6 +73,13 @@ inline Array uniform(const Stream& stream, cupola_type type, const Dims& shape, 
 inline Array normal(const Stream& stream, cupola_type type, const Dims& shape, uint64_t seed) {
   return internal::make_array(cupola_array_normal, stream, type, shape.data(), shape.size(), seed);
 }
+// With no seed, each call and each replay of a graph draws new numbers.
+inline Array uniform(const Stream& stream, cupola_type type, const Dims& shape) {
+  return internal::make_array(cupola_array_uniform_unseeded, stream, type, shape.data(), shape.size());
+}
+inline Array normal(const Stream& stream, cupola_type type, const Dims& shape) {
+  return internal::make_array(cupola_array_normal_unseeded, stream, type, shape.data(), shape.size());
+}
 
 }  // namespace cpp
 }  // namespace cupola

@@ -1,5 +1,8 @@
 #include "array/graph/creation.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cmath>
 
 #include "base/error.h"
@@ -35,11 +38,18 @@ struct Distributions {
       "return sqrt(-2 * log(double((lhs >> 11) + 1) * 0x1p-53)) * cospi(double(rhs >> 11) * 0x1p-52);");
 };
 
-Operand draw(const OpRef& op, const Dims& shape, uint64_t seed) {
+uint64_t system_seed() {
+  uint64_t seed = 0;
+  if (getentropy(&seed, sizeof seed) != 0) fail_with_errno(errno, "cannot get a random seed");
+  return seed;
+}
+
+Operand draw(const OpRef& op, const Dims& shape, std::optional<uint64_t> seed) {
   const int64_t count = count_of(shape);
   const auto each = static_cast<int64_t>(op->arity);
   const Operand words = make_node(NodeKind::random_bits, Type(op->input), {count * each});
-  words.node->bits = seed;
+  words.node->bits = seed ? *seed : system_seed();
+  words.node->is_unseeded = !seed;
   std::vector<Input> inputs;
   for (int64_t first = 0; first < each; ++first) {
     inputs.emplace_back(reshape(words.viewed(sliced(words.layout, 0, first, count, each)), shape));
@@ -135,7 +145,7 @@ std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian) 
   return grids;
 }
 
-Operand uniform(Type type, const Dims& shape, uint64_t seed) {
+Operand uniform(Type type, const Dims& shape, std::optional<uint64_t> seed) {
   require_float("uniform", type);
   const auto& ops = per_process<Distributions>();
   if (type.id() == CUPOLA_F16) return draw(ops.uniform_f16, shape, seed);
@@ -143,7 +153,7 @@ Operand uniform(Type type, const Dims& shape, uint64_t seed) {
   return draw(type.id() == CUPOLA_F32 ? ops.uniform_f32 : ops.uniform_f64, shape, seed);
 }
 
-Operand normal(Type type, const Dims& shape, uint64_t seed) {
+Operand normal(Type type, const Dims& shape, std::optional<uint64_t> seed) {
   require_float("normal", type);
   const auto& ops = per_process<Distributions>();
   return cast(draw(type.id() == CUPOLA_F64 ? ops.normal_f64 : ops.normal_f32, shape, seed), type);

@@ -15,7 +15,7 @@ Operand linspace(Type type, double start, double stop, int64_t count, bool endpo
 Operand eye(Type type, int64_t rows, int64_t columns, int64_t diagonal);
 std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian);
 
-Operand uniform(Type type, const Dims& shape, uint64_t seed);
-Operand normal(Type type, const Dims& shape, uint64_t seed);
+Operand uniform(Type type, const Dims& shape, std::optional<uint64_t> seed);
+Operand normal(Type type, const Dims& shape, std::optional<uint64_t> seed);
 
 }  // namespace cupola::array

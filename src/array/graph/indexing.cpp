@@ -105,6 +105,24 @@ LastOfEach::LastOfEach(const Operand& places, std::span<const Operand> indices) 
   winners = apply(CUPOLA_OP_MINIMUM, selection.gather(), Number(order.layout.count() - 1));
 }
 
+Operand flat_positions(const Dims& shape, std::span<const Operand> indices) {
+  const Type i64(CUPOLA_I64);
+  Operand position = constant(i64, 0);
+  Operand is_inside = constant(Type(CUPOLA_BOOL), 1);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t size = shape[axis];
+    const Operand index = cast(indices[axis], i64);
+    // A u64 that has become negative was far too large.
+    const int64_t lowest = indices[axis].type().id() == CUPOLA_U64 ? 0 : -size;
+    is_inside = apply(CUPOLA_OP_LOGICAL_AND, std::move(is_inside),
+                      apply(CUPOLA_OP_LOGICAL_AND, apply(CUPOLA_OP_GREATER_EQUAL, index, Number(lowest)),
+                            apply(CUPOLA_OP_LESS, index, Number(size))));
+    position = apply(CUPOLA_OP_ADD, apply(CUPOLA_OP_MULTIPLY, std::move(position), Number(size)),
+                     apply(CUPOLA_OP_REMAINDER, index, Number(size)));
+  }
+  return apply(CUPOLA_OP_WHERE, std::move(is_inside), std::move(position), Number(int64_t{-1}));
+}
+
 Operand from_winners(const Selection& selection, const Operand& value, const Operand& winners) {
   Dims merged(value.shape().first(selection.first_axis()));
   merged.push_back(count_of(selection.index_shape()));

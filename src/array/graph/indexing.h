@@ -42,6 +42,10 @@ struct LastOfEach {
   Operand clear, mark, winners;
 };
 
+// The row-major position in `shape` of the element that the indices name, as i64, or -1 if one is out of
+// range.
+Operand flat_positions(const Dims& shape, std::span<const Operand> indices);
+
 // `value`, of a selection's shape, with each index's own elements replaced by those of its winner.
 Operand from_winners(const Selection& selection, const Operand& value, const Operand& winners);
 

@@ -98,6 +98,7 @@ struct Node : Immovable, std::enable_shared_from_this<Node> {
   bool was_computed = false;  // inside another's kernel, while it was held
   bool reads_shared_memory = false;
   bool is_noted_as_input = false;
+  bool is_unseeded = false;          // random bits that each replay of a graph draws anew
   std::shared_ptr<Capture> capture;  // the one that it was made in
 
   // For Expression.

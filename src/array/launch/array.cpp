@@ -30,21 +30,25 @@ Array::Place Array::place(Stream* stream) const {
     fail(CUPOLA_ERROR_TYPE_MISMATCH, "the array is not contiguous: shape ", to_string(layout_.shape),
          " has strides ", to_string(layout_.strides), "; pass a copy");
   }
-  const auto where = [&] {
+  const auto expose = [&](Engine::Lock& lock) {
     const Node& node = *storage_->node;
     if (node.is_pending()) fail(CUPOLA_ERROR_INVALID_STATE, "the array is pending; evaluate it first");
-    Memory::of(node).is_exposed = true;
+    lock.engine.expose(node.buffer);
     const auto count = static_cast<uint64_t>(layout_.count());
-    return Place{node.buffer,
-                 {node.address + (count > 0 ? static_cast<uint64_t>(layout_.offset) * node.type.size() : 0),
-                  count, node.type.id(), read_only_}};
+    Place place{node.buffer,
+                {node.address + (count > 0 ? static_cast<uint64_t>(layout_.offset) * node.type.size() : 0),
+                 count, node.type.id(), read_only_}};
+    Doubts& doubts = Memory::of(node).doubts;
+    if (!doubts.empty() && (stream == nullptr || !stream->is_capturing()))
+      lock.report_bad_indices(doubts, Region::of(node, layout_));
+    return place;
   };
   require_outside_callback();
-  if (const Engine::Lock lock(storage_->device); stream == nullptr || !storage_->node->is_pending())
-    return where();
+  if (Engine::Lock lock(storage_->device); stream == nullptr || !storage_->node->is_pending())
+    return expose(lock);
   Session session(*stream);
   session.evaluate(*this);
-  return where();
+  return expose(session.lock());
 }
 
 cupola_slice Array::slice(Stream& stream) {

@@ -4,9 +4,9 @@
 
 namespace cupola::array {
 
-std::shared_ptr<Captured> Captured::of(Capture& capture) {
-  auto own = std::static_pointer_cast<Captured>(capture.pending());
-  if (own == nullptr) capture.set_pending(own = std::make_shared<Captured>());
+std::shared_ptr<Captured> Captured::of(const std::shared_ptr<Capture>& capture) {
+  auto own = std::static_pointer_cast<Captured>(capture->pending());
+  if (own == nullptr) capture->set_pending(own = std::make_shared<Captured>(capture));
   return own;
 }
 
@@ -23,18 +23,17 @@ void Captured::record_all(Stream& stream) {
 
 std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size) {
   for (auto [entry, end] = buffers_.equal_range(size); entry != end; ++entry) {
-    if (Memory& memory = Memory::of(*entry->second); !memory.has_nodes()) {
-      memory.doubts = {};
-      return entry->second;
-    }
+    if (!Memory::of(*entry->second).has_nodes()) return entry->second;
   }
-  return buffers_.emplace(size, Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size))->second;
+  const auto buffer = Buffer::allocate(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  Memory::of(*buffer).computed_by = capture_.lock();
+  return buffers_.emplace(size, buffer)->second;
 }
 
 std::shared_ptr<Buffer> Captured::scratch(Stream& stream, size_t size) {
   std::shared_ptr<Buffer>& own = scratch_[stream.timeline()->id()];
   if (own == nullptr || own->info().size < size)
-    own = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+    own = Buffer::allocate(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
   return own;
 }
 

@@ -8,7 +8,8 @@ namespace cupola::array {
 // The array work of one capture. The Engine's lock guards it.
 class Captured final : public PendingSteps {
  public:
-  static std::shared_ptr<Captured> of(Capture& capture);
+  static std::shared_ptr<Captured> of(const std::shared_ptr<Capture>& capture);
+  explicit Captured(std::weak_ptr<Capture> capture) : capture_(std::move(capture)) {}
 
   // Each of these that is still held at the end is a result of the graph.
   void add(const std::shared_ptr<Node>& node);
@@ -21,6 +22,7 @@ class Captured final : public PendingSteps {
   std::shared_ptr<Buffer> scratch(Stream& stream, size_t size);
 
  private:
+  const std::weak_ptr<Capture> capture_;  // which owns this
   std::vector<std::weak_ptr<Node>> nodes_;
   std::multimap<size_t, std::shared_ptr<Buffer>> buffers_;
   std::map<uint64_t, std::shared_ptr<Buffer>> scratch_;

@@ -124,12 +124,13 @@ Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) 
   std::shared_ptr<Export> exported;
   {
     Session session(stream);
+    session.evaluate(array);
+    session.report_bad_indices(session.read(array));
     session.use(array, array.is_read_only() ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
-    Memory::of(*array.storage().node).is_exposed = true;
+    session.engine().expose(array.storage().node->buffer);
     exported = std::make_shared<Export>(array.storage().node, array.layout());
   }
   if (!stream.device().is_gpu()) stream.synchronize();
-  report_bad_indices(stream.device(), *exported->node);
 
   const Type type(array.type().storage());
   Layout& layout = exported->layout;

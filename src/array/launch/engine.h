@@ -9,19 +9,35 @@
 namespace cupola::array {
 
 // The state that one device's arrays share, behind one lock.
-struct Engine : Immovable {
-  explicit Engine(Device& device) : report_slots(device) {}
+struct Engine final : DeviceWatcher {
+  explicit Engine(Device& of) : device(of), report_slots(of) {}
 
-  class Lock : Immovable {
+  class Lock : cupola::Immovable {
    public:
-    explicit Lock(Device& device) : engine(device.guest<Engine>()), lock_(engine.mutex) {}
+    explicit Lock(Device& device) : engine(device.watcher<Engine>()), lock_(engine.mutex) {}
+
+    // Waits for the checks of the indices that `doubts` has, and fails if a read of `read` must. Other
+    // threads may use the engine during the wait.
+    void report_bad_indices(Doubts& doubts, const Region& read);
+
     Engine& engine;
 
    private:
     const CallbackPause pause_;
-    const std::scoped_lock<std::mutex> lock_;
+    std::unique_lock<std::mutex> lock_;
   };
 
+  void before_kernel(Stream& stream) override;
+  void replay(Stream& stream, std::span<const Step> steps, const std::function<void()>& submit) override;
+  void note_unseen_replays(std::span<const Step> steps) override;
+  void retry_allocation(Stream& stream, const std::function<void()>& allocate) override;
+
+  // From now on, kernels and other libraries may know the buffer's address.
+  void expose(const std::shared_ptr<Buffer>& buffer);
+  // The buffer is exposed, and pending work may read it.
+  void watch_readers_of(const std::shared_ptr<Buffer>& buffer);
+
+  Device& device;
   std::mutex mutex;
   Programs programs;
   ReportSlots report_slots;
@@ -30,13 +46,15 @@ struct Engine : Immovable {
 
   // The pending results that fusion scopes have let read shared memory.
   std::vector<std::weak_ptr<Node>> readers_of_shared;
+  // The buffers whose pending readers must run before the next kernel of a user's.
+  std::vector<std::weak_ptr<Buffer>> watched_buffers;
 
   // Kept for their storage.
   Expression expression;
   std::vector<std::byte> params;
 };
 
-// Adds to a list of pending nodes, and now and then drops those that are gone.
+// Adds to a list of weak references, and now and then drops those that are gone.
 template <class Entry, class NodeOf>
 void add_pending(std::vector<Entry>& list, Entry entry, const NodeOf& node_of) {
   if (list.size() == list.capacity()) {

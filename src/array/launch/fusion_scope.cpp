@@ -17,10 +17,15 @@ struct Scope {
   uint32_t epoch = process_epoch();
   std::vector<Deferred> results;
   std::set<std::shared_ptr<Stream>> streams_to_wait_for;
+  // These two are for a scope that is put aside.
+  uint64_t task = 0;
+  Scope* next = nullptr;
 };
 
 // A plain pointer, so that a thread that ends inside a scope makes no driver call from a destructor.
 constinit thread_local Scope* scope = nullptr;
+constinit thread_local Scope* scopes_put_aside = nullptr;
+constinit thread_local uint64_t present_task = 0;
 
 // A forked child keeps the depth, and must not touch its parent's objects.
 Scope& own_scope() {
@@ -49,6 +54,18 @@ void end_fusion() {
   for (const std::shared_ptr<Stream>& stream : ended->streams_to_wait_for) {
     if (!stream->is_capturing()) stream->synchronize();
   }
+}
+
+void set_fusion_task(uint64_t task) {
+  if (task == present_task) return;
+  if (Scope* left = std::exchange(scope, nullptr)) {
+    left->task = present_task;
+    left->next = std::exchange(scopes_put_aside, left);
+  }
+  present_task = task;
+  Scope** link = &scopes_put_aside;
+  while (*link != nullptr && (*link)->task != task) link = &(*link)->next;
+  if (*link != nullptr) scope = std::exchange(*link, (*link)->next);
 }
 
 void wait_at_end_of_fusion_scope(Stream& stream) {

@@ -8,6 +8,8 @@ namespace cupola::array {
 
 void begin_fusion();
 void end_fusion();
+// Puts the scope of the thread's present task aside, and takes up that of `task`.
+void set_fusion_task(uint64_t task);
 
 // False outside a scope. Inside one, `node` is evaluated on `stream` at its end, if it is still held.
 bool defer_to_fusion_scope(const std::shared_ptr<Node>& node, Stream& stream);

@@ -4,80 +4,104 @@
 
 namespace cupola::array {
 
-IndexCheck::IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
-                       std::shared_ptr<LaunchEnd> done)
-    : slots_(slots), slot_(slots.take()), operation_(operation), axis_(axis), done_(std::move(done)) {
-  reset();
+ReportSlot::ReportSlot(ReportSlots& slots, const IndexedAxis& axis, bool is_for_write)
+    : slots_(slots), address_(slots.take()), axis_(axis), is_for_write_(is_for_write) {
+  clear();
 }
 
-void IndexCheck::wait() const {
-  if (done_ != nullptr) done_->event->synchronize();
-  was_awaited_ = true;
-}
-
-std::string IndexCheck::message() const {
+std::string ReportSlot::message() const {
+  constexpr int64_t kUnsignedIndex = 2;  // as `wrap_index` in core.cuh flags it
   const int64_t index = words()[1];
-  return concat(operation_, ": index ", index, " is out of range for axis ", axis_.label, " of size ",
-                axis_.size);
+  return concat(is_for_write_ ? "put" : "take", ": index ",
+                words()[0] == kUnsignedIndex ? concat(static_cast<uint64_t>(index)) : concat(index),
+                " is out of range for axis ", axis_.label, " of size ", axis_.size);
 }
 
-void Doubts::add(const std::shared_ptr<IndexCheck>& check, bool lasting) {
-  lasting = lasting && !check->is_replayed();
-  if (const auto known = std::ranges::find(entries_, check, &Entry::check); known != entries_.end()) {
-    known->lasting |= lasting;
-    return;
-  }
-  entries_.push_back({check, lasting});
-  if (entries_.size() % 16 == 0) quietly([&] { shorten(); });
+void IndexCheck::update(const LaunchEnd* reached) {
+  if (!is_open()) return;
+  const LaunchEnd* latest = slot_->latest_launch.get();
+  const bool is_done = latest == nullptr || latest == reached || latest->event->done();
+  if (!has_failed() && slot_->has_report()) failure_ = slot_->message();
+  if (!is_done || (slot_->has_unseen_launches && !has_failed())) return;
+  slot_->clear();
+  slot_->latest_launch = nullptr;
+  slot_ = nullptr;
 }
 
-void Doubts::add(const Doubts& others, bool lasting) {
-  if (&others == this) return;
-  for (const Entry& entry : others.entries_) add(entry.check, lasting && entry.lasting);
+void Doubts::add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled) {
+  Entry entry{check, spoiled};
+  if (entry.is_needless()) return;
+  if (const auto known = std::ranges::find(entries_, check, &Entry::check); known != entries_.end())
+    return known->spoiled.add(spoiled);
+  entries_.push_back(std::move(entry));
 }
 
-void Doubts::forgive() {
-  for (Entry& entry : entries_) entry.lasting = false;
+void Doubts::inherit(const Doubts& source, const Region& read, const Region& written) {
+  for (const Entry& entry : source.entries_)
+    add(entry.check, entry.spoiled.overlaps(read) ? written : Region());
+}
+
+void Doubts::merge(const Doubts& others) noexcept {
+  constexpr size_t kShortenEvery = 16;
+  const size_t before = entries_.size();
+  quietly([&] {
+    for (const Entry& entry : others.entries_) add(entry.check, entry.spoiled);
+    if (entries_.size() / kShortenEvery > before / kShortenEvery) shorten();
+  });
+}
+
+void Doubts::note_overwritten(const Region& region) {
+  for (Entry& entry : entries_) entry.spoiled.remove(region);
+  std::erase_if(entries_, std::mem_fn(&Entry::is_needless));
+}
+
+void Doubts::forget_reported() {
+  std::erase_if(entries_, [](const Entry& entry) { return entry.check->was_reported; });
 }
 
 // A loop that never reads its results would otherwise gather checks without end.
 void Doubts::shorten() {
-  constexpr size_t kMostUnsettled = 64;
-  bool has_failure = false;
+  constexpr size_t kMostOpen = 64;
   size_t later = entries_.size();
-  const auto is_needless = [&](const Entry& entry) {
-    if (--later >= kMostUnsettled) entry.check->wait();
-    if (entry.check->was_reported && !entry.lasting) return true;
-    return entry.check->is_settled() && (!entry.check->has_failed() || std::exchange(has_failure, true));
-  };
-  // By swaps, which leave each entry whole if the driver fails midway.
-  auto kept = entries_.begin();
-  for (Entry& entry : entries_) {
-    if (!is_needless(entry)) std::swap(*kept++, entry);
+  for (const Entry& entry : entries_) {
+    const std::shared_ptr<LaunchEnd> end = --later >= kMostOpen ? entry.check->awaited() : nullptr;
+    if (end != nullptr) end->event->synchronize();
+    entry.check->update(end.get());
   }
-  entries_.erase(kept, entries_.end());
+  // One failure that was reported, and one that was not, stand for the others.
+  std::array<Entry*, 2> first_failures = {};
+  for (Entry& entry : entries_) {
+    if (!entry.check->has_failed()) continue;
+    Entry*& first = first_failures.at(entry.check->was_reported ? 1 : 0);
+    if (first == nullptr) first = &entry;
+    if (first == &entry) continue;
+    first->spoiled.add(entry.spoiled);
+    entry.check = nullptr;
+  }
+  std::erase_if(entries_, [](const Entry& entry) { return entry.check == nullptr || entry.is_needless(); });
 }
 
-std::vector<std::shared_ptr<IndexCheck>> Doubts::checks() const {
-  std::vector<std::shared_ptr<IndexCheck>> all;
-  for (const Entry& entry : entries_) all.push_back(entry.check);
-  return all;
+std::vector<std::shared_ptr<LaunchEnd>> Doubts::awaited() const {
+  std::vector<std::shared_ptr<LaunchEnd>> ends;
+  for (const Entry& entry : entries_) {
+    if (std::shared_ptr<LaunchEnd> end = entry.check->awaited()) ends.push_back(std::move(end));
+  }
+  return ends;
 }
 
-void Doubts::settle(const std::vector<std::shared_ptr<IndexCheck>>& finished) {
+void Doubts::report(const Region& read, std::span<const std::shared_ptr<LaunchEnd>> reached) {
+  for (const Entry& entry : entries_) {
+    const auto end = std::ranges::find(reached, entry.check->awaited());
+    entry.check->update(end != reached.end() ? end->get() : nullptr);
+  }
   std::string message;
-  std::erase_if(entries_, [&](const Entry& entry) {
+  for (const Entry& entry : entries_) {
     IndexCheck& check = *entry.check;
-    if (std::ranges::find(finished, entry.check) == finished.end()) return false;
-    if (!check.has_failed()) return !check.is_replayed();
-    if (message.empty() && (entry.lasting || !check.was_reported)) message = check.message();
-    if (check.is_replayed()) {
-      check.reset();
-      return false;
-    }
+    if (!check.has_failed()) continue;
+    if (message.empty() && (!check.was_reported || entry.spoiled.overlaps(read))) message = check.failure();
     check.was_reported = true;
-    return !entry.lasting;
-  });
+  }
+  std::erase_if(entries_, std::mem_fn(&Entry::is_needless));
   if (!message.empty()) fail(CUPOLA_ERROR_OUT_OF_RANGE, message);
 }
 

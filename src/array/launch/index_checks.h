@@ -1,67 +1,95 @@
 // How a kernel tells of an index that was out of range: it writes to a slot in pinned memory, which is read
-// once the kernel is done and somebody wants a result that depends on it.
+// once the kernel is done and somebody wants a result that depends on it. The Engine's lock guards all this.
 #pragma once
 
-#include <atomic>
-
-#include "array/graph/node.h"
+#include "array/launch/region.h"
 #include "array/launch/report_slots.h"
 
 namespace cupola::array {
 
-// The check of one axis's indices, by one launch or by each replay of one.
+// Where one kernel reports the bad indices of one axis. All the replays of a graph write to the same one.
+class ReportSlot : Immovable {
+ public:
+  ReportSlot(ReportSlots& slots, const IndexedAxis& axis, bool is_for_write);
+  ~ReportSlot() { slots_.give_back(address_, std::move(latest_launch)); }
+
+  backend::Address address() const { return address_; }
+  bool is_for_write() const { return is_for_write_; }
+
+  bool has_report() const { return words()[0] != 0; }
+  std::string message() const;
+  void clear() const { words()[0] = 0; }
+
+  // Null when no launch that Cupola knows of may still write to it.
+  std::shared_ptr<LaunchEnd> latest_launch;
+  // Its graph's native handle was given out, so it may be written at any time.
+  bool has_unseen_launches = false;
+
+ private:
+  volatile int64_t* words() const {
+    return reinterpret_cast<volatile int64_t*>(backend::pointer_to(address_));
+  }
+
+  ReportSlots& slots_;
+  const backend::Address address_;
+  const IndexedAxis axis_;
+  const bool is_for_write_;
+};
+
+// The verdict on one launch's indices, or on those of several replays that were queued together.
 class IndexCheck : Immovable {
  public:
-  // `done` is to be recorded after the launch, and is null for one in a graph.
-  IndexCheck(ReportSlots& slots, std::string_view operation, const IndexedAxis& axis,
-             std::shared_ptr<LaunchEnd> done);
-  ~IndexCheck() { slots_.give_back(slot_, was_awaited_ ? nullptr : done_); }
+  explicit IndexCheck(std::shared_ptr<ReportSlot> slot)
+      : spoils_output(!slot->is_for_write()), slot_(std::move(slot)) {}
 
-  backend::Address slot() const { return slot_; }
-  bool is_replayed() const { return done_ == nullptr; }
-  bool is_settled() const { return done_ != nullptr && done_->event->done(); }
-  void wait() const;
+  bool is_open() const { return slot_ != nullptr; }
+  bool has_failed() const { return !failure_.empty(); }
+  bool has_passed() const { return !is_open() && !has_failed(); }
+  const std::string& failure() const { return failure_; }
 
-  // These are for a check whose kernel is done.
-  bool has_failed() const { return words()[0] != 0; }
-  std::string message() const;
-  void reset() const { words()[0] = 0; }
+  // What the verdict waits for, or null.
+  std::shared_ptr<LaunchEnd> awaited() const { return is_open() ? slot_->latest_launch : nullptr; }
+  // Reads the slot, and gives the verdict if its launches are done. `reached` spares asking the device.
+  void update(const LaunchEnd* reached = nullptr);
 
+  // A bad index in a `take` gives a wrong value. In a `put` it only leaves an element unwritten.
+  const bool spoils_output;
   bool was_reported = false;
 
  private:
-  volatile int64_t* words() const { return reinterpret_cast<volatile int64_t*>(backend::pointer_to(slot_)); }
-
-  ReportSlots& slots_;
-  const backend::Address slot_;
-  const std::string_view operation_;
-  const IndexedAxis axis_;
-  const std::shared_ptr<LaunchEnd> done_;
-  mutable std::atomic<bool> was_awaited_ = false;
+  std::shared_ptr<ReportSlot> slot_;
+  std::string failure_;
 };
 
-// The checks that some memory's contents depend on, and that have not been seen to pass.
+// The checks that some memory's contents depend on, and that have not been seen to pass. A failure is
+// reported by the next read of any part, and after that by each read of the part that it has spoiled.
 class Doubts {
  public:
   bool empty() const { return entries_.empty(); }
-  size_t size() const { return entries_.size(); }
+  void clear() { entries_.clear(); }
 
-  // So that adding that many cannot fail.
-  void make_room(size_t count) { entries_.reserve(entries_.size() + count); }
-  // A `lasting` failure spoils the contents for good. Any other is reported once.
-  void add(const std::shared_ptr<IndexCheck>& check, bool lasting);
-  void add(const Doubts& others, bool lasting);
-  // The contents are replaced, so no failure lasts.
-  void forgive();
+  void add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled);
+  // For work that reads `read` of the memory that has `source`, and writes `written` of this memory.
+  void inherit(const Doubts& source, const Region& read, const Region& written);
 
-  std::vector<std::shared_ptr<IndexCheck>> checks() const;
-  // Fails if one of `finished` did, and forgets those that passed.
-  void settle(const std::vector<std::shared_ptr<IndexCheck>>& finished);
+  // After `make_room_for`, `merge` cannot fail.
+  void make_room_for(const Doubts& others) { entries_.reserve(entries_.size() + others.entries_.size()); }
+  void merge(const Doubts& others) noexcept;
+
+  void note_overwritten(const Region& region);
+  void forget_reported();
+
+  // What to wait for before `report`.
+  std::vector<std::shared_ptr<LaunchEnd>> awaited() const;
+  // Fails if a read of `read` must, and forgets the checks that have passed.
+  void report(const Region& read, std::span<const std::shared_ptr<LaunchEnd>> reached);
 
  private:
   struct Entry {
+    bool is_needless() const { return check->has_passed() || (check->was_reported && spoiled.empty()); }
+
     std::shared_ptr<IndexCheck> check;
-    bool lasting;
+    Region spoiled;
   };
 
   void shorten();

@@ -14,16 +14,20 @@ void Inputs::note(const std::shared_ptr<Node>& node) {
 std::vector<std::shared_ptr<Node>> Inputs::unheld_past(uint64_t limit) {
   if (new_bytes_ <= limit) return {};
   new_bytes_ = 0;
-  std::vector<std::shared_ptr<Node>> unheld;
+  std::vector<std::shared_ptr<Node>> found = unheld();
   uint64_t bytes = 0;
+  for (const std::shared_ptr<Node>& node : found) bytes += node->size_in_bytes();
+  if (bytes <= limit) found.clear();
+  return found;
+}
+
+std::vector<std::shared_ptr<Node>> Inputs::unheld() const {
+  std::vector<std::shared_ptr<Node>> found;
   for (const std::weak_ptr<Node>& weak : nodes_) {
-    if (std::shared_ptr<Node> node = weak.lock(); node != nullptr && !node->held) {
-      bytes += node->size_in_bytes();
-      unheld.push_back(std::move(node));
-    }
+    if (std::shared_ptr<Node> node = weak.lock(); node != nullptr && !node->held)
+      found.push_back(std::move(node));
   }
-  if (bytes <= limit) unheld.clear();
-  return unheld;
+  return found;
 }
 
 }  // namespace cupola::array

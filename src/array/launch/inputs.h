@@ -13,6 +13,7 @@ class Inputs {
   // Those that no array holds, if they take more than `limit` bytes. It looks again only once that many new
   // bytes have been noted, so the cost is in step with the work that made them.
   std::vector<std::shared_ptr<Node>> unheld_past(uint64_t limit);
+  std::vector<std::shared_ptr<Node>> unheld() const;
 
  private:
   std::vector<std::weak_ptr<Node>> nodes_;

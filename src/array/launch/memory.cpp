@@ -17,21 +17,48 @@ Memory::Memory(Buffer& buffer)
       is_foreign_(buffer.info().memory == CUPOLA_MEMORY_FOREIGN ||
                   buffer.info().memory == CUPOLA_MEMORY_PINNED) {}
 
-void Memory::before_use(Stream& stream, cupola_access access) {
-  if (&stream.device() != &device_) {
-    // A peer's stream cannot run this device's kernels.
-    if (access == CUPOLA_ACCESS_WRITE) Session(*Stream::create(context_, 0)).evaluate_readers(*this);
-    const Engine::Lock lock(device_);
-    return order(stream, access);
+void Memory::require_replayed() {
+  if (!computed_by->was_replayed()) {
+    fail(CUPOLA_ERROR_INVALID_STATE,
+         "the array is a result of a capture, and has no value until that graph is replayed");
   }
+  computed_by = nullptr;
+}
+
+template <class Action>
+void Memory::after_catching_up(Stream& stream, cupola_access access, const Action& action) {
+  const bool is_peer = &stream.device() != &device_;
+  // A peer's stream cannot run this device's kernels.
+  if (is_peer && access == CUPOLA_ACCESS_WRITE) Session(*Stream::create(context_, 0)).evaluate_readers(*this);
   // The owner's replays are unseen writes, which only arrays over shared memory expect.
-  if (is_shared() && stream.queue().captured_by_owner()) {
-    const Engine::Lock lock(device_);
-    return order(stream, access);
+  if (is_peer || (is_shared() && stream.queue().captured_by_owner())) {
+    Engine::Lock lock(device_);
+    return action(lock);
   }
   Session session(stream);
   if (access == CUPOLA_ACCESS_WRITE) session.evaluate_readers(*this);
-  order(stream, access);
+  action(session.lock());
+}
+
+// Cupola cannot see which bytes such a use writes. So once a failure is known, a write ends it.
+void Memory::before_use(Stream& stream, cupola_access access) {
+  after_catching_up(stream, access, [&](Engine::Lock& lock) {
+    require_value();
+    if (access == CUPOLA_ACCESS_WRITE) doubts.forget_reported();
+    lock.report_bad_indices(doubts, Region::whole());
+    order(stream, access);
+  });
+}
+
+BufferWatcher::State Memory::before_replay(Stream& stream, cupola_access access, const Capture& capture) {
+  State state;
+  after_catching_up(stream, access, [&](Engine::Lock&) {
+    if (computed_by.get() != &capture) require_value();
+    if (access == CUPOLA_ACCESS_WRITE && is_exposed) doubts.forget_reported();
+    order(stream, access);
+    state = {.has_doubts = !doubts.empty(), .is_shared = is_shared()};
+  });
+  return state;
 }
 
 void Memory::before_recording(Stream& stream, cupola_access access) {
@@ -44,6 +71,7 @@ void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> b
   if (node->readers.empty()) {
     node->list_to_join = &nodes_read_;
   } else {
+    node->list_to_join = nullptr;
     add_to(nodes_read_, node);
   }
   node->kind = NodeKind::memory;

@@ -1,5 +1,6 @@
 #include "array/launch/runner.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "array/launch/memory.h"
@@ -24,7 +25,7 @@ void Runner::run(const std::shared_ptr<Node>& root) {
 
 std::shared_ptr<Buffer> Runner::allocate(size_t size) {
   if (captured_ != nullptr) return captured_->allocate(stream_, size);
-  return Buffer::create(stream_, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  return Buffer::allocate(stream_, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
 }
 
 void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
@@ -44,13 +45,23 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
   for (const Patch& patch : step.patches)
     marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
 
-  // A write that was queued must not be reported as failed, so what can fail comes first.
-  size_t new_doubts = resources.checks.size();
-  for (const size_t term : step.reads) new_doubts += Memory::of(expression_.node(term)).doubts.size();
-  if (new_doubts > 0) memory.doubts.make_room(new_doubts);
+  const auto has_doubts = [&](size_t term) { return !Memory::of(expression_.node(term)).doubts.empty(); };
+  if (captured_ != nullptr) {
+    record(step, resources);
+  } else if (!resources.slots.empty() || !memory.doubts.empty() ||
+             std::ranges::any_of(step.reads, has_doubts)) {
+    launch_with_doubts(step, resources);
+  } else {
+    launch(step, resources);
+  }
+  if (is_write) return;
+  memory.attach(node, std::move(resources.output), resources.output_address);
+  if (node->held && !node->readers.empty()) engine_.inputs.note(node);
+}
 
+void Runner::launch(const CompiledStep& step, const Resources& resources) {
   if (step.gemms.empty())
-    submit(backend::Launch{step.kernel.function, step.shape, params}, step.kernel, resources);
+    submit(backend::Launch{step.kernel.function, step.shape, engine_.params}, step.kernel, resources);
   for (backend::Gemm gemm : step.gemms) {
     gemm.lhs.address += expression_.node(step.reads[0]).address;
     gemm.rhs.address += expression_.node(step.reads[1]).address;
@@ -58,13 +69,64 @@ void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
     gemm.workspace = resources.scratch->address();
     submit(gemm, step.kernel, resources);
   }
-  if (resources.done != nullptr && !quietly([&] { engine_.report_slots.record(*resources.done, stream_); }))
-    stream_.queue().synchronize();
+}
 
-  const bool lasting = !is_write || memory.is_being_assembled;
-  for (const size_t term : step.reads) memory.doubts.add(Memory::of(expression_.node(term)).doubts, lasting);
-  for (const std::shared_ptr<IndexCheck>& check : resources.checks) memory.doubts.add(check, lasting);
-  if (!is_write) memory.attach(node, std::move(resources.output), resources.output_address);
+// A write that was queued must not be reported as failed, so what can fail comes first.
+void Runner::launch_with_doubts(const CompiledStep& step, const Resources& resources) {
+  const std::shared_ptr<LaunchEnd> end = resources.slots.empty() ? nullptr : engine_.report_slots.new_end();
+  std::vector<std::shared_ptr<IndexCheck>> checks;
+  for (const std::shared_ptr<ReportSlot>& slot : resources.slots) {
+    slot->latest_launch = end;
+    checks.push_back(std::make_shared<IndexCheck>(slot));
+  }
+  const DataFlow flow = flow_of(step, resources);
+  const Doubts doubts = flow.prepare(checks);
+  launch(step, resources);
+  if (end != nullptr && !quietly([&] { engine_.report_slots.record(*end, stream_); }))
+    stream_.queue().synchronize();
+  flow.commit(doubts);
+}
+
+void Runner::record(const CompiledStep& step, Resources& resources) {
+  resources.notes = std::make_shared<RecordedFlow>(RecordedFlow{flow_of(step, resources)});
+  for (const std::shared_ptr<ReportSlot>& slot : resources.slots) resources.notes->checks.push_back({slot});
+  for (const Patch& patch : step.patches) {
+    if (patch.source == Patch::Source::bits && expression_.node(patch.term).is_unseeded)
+      resources.seed_offsets.push_back(patch.offset);
+  }
+  launch(step, resources);
+}
+
+DataFlow Runner::flow_of(const CompiledStep& step, const Resources& resources) const {
+  DataFlow flow{.target = &Memory::of(*resources.output)};
+  for (const size_t term : step.reads) {
+    Memory& memory = Memory::of(expression_.node(term));
+    if (captured_ != nullptr || !memory.doubts.empty()) flow.reads.push_back({&memory, region_read(term)});
+  }
+  const Node& node = expression_.node(step.term);
+  if (node.kind != NodeKind::write) {
+    flow.written = {.end = node.size_in_bytes()};
+    return flow;
+  }
+  const auto& [target, layout] = node.operands[0];
+  flow.written = node.indexed.empty() ? Region::of(*target, layout) : Region::of(*target);
+  flow.effect = node.indexed.empty() ? DataFlow::Effect::overwrites : DataFlow::Effect::changes;
+  return flow;
+}
+
+// What all the pending nodes view of a term that is in memory.
+Region Runner::region_read(size_t term) const {
+  const Node& source = expression_.node(term);
+  Region region;
+  for (size_t later = term + 1; later < expression_.size(); ++later) {
+    const Node& reader = expression_.node(later);
+    for (size_t i = reader.kind == NodeKind::write ? 1 : 0; i < reader.operands.size(); ++i) {
+      if (reader.operands[i].node.get() != &source) continue;
+      const bool is_indexed = reader.kind == NodeKind::gather && i == 0;
+      region.add(is_indexed ? Region::of(source) : Region::of(source, reader.operands[i].layout));
+    }
+  }
+  return region;
 }
 
 void Runner::prepare_scratch(const CompiledStep& step, Resources& resources) {
@@ -98,20 +160,19 @@ uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources
       return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
     case Patch::Source::report: break;
   }
-  if (resources.done == nullptr && captured_ == nullptr) resources.done = engine_.report_slots.new_end();
-  const std::string_view operation = node.kind == NodeKind::write ? "put" : "take";
-  return resources.checks
-      .emplace_back(std::make_shared<IndexCheck>(engine_.report_slots, operation, node.indexed[displacement],
-                                                 resources.done))
-      ->slot();
+  return resources.slots
+      .emplace_back(std::make_shared<ReportSlot>(engine_.report_slots, node.indexed[displacement],
+                                                 node.kind == NodeKind::write))
+      ->address();
 }
 
 void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
   Memory& memory = Memory::of(*buffer);
   if (captured_ != nullptr) {
-    memory.is_exposed = true;
+    memory.is_in_graph = true;
     return held_.push_back({buffer, access});
   }
+  memory.require_value();
   touched_shared_memory_ |= memory.is_shared();
   memory.order(stream_, access);
   buffer->note_use(stream_);
@@ -120,11 +181,16 @@ void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
 template <class Command>
 void Runner::submit(const Command& command, const CompiledKernel& kernel, const Resources& resources) {
   if (captured_ != nullptr) {
-    Step step{.command = command, .buffers = held_, .program = kernel.program, .generated_name = kernel.name};
+    Step step{.command = command,
+              .buffers = held_,
+              .program = kernel.program,
+              .generated_name = kernel.name,
+              .array_notes = resources.notes,
+              .checks_indices = !resources.slots.empty(),
+              .seed_offsets = resources.seed_offsets};
     if constexpr (std::is_same_v<Command, backend::Launch>)
       step.params.assign(command.params.begin(), command.params.end());
-    if (!resources.checks.empty())
-      step.keepsake = std::make_shared<std::vector<std::shared_ptr<IndexCheck>>>(resources.checks);
+    if (step.checks_indices) step.keepsake = resources.notes;
     return stream_.append(std::move(step));
   }
   if (kernel.program != nullptr) kernel.program->note_use(stream_.timeline());

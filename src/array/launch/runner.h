@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/launch/captured.h"
+#include "array/launch/data_flow.h"
 #include "array/launch/engine.h"
 
 namespace cupola::array {
@@ -26,11 +27,18 @@ class Runner {
     backend::Address output_address = 0;
     std::shared_ptr<Buffer> scratch;
     backend::Address counters = 0;
-    std::vector<std::shared_ptr<IndexCheck>> checks;
-    std::shared_ptr<LaunchEnd> done;
+    std::vector<std::shared_ptr<ReportSlot>> slots;
+    // These are for a step that is recorded.
+    std::shared_ptr<RecordedFlow> notes;
+    std::vector<size_t> seed_offsets;
   };
 
   void run(const CompiledStep& step, const std::shared_ptr<Node>& node);
+  void launch(const CompiledStep& step, const Resources& resources);
+  void launch_with_doubts(const CompiledStep& step, const Resources& resources);
+  void record(const CompiledStep& step, Resources& resources);
+  DataFlow flow_of(const CompiledStep& step, const Resources& resources) const;
+  Region region_read(size_t term) const;
   uint64_t resolve(const Patch& patch, const CompiledStep& step, Resources& resources);
   void use(const std::shared_ptr<Buffer>& buffer, cupola_access access);
   void prepare_scratch(const CompiledStep& step, Resources& resources);

@@ -1,6 +1,7 @@
 #include "array/launch/session.h"
 
 #include "array/launch/fusion_scope.h"
+#include "array/launch/memory_pressure.h"
 #include "array/launch/runner.h"
 
 namespace cupola::array {
@@ -10,7 +11,7 @@ namespace {
 constexpr uint32_t kMaxWeight = 128;
 
 // The memory that may be kept alive by pending work alone.
-uint64_t most_kept_on(const Device& device) { return device.info().total_memory / 32; }
+uint64_t most_kept_on(Stream& stream) { return stream.context()->allocator().capacity() / 32; }
 
 std::shared_ptr<Capture> capture_of(Stream& stream) {
   stream.device().require_usable();
@@ -22,11 +23,9 @@ std::shared_ptr<Capture> capture_of(Stream& stream) {
   return point ? point->capture : nullptr;
 }
 
-Capture* live_capture(const Node& node) {
-  return node.capture != nullptr && !node.capture->is_finished() ? node.capture.get() : nullptr;
-}
-
-[[noreturn]] void refuse_other_capture() {
+[[noreturn]] void refuse_other_capture(const Capture& capture) {
+  if (capture.is_finished())
+    fail(CUPOLA_ERROR_INVALID_STATE, "the array is a result of a capture that failed, and has no value");
   fail(CUPOLA_ERROR_INVALID_STATE,
        "the array is a result of a capture that the stream is not part of, and has no value until that graph "
        "is replayed");
@@ -44,18 +43,23 @@ uint64_t bytes_kept_alive(const Expression& expression) {
 }  // namespace
 
 Session::Session(Stream& stream) : stream_(stream), capture_(capture_of(stream)), lock_(stream.device()) {
-  if (capture_ != nullptr) captured_ = Captured::of(*capture_);
+  if (capture_ != nullptr) captured_ = Captured::of(capture_);
 }
-
-bool Session::is_in_own_capture(const Node& node) const { return live_capture(node) == capture_.get(); }
 
 Operand Session::read(const Array& array) {
   stream_.device().require_same(array.storage().device, "the array");
   const std::shared_ptr<Node>& node = array.storage().node;
   // A graph reads what its inputs hold at each replay, so they must be in memory.
   if (node->is_pending() && !is_in_own_capture(*node)) evaluate(node);
-  read_shared_memory_ |= node->is_pending() ? node->reads_shared_memory : Memory::of(*node).is_shared();
-  if (!node->is_pending()) engine().inputs.note(node);
+  if (node->is_pending()) {
+    read_shared_memory_ |= node->reads_shared_memory;
+    return {node, array.layout()};
+  }
+  Memory& memory = Memory::of(*node);
+  if (!is_recording()) memory.require_value();
+  read_shared_memory_ |= memory.is_shared();
+  if (memory.is_exposed) engine().watch_readers_of(node->buffer);
+  engine().inputs.note(node);
   return {node, array.layout()};
 }
 
@@ -95,7 +99,7 @@ Operand Session::hold(Operand result) {
 // between.
 void Session::limit_kept_memory() {
   if (is_recording()) return;
-  const uint64_t most_kept = most_kept_on(stream_.device());
+  const uint64_t most_kept = most_kept_on(stream_);
   for (const std::shared_ptr<Node>& input : engine().inputs.unheld_past(most_kept)) {
     for (const std::shared_ptr<Node>& reader : held_readers(*input)) {
       if (is_in_own_capture(*reader)) evaluate(reader);
@@ -106,7 +110,7 @@ void Session::limit_kept_memory() {
 // It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same
 // kernel.
 void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
-  const uint64_t most_kept = most_kept_on(stream_.device());
+  const uint64_t most_kept = most_kept_on(stream_);
   if (root->weight <= kMaxWeight && root->input_bytes <= most_kept) return;
   Expression& expression = engine().expression;
   const auto measure = [&](Node& node) {
@@ -129,10 +133,22 @@ void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
 }
 
 Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
+  Operand made;
+  with_memory_freed_if_needed(*this, [&] { made = allocate_once(type, shape, temporary); });
+  return made;
+}
+
+Operand Session::allocate_once(Type type, const Dims& shape, bool temporary) {
   Operand made = make_node(NodeKind::constant, type, shape);
-  const auto buffer =
-      Runner(engine(), stream_, temporary ? captured_.get() : nullptr).allocate(made.node->size_in_bytes());
-  Memory::of(*buffer).attach(made.node, buffer, buffer->address());
+  Captured* captured = temporary ? captured_.get() : nullptr;
+  const auto buffer = Runner(engine(), stream_, captured).allocate(made.node->size_in_bytes());
+  Memory& memory = Memory::of(*buffer);
+  memory.attach(made.node, buffer, buffer->address());
+  // The memory may have served an earlier step, whose doubts end here.
+  if (captured != nullptr) {
+    stream_.append({.buffers = {{buffer, CUPOLA_ACCESS_WRITE}},
+                    .array_notes = std::make_shared<RecordedFlow>(RecordedFlow{{.target = &memory}})});
+  }
   return made;
 }
 
@@ -144,9 +160,8 @@ void Session::evaluate(const Array& array) {
 // Work from before a capture really runs, beside it.
 void Session::evaluate(const std::shared_ptr<Node>& node) {
   if (!node->is_pending()) return;
-  const Capture* capture = live_capture(*node);
-  if (capture != nullptr && capture != capture_.get()) refuse_other_capture();
-  run(node, capture != nullptr);
+  if (node->capture != nullptr && !is_in_own_capture(*node)) refuse_other_capture(*node->capture);
+  run(node, node->capture != nullptr);
 }
 
 void Session::use(const Array& array, cupola_access access) {
@@ -155,9 +170,17 @@ void Session::use(const Array& array, cupola_access access) {
   Memory& memory = Memory::of(node);
 
   if (access == CUPOLA_ACCESS_WRITE) evaluate_readers(memory);
+  memory.is_in_graph |= is_recording();
   if (is_recording()) return stream_.append({.buffers = {{node.buffer, access}}});
   memory.order(stream_, access);
   node.buffer->note_use(stream_);
+}
+
+void Session::report_bad_indices(const Operand& in_memory) {
+  const std::shared_ptr<Buffer> buffer = in_memory.node->buffer;
+  Doubts& doubts = Memory::of(*buffer).doubts;
+  if (!doubts.empty() && !is_recording())
+    lock_.report_bad_indices(doubts, Region::of(*in_memory.node, in_memory.layout));
 }
 
 void Session::evaluate_readers(Memory& memory, const Node* except) {
@@ -182,6 +205,12 @@ void Session::write(const Operand& write) {
 }
 
 void Session::run(const std::shared_ptr<Node>& root, bool recorded) {
+  with_memory_freed_if_needed(*this, [&] {
+    if (root->is_pending()) run_once(root, recorded);
+  });
+}
+
+void Session::run_once(const std::shared_ptr<Node>& root, bool recorded) {
   Runner runner(engine(), stream_, recorded ? captured_.get() : nullptr);
   runner.run(root);
   touched_shared_memory_ |= runner.touched_shared_memory();

@@ -14,6 +14,7 @@ class Session : Immovable {
 
   Stream& stream() const { return stream_; }
   Engine& engine() const { return lock_.engine; }
+  Engine::Lock& lock() { return lock_; }
   bool is_recording() const { return capture_ != nullptr; }
   // Whether the call must wait for its stream: on the host, other libraries read shared memory when they
   // like.
@@ -26,13 +27,21 @@ class Session : Immovable {
 
   // Uninitialized and contiguous. Only `temporary` memory may be shared with earlier steps of a capture.
   Operand allocate(Type type, const Dims& shape, bool temporary);
+  // The same, but it frees nothing if memory is short.
+  Operand allocate_once(Type type, const Dims& shape, bool temporary);
 
   void evaluate(const Array& array);
   void evaluate(const std::shared_ptr<Node>& node);
   // For a node that this session made, and that no array holds.
   void evaluate_part(const std::shared_ptr<Node>& node) { run(node, is_recording()); }
+  // Evaluates or records a node, and frees nothing if memory is short.
+  void run_once(const std::shared_ptr<Node>& root, bool recorded);
   // Evaluates it, and then notes a use of its memory on the stream, as a launch would.
   void use(const Array& array, cupola_access access);
+  // For elements that are about to be read by other means than array work. It waits for the checks of the
+  // indices that they depend on, with the lock dropped, and fails if one was out of range. In a capture it
+  // does nothing, since each replay carries the doubts along.
+  void report_bad_indices(const Operand& in_memory);
   // Evaluates the held nodes whose pending work reads the memory, which is about to be written.
   void evaluate_readers(Memory& memory, const Node* except = nullptr);
 
@@ -41,7 +50,7 @@ class Session : Immovable {
   // Runs a `write` node. Its target's readers have been evaluated.
   void write(const Operand& write);
   // Whether `node` was made in the capture that this stream is in, or both are in none.
-  bool is_in_own_capture(const Node& node) const;
+  bool is_in_own_capture(const Node& node) const { return node.capture == capture_; }
 
  private:
   Operand hold(Operand result);
@@ -51,7 +60,7 @@ class Session : Immovable {
 
   Stream& stream_;
   const std::shared_ptr<Capture> capture_;
-  const Engine::Lock lock_;
+  Engine::Lock lock_;
   std::shared_ptr<Captured> captured_;
   bool read_shared_memory_ = false;
   bool touched_shared_memory_ = false;

@@ -24,7 +24,7 @@ std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape,
                                  std::span<const std::byte> source) {
   check_size("from_host", source.size(), type, shape);
   const auto buffer = Buffer::create(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), source.size());
-  if (!source.empty()) stream.device().staging().upload(stream.queue(), buffer->address(), source);
+  if (!source.empty()) stream.device().staging().upload(stream.queue(), buffer->address(), source, type);
   auto array =
       over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape), false);
   Memory::of(*buffer).is_exposed = false;  // no other thread has the array yet
@@ -80,7 +80,7 @@ std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>
   const bool is_new = buffer->watcher() == nullptr;
   Memory& memory = Memory::of(*buffer);
   if (is_new) memory.order(stream, CUPOLA_ACCESS_WRITE);
-  memory.is_exposed = true;
+  lock.engine.expose(buffer);
   auto node = std::make_shared<Node>(NodeKind::memory, type, Dims{count});
   memory.attach(node, buffer, address);
   node->was_held = true;
@@ -92,33 +92,27 @@ std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>
 void download(Stream& stream, std::span<std::byte> destination, const Array& array) {
   stream.require_running("a download");
   check_size("download", destination.size(), array.type(), array.shape());
-  Operand source;
+  std::shared_ptr<Buffer> buffer;
+  backend::Address address = 0;
+  Region region;
   {
     Session session(stream);
-    source = session.read(array);
+    Operand source = session.read(array);
     if (is_plain_copy(source)) source = Operand(source.node->operands[0]);
     // The array itself is stored, unless that would be more work than the part that is wanted.
     if (source.node->count() <= 2 * source.layout.count() || source.node->was_computed)
       session.evaluate(source.node);
     if (source.node->is_pending() || !source.layout.is_contiguous()) source = copy_as(source, source.type());
     session.evaluate(source.node);
-    Memory::of(*source.node).order(stream, CUPOLA_ACCESS_READ);
-    source.node->buffer->note_use(stream);
+    buffer = source.node->buffer;
+    address = source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size();
+    Memory& memory = Memory::of(*buffer);
+    if (!memory.doubts.empty()) region = Region::of(*source.node, source.layout);
+    memory.order(stream, CUPOLA_ACCESS_READ);
+    buffer->note_use(stream);
   }
-  stream.download(destination,
-                  source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size());
-  report_bad_indices(stream.device(), *source.node);
-}
-
-void report_bad_indices(Device& device, const Node& node) {
-  const auto checks = [&] {
-    const Engine::Lock lock(device);
-    return Memory::of(node).doubts.checks();
-  }();
-  if (checks.empty()) return;
-  for (const std::shared_ptr<IndexCheck>& check : checks) check->wait();
-  const Engine::Lock lock(device);
-  Memory::of(node).doubts.settle(checks);
+  stream.download(destination, address);
+  Engine::Lock(stream.device()).report_bad_indices(Memory::of(*buffer).doubts, region);
 }
 
 }  // namespace cupola::array

@@ -23,7 +23,4 @@ std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>
 
 void download(Stream& stream, std::span<std::byte> destination, const Array& array);
 
-// Waits for the checks of the indices that an evaluated node depends on, and fails if one was out of range.
-void report_bad_indices(Device& device, const Node& node);
-
 }  // namespace cupola::array

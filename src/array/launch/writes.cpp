@@ -2,6 +2,7 @@
 
 #include "array/graph/indexing.h"
 #include "array/graph/reductions.h"
+#include "array/launch/duplicates.h"
 
 namespace cupola::array {
 namespace {
@@ -42,9 +43,27 @@ bool may_have_bad_index(Session& session, Node& root) {
   expression.assign(root);
   for (size_t term = 0; term < expression.size(); ++term) {
     const Node& node = expression.node(term);
-    if (node.is_pending() ? !node.indexed.empty() : !Memory::of(node).doubts.empty()) return true;
+    const bool is_checked = !node.indexed.empty() && node.indexed[0].label != IndexedAxis::kUnchecked;
+    if (node.is_pending() ? is_checked : !Memory::of(node).doubts.empty()) return true;
   }
   return false;
+}
+
+// Kernels and other libraries read exposed memory without asking, so no value that depends on a bad index may
+// get into it. This comes first in a write, because it may drop the lock.
+void refuse_bad_indices(Session& session, const Array& target, const Operand& operand) {
+  const Node& node = *target.storage().node;
+  if (node.is_pending() || !Memory::of(node).is_exposed || session.is_recording() ||
+      !may_have_bad_index(session, *operand.node))
+    return;
+  session.evaluate(operand.node);
+  session.report_bad_indices(operand);
+}
+
+void refuse_bad_indices(Session& session, const Array& target, const Source& source) {
+  session.stream().device().require_same(target.storage().device, "the array");
+  if (const auto* array = std::get_if<const Array*>(&source))
+    refuse_bad_indices(session, target, session.read(**array));
 }
 
 // In `x[...] = f(x)` the caller holds f(x), which reads x, and so would have to be stored first. But after
@@ -72,12 +91,13 @@ bool write_by_moving(Session& session, const Array& target, const Operand& value
       (*array)->storage().node->count() < most)
     return false;
   Memory& memory = Memory::of(*old);
-  if (memory.is_exposed || session.is_recording() ||
+  if (memory.is_exposed || memory.is_in_graph || session.is_recording() ||
       memory.held_readers() != std::vector{(*array)->storage().node})
     return false;
   const auto borders = complement(target.layout(), old->count());
   Operand fresh;
-  if (!borders || !quietly([&] { fresh = session.allocate(old->type, old->shape, false); })) return false;
+  if (!borders || !quietly([&] { fresh = session.allocate_once(old->type, old->shape, false); }))
+    return false;
 
   write_to(session, fresh.viewed(target.layout()), value);
   for (const Layout& border : *borders) write_to(session, fresh.viewed(border), {old, border});
@@ -108,7 +128,6 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   Operand written = destination;
   if (redefined != nullptr) make_room_for_reader(destination.node);
   session.write(write);
-  if (is_source && destination.layout.count() == destination.node->count()) memory.doubts.forgive();
   if (redefined == nullptr || !redefined->is_pending()) return;
   redefined->kind = NodeKind::cast;
   redefined->combiner = Combiner::none;
@@ -126,7 +145,7 @@ Input read(Session& session, Source source) {
 
 void assign(Session& session, const Array& target, const Source& value) {
   require_writable("assign", target);
-  session.read(target);  // checks its device
+  refuse_bad_indices(session, target, value);
   const auto* array = std::get_if<const Array*>(&value);
   // Python ends `x[i] += y` with such an assignment.
   if (array != nullptr && &(*array)->storage() == &target.storage() &&
@@ -139,6 +158,8 @@ void assign(Session& session, const Array& target, const Source& value) {
 void assign_where(Session& session, const Array& target, const Array& mask, const Source& value) {
   constexpr std::string_view kName = "assign_where";
   require_writable(kName, target);
+  refuse_bad_indices(session, target, value);
+  refuse_bad_indices(session, target, Source(&mask));
   const Operand condition = session.read(mask);
   if (!is_bool(mask.type()))
     fail(CUPOLA_ERROR_TYPE_MISMATCH, kName, ": the mask must be of bool, but is ", describe(condition));
@@ -153,6 +174,7 @@ void assign_where(Session& session, const Array& target, const Array& mask, cons
 
 void update(Session& session, const OpRef& op, const Array& target, const Source& operand) {
   require_writable(op->name, target);
+  refuse_bad_indices(session, target, operand);
   std::array<Input, 2> inputs = {session.read(target), read(session, operand)};
   Operand result = apply(op, std::span<Input>(inputs));
   if (result.shape() != target.shape()) {
@@ -169,6 +191,8 @@ void update(Session& session, const OpRef& op, const Array& target, const Source
 void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,
          const Source& value) {
   require_writable("put", target);
+  refuse_bad_indices(session, target, value);
+  for (const Operand& index : indices) refuse_bad_indices(session, target, index);
 
   const Selection selection("put", session.read(target), axis, indices);
   Operand values = fitted("put", read(session, value), target.type(), selection.shape());
@@ -182,14 +206,10 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
     varies_by_index |=
         selection.index_shape()[i] > 1 && values.layout.strides[selection.first_axis() + i] != 0;
   }
-  if (varies_by_index) {
-    const Type order(count_of(selection.index_shape()) <= UINT32_MAX ? CUPOLA_U32 : CUPOLA_U64);
-    const LastOfEach last(session.allocate(order, selection.picked_shape(), true), indices);
-    session.write(last.clear);
-    session.write(last.mark);
-    values = from_winners(selection, values, last.winners);
-  }
+  if (varies_by_index) values = from_winners(selection, values, last_of_each(session, selection, indices));
   session.write(selection.scatter(std::move(values)));
+  // Another library would read the target without ever hearing of a bad index.
+  if (Memory::of(*target.storage().node).is_shared()) session.report_bad_indices(session.read(target));
 }
 
 Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts,
@@ -211,13 +231,11 @@ Operand concat_parts(Session& session, std::string_view operation, std::span<con
   }
 
   Operand result = session.allocate(type, shape, true);
-  Memory::of(*result.node).is_being_assembled = true;
   for (int64_t start = 0; const Operand& part : parts) {
     const int64_t size = part.shape()[along];
     write_to(session, result.viewed(sliced(result.layout, along, start, size)), cast(part, type));
     start += size;
   }
-  Memory::of(*result.node).is_being_assembled = false;
   return result;
 }
 

@@ -40,8 +40,8 @@ class Compiler final : public backend::Compiler {
 
   backend::Binary compile(const backend::CompileRequest& request) override {
     check_paths_for_line_information(request);
-    const NvrtcJob job = make_job(request);
     Nvrtc& library = nvrtc();
+    const NvrtcJob job = make_job(request);
     NvrtcOutput output = library.run(job);
     if (!output.compiled) fail(CUPOLA_ERROR_COMPILE, request.source.name, " does not compile:\n", output.log);
     if (output.cubin.empty()) {
@@ -66,8 +66,15 @@ class Compiler final : public backend::Compiler {
 
   bool suits_driver(const NvrtcFile& file) const { return file.major <= target_.driver_major; }
 
-  // NVRTC 13 dropped the GPUs before sm_75.
-  bool needs_12() const { return target_.driver_major < 13 || target_.architecture < 75; }
+  bool needs_12() const { return target_.newest_major() < 13; }
+
+  // A GPU also runs the cubins of an earlier minor version. With no GPU, the user has named the architecture.
+  int architecture_for(const Nvrtc& library) const {
+    const int own = target_.architecture;
+    if (own == kAnyArchitecture || library.knows(own)) return own;
+    if (target_.driver_major != kAnyDriver && library.knows(own / 10 * 10)) return own / 10 * 10;
+    fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it does not know sm_", own);
+  }
 
   // A search that finds nothing usable is not remembered, so installing NVRTC needs no restart.
   std::shared_ptr<const Installation> installation() {
@@ -104,9 +111,7 @@ class Compiler final : public backend::Compiler {
       if (!suits_driver(file)) continue;
       try {
         auto library = std::make_unique<Nvrtc>(file);
-        if (target_.architecture != kAnyArchitecture && !library->knows(target_.architecture)) {
-          fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it does not know sm_", target_.architecture);
-        }
+        architecture_ = architecture_for(*library);
         Nvrtc& chosen = *(nvrtc_ = std::move(library));
         lock.unlock();
         log(CUPOLA_LOG_INFO, "compiling with ", file.path);
@@ -146,7 +151,7 @@ class Compiler final : public backend::Compiler {
     // A cubin, because an older driver cannot compile a newer NVRTC's PTX.
     const auto sets_target = [](const std::string& flag) { return flag.starts_with("--gpu-architecture="); };
     if (std::ranges::none_of(request.flags, sets_target)) {
-      job.flags.push_back(concat("--gpu-architecture=sm_", target_.architecture));
+      job.flags.push_back(concat("--gpu-architecture=sm_", architecture_));
     }
     job.flags.push_back(concat("--std=c++", request.standard));
     job.flags.emplace_back("--device-as-default-execution-space");
@@ -165,6 +170,7 @@ class Compiler final : public backend::Compiler {
   std::mutex mutex_;
   std::shared_ptr<const Installation> installation_;
   std::unique_ptr<Nvrtc> nvrtc_;
+  int architecture_ = 0;  // that it compiles for
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <climits>
 #include <memory>
 
@@ -12,6 +13,9 @@ constexpr int kAnyDriver = INT_MAX;
 constexpr int kAnyArchitecture = INT_MAX;
 
 struct CompileTarget {
+  // Of NVIDIA's libraries. CUDA 13 dropped the GPUs before sm_75.
+  int newest_major() const { return std::min(driver_major, architecture < 75 ? 12 : INT_MAX); }
+
   int driver_major;  // a newer NVRTC's output would not load
   int architecture;  // 90 for sm_90
 };

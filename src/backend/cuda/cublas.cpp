@@ -1,13 +1,13 @@
 #include "backend/cuda/cublas.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include "backend/cuda/compiler.h"
 #include "backend/cuda/cublas_api.h"
-#include "backend/cuda/nvrtc_search.h"
+#include "backend/cuda/library_search.h"
 #include "base/callback_pause.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -35,35 +35,12 @@ std::optional<int> data_type(cupola_type type) {
   }
 }
 
-int newest_major_in(const std::vector<std::string>& folders) {
-  int newest = kOldestMajor;
-  for (const std::string& folder : folders) {
-    for (const std::string& path : list_folder(folder, kCublasPrefix)) {
-      const std::string version = file_name_of(path).substr(kCublasPrefix.size());
-      int major = 0;
-      std::from_chars(version.data(), version.data() + std::min<size_t>(version.size(), 2), major);
-      newest = std::max(newest, major);
-    }
-  }
-  return newest;
-}
-
-// The newest that suits the driver comes first.
-std::vector<std::string> candidates(int driver_major) {
-  if (const auto chosen = environment("CUPOLA_CUBLASLT")) {
-    return *chosen == "none" ? std::vector<std::string>{} : std::vector{*chosen};
-  }
-  const std::vector<std::string> folders = toolkit_library_folders();
-  std::vector<std::string> paths;
-  for (int major = driver_major == kAnyDriver ? newest_major_in(folders) : driver_major;
-       major >= kOldestMajor; --major) {
-    const std::string name = concat(kCublasPrefix, major);
-    paths.push_back(name);  // which also finds one that another library has loaded
-    for (const std::string& folder : folders) {
-      if (is_file(concat(folder, '/', name))) paths.push_back(concat(folder, '/', name));
-    }
-  }
-  return paths;
+// The N of libcublasLt.so.N, and 0 for any other name.
+int major_of(const std::string& path) {
+  const std::string version = file_name_of(path).substr(kCublasPrefix.size());
+  int major = 0;
+  std::from_chars(version.data(), version.data() + version.size(), major);
+  return version == concat(major) ? major : 0;
 }
 
 // cuBLASLt assumes 256 unless it is told.
@@ -192,7 +169,7 @@ class Cublas::Library : Immovable {
 #undef CUPOLA_CUBLAS_DECLARE
 };
 
-Cublas::Cublas(const PrimaryContext& context) : context_(context) {}
+Cublas::Cublas(const PrimaryContext& context, CompileTarget target) : context_(context), target_(target) {}
 Cublas::~Cublas() = default;
 
 bool Cublas::multiplies(cupola_type type) {
@@ -204,7 +181,7 @@ bool Cublas::multiplies(cupola_type type) {
   const PrimaryContext::Relaxed relaxed(context_);
   const PrimaryContext::Current current(context_);
   std::string rejected;
-  for (const std::string& path : candidates(context_.driver().version / 1000)) {
+  for (const std::string& path : cublas_candidates(target_)) {
     try {
       library_ = std::make_unique<Library>(path);
       log(CUPOLA_LOG_INFO, "multiplying matrices with ", path);
@@ -224,8 +201,30 @@ void Cublas::multiply(const Gemm& gemm, StreamHandle stream) {
   library_->multiply(gemm, stream);
 }
 
-backend::Dependency choose_cublas(int driver_major) {
-  const std::vector<std::string> paths = candidates(driver_major);
+std::vector<std::string> cublas_candidates(CompileTarget target) {
+  if (const auto chosen = environment("CUPOLA_CUBLASLT")) {
+    return *chosen == "none" ? std::vector<std::string>{} : std::vector{*chosen};
+  }
+  std::vector<std::string> paths;
+  for (const std::vector<std::string>& folders : library_folders(kCublasPrefix)) {
+    std::vector<std::string> found;
+    for (const std::string& folder : folders) {
+      std::ranges::copy_if(list_folder(folder, kCublasPrefix), std::back_inserter(found),
+                           [&](const auto& path) {
+                             return major_of(path) >= kOldestMajor && major_of(path) <= target.newest_major();
+                           });
+    }
+    std::ranges::stable_sort(found, std::greater{}, major_of);
+    std::ranges::copy_if(found, std::back_inserter(paths),
+                         [&](const auto& path) { return std::ranges::count(paths, path) == 0; });
+  }
+  // The loader may know of other places, and otherwise words what is missing.
+  paths.push_back(concat(kCublasPrefix, std::min(target.newest_major(), kOldestMajor + 1)));
+  return paths;
+}
+
+backend::Dependency choose_cublas(CompileTarget target) {
+  const std::vector<std::string> paths = cublas_candidates(target);
   if (paths.empty()) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "CUPOLA_CUBLASLT is none");
   std::string rejected;
   for (const std::string& path : paths) {
@@ -242,7 +241,7 @@ backend::Dependency choose_cublas(int driver_major) {
   }
   fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
        "fast matrix products on a GPU need cuBLASLt. Install the CUDA toolkit, or run ",
-       driver_major < 13 ? "`pip install nvidia-cublas-cu12`" : "`pip install nvidia-cublas`",
+       target.newest_major() < 13 ? "`pip install nvidia-cublas-cu12`" : "`pip install nvidia-cublas`",
        ", or set CUPOLA_CUBLASLT to libcublasLt.so.\nTried:", rejected);
 }
 

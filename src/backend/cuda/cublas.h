@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "backend/command.h"
+#include "backend/cuda/compiler.h"
 #include "backend/cuda/primary_context.h"
 #include "backend/dependency.h"
 
@@ -12,7 +13,7 @@ namespace cupola::cuda {
 // One device's use of cuBLASLt, which is loaded when it is first asked for.
 class Cublas : Immovable {
  public:
-  explicit Cublas(const PrimaryContext& context);
+  Cublas(const PrimaryContext& context, CompileTarget target);
   ~Cublas();
 
   // False too where there is no usable cuBLASLt.
@@ -23,12 +24,16 @@ class Cublas : Immovable {
   class Library;
 
   const PrimaryContext& context_;
+  const CompileTarget target_;
   std::mutex mutex_;
   bool searched_ = false;
   std::unique_ptr<Library> library_;
 };
 
-// The cuBLASLt that would be tried first under such a driver. It needs no GPU.
-backend::Dependency choose_cublas(int driver_major);
+// The files to try for such a driver and GPU: by their group of `library_folders`, and then the newest first.
+std::vector<std::string> cublas_candidates(CompileTarget target);
+
+// The cuBLASLt that would be tried first for such a driver and GPU. It needs neither.
+backend::Dependency choose_cublas(CompileTarget target);
 
 }  // namespace cupola::cuda

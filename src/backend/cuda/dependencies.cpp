@@ -35,6 +35,6 @@ backend::Dependency driver_dependency() {
 
 backend::Dependency nvrtc_dependency() { return choose_nvrtc(first_gpu_or_any()); }
 
-backend::Dependency cublas_dependency() { return choose_cublas(first_gpu_or_any().driver_major); }
+backend::Dependency cublas_dependency() { return choose_cublas(first_gpu_or_any()); }
 
 }  // namespace cupola::cuda

@@ -83,12 +83,14 @@ class Device final : public backend::Device {
   explicit Device(const Gpu& gpu)
       : backend::Device(gpu.info()),
         gpu_(gpu),
-        compiler_(create_compiler({.driver_major = gpu.driver().version / 1000,
-                                   .architecture = 10 * info().compute_major + info().compute_minor})),
+        compiler_(create_compiler(target())),
         context_(open_context()),
-        cublas_(context_),
+        cublas_(context_, target()),
         pools_(context_) {}
 
+  CompileTarget target() const {
+    return {gpu_.driver().version / 1000, 10 * info().compute_major + info().compute_minor};
+  }
   const PrimaryContext& context() const { return context_; }
 
   std::unique_ptr<backend::Queue> create_queue(int priority) override {

@@ -14,17 +14,14 @@ struct NvrtcFile {
 };
 
 struct NvrtcSearch {
-  std::vector<NvrtcFile> found;  // the newest first, and equals in the order of `places`
+  std::vector<NvrtcFile> found;  // by their group of folders, and within that the newest first
   std::vector<std::string> places;
 };
 
-// In order: the loader's path, toolkits, pip's and conda's packages.
-std::vector<std::string> toolkit_library_folders();
-
-// Looks at $CUPOLA_NVRTC alone if it is set, and otherwise in those folders.
+// Looks at $CUPOLA_NVRTC alone if it is set, and otherwise in the `library_folders`.
 NvrtcSearch search_nvrtc();
 
-// The include folders of the installation that holds `nvrtc`, or else of a toolkit.
+// The most complete headers of its major version. Among equals, its own installation's come first.
 std::vector<std::string> toolkit_include_paths(const NvrtcFile& nvrtc);
 
 }  // namespace cupola::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <csignal>
 #include <cstring>
 #include <utility>
 
@@ -42,9 +43,21 @@ Index unflatten(uint64_t linear, const Index& extent) {
 
 std::string to_string(const Index& index) { return concat('(', index.x, ", ", index.y, ", ", index.z, ')'); }
 
-std::string to_hex(uint32_t value) {
-  std::array<char, 8> digits{};
-  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 8, value, 16).ptr);
+std::string to_hex(uint64_t value) {
+  std::array<char, 16> digits{};
+  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 16, value, 16).ptr);
+}
+
+std::string describe(const Crash& crash, const StackArena& stacks) {
+  if (crash.signal == SIGFPE) return "it divided an integer by zero, or the most negative one by -1";
+  if (crash.signal == SIGILL || crash.signal == SIGTRAP)
+    return "it did something undefined, such as using a null pointer or dividing by zero";
+  if (!crash.has_address) return "it used a misaligned or invalid address";
+  if (stacks.contains(crash.address)) return "it overflowed its stack";
+  const backend::Address address = backend::address_of(crash.address);
+  constexpr backend::Address kNearNull = 64 << 10;
+  return concat(address < kNearNull ? "it used a null pointer, at address " : "it used the invalid address ",
+                to_hex(address));
 }
 
 }  // namespace
@@ -85,6 +98,10 @@ BlockRunner::BlockRunner() : Block{} {
     return owner_of(block).meet(thread, &Warp::converging, site);
   };
   yield = [](Block* block, unsigned thread) { owner_of(block).meet(thread, &Warp::yielding, 0); };
+  keep_step = [](Block* block, unsigned thread, unsigned long long place) {
+    owner_of(block).warp_of(thread).offered[thread % kWarpSize] = place;
+    owner_of(block).meet(thread, &Warp::stepping, 0);
+  };
   trap = [](Block* block, unsigned thread, const char* message) {
     owner_of(block).trap_message_ = message;
     owner_of(block).wait(thread);
@@ -92,7 +109,7 @@ BlockRunner::BlockRunner() : Block{} {
 }
 
 void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launch& launch,
-                          GridBarrier* grid_barrier_if_cooperative) {
+                          GridBarrier* grid_barrier_if_cooperative, const backend::FaultLatch& faults) {
   const backend::LaunchShape& shape = launch.shape;
   if (!launch.params.empty()) std::memcpy(params_.data(), launch.params.data(), launch.params.size());
   dynamic_shared_bytes = shape.shared_bytes;
@@ -102,23 +119,29 @@ void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launc
   function = kernel.address;
   run_threads_ = kernel.run;
   grid_barrier_ = grid_barrier_if_cooperative;
+  faults_ = &faults;
   thread_count_ = static_cast<unsigned>(backend::volume(shape.block));
 
   // Only a block that failed leaves threads waiting.
-  if (fibers_ == nullptr || waiting_count_ > 0 || trap_message_ != nullptr) {
-    fibers_ = std::make_unique<Fibers>();
-    warps_.fill({});
-    waiting_count_ = 0;
-    arriving_ = {};
-    grid_is_syncing_ = false;
-    trap_message_ = nullptr;
-  }
+  if (fibers_ == nullptr || waiting_count_ > 0 || trap_message_ != nullptr || crash_ || one_by_one) reset();
+}
+
+void BlockRunner::reset() {
+  fibers_ = std::make_unique<Fibers>();
+  warps_.fill({});
+  waiting_count_ = 0;
+  arriving_ = {};
+  grid_is_syncing_ = false;
+  trap_message_ = nullptr;
+  crash_.reset();
+  one_by_one = false;
 }
 
 void BlockRunner::run(uint64_t linear_block_index) {
   block_index = unflatten(linear_block_index, grid_dim);
   start_threads();
   while (waiting_count_ > 0) {
+    faults_->check();  // a thread may be spinning for one that has crashed
     if (wake_warps()) continue;
     if (arriving_.arrived < waiting_count_) report_deadlock();
     pass_barrier();
@@ -127,21 +150,25 @@ void BlockRunner::run(uint64_t linear_block_index) {
 
 void BlockRunner::start_threads() {
   for (first_thread = 0; first_thread < thread_count_; first_thread = waiter_ + 1) {
-    std::deque<Fiber>& fibers = fibers_->fibers;
-    if (waiting_count_ == fibers.size()) {
-      const auto body = [](void* self) {
-        auto& runner = *static_cast<BlockRunner*>(self);
-        runner.run_threads_(&runner);
-      };
-      fibers.emplace_back(fibers_->stacks.take(), body, this);
-    }
-    switch_to(fibers[waiting_count_]);
+    Fiber& fiber = fiber_for_new_threads();
+    running_thread = cupola_host::kUnknownThread;
+    switch_to(fiber);
     if (waiter_ == kNobody) return;
     Warp& warp = warp_of(waiter_);
     warp.waiting |= lane_bit(waiter_);
-    warp.fibers[waiter_ % kWarpSize] = running_;
+    warp.fibers[waiter_ % kWarpSize] = &fiber;
     ++waiting_count_;
   }
+}
+
+Fiber& BlockRunner::fiber_for_new_threads() {
+  std::deque<Fiber>& fibers = fibers_->fibers;
+  if (waiting_count_ < fibers.size()) return fibers[waiting_count_];
+  const auto body = [](void* self) {
+    auto& runner = *static_cast<BlockRunner*>(self);
+    runner.run_threads_(&runner);
+  };
+  return fibers.emplace_back(fibers_->stacks.take(), body, this);
 }
 
 bool BlockRunner::wake_warps() {
@@ -150,6 +177,7 @@ bool BlockRunner::wake_warps() {
     Lanes ready = finish_exchanges(warp);
     // Lanes that are still moving may yet reach the site that others wait at.
     if (ready == 0) ready = finish_convergence(warp);
+    if (ready == 0) ready = finish_step(warp);
     ready |= std::exchange(warp.yielding, 0);
     woke |= ready != 0;
     wake(warp, ready);
@@ -186,8 +214,27 @@ BlockRunner::Lanes BlockRunner::finish_convergence(Warp& warp) {
   return std::exchange(warp.converging, 0);
 }
 
+BlockRunner::Lanes BlockRunner::finish_step(Warp& warp) {
+  unsigned long long earliest = ~0ULL;
+  for_each_lane(warp.stepping, [&](unsigned lane) { earliest = std::min(earliest, warp.offered[lane]); });
+  Lanes ready = 0;
+  for_each_lane(warp.stepping,
+                [&](unsigned lane) { ready |= warp.offered[lane] == earliest ? lane_bit(lane) : 0; });
+
+  // The lanes that are behind may be spinning until one that is ahead acts.
+  constexpr unsigned kPatience = 1024;
+  if (ready == warp.stepping || ++warp.steps_apart == kPatience) {
+    ready = warp.stepping;
+    warp.steps_apart = 0;
+  }
+  warp.stepping &= ~ready;
+  return ready;
+}
+
 void BlockRunner::wake(Warp& warp, Lanes lanes) {
+  const auto first = static_cast<unsigned>(&warp - warps_.data()) * kWarpSize;
   for_each_lane(lanes, [&](unsigned lane) {
+    running_thread = first + lane;
     switch_to(*warp.fibers[lane]);
     if (waiter_ != kNobody) return;
     warp.waiting &= ~lane_bit(lane);
@@ -196,12 +243,38 @@ void BlockRunner::wake(Warp& warp, Lanes lanes) {
 }
 
 void BlockRunner::switch_to(Fiber& fiber) {
-  running_ = &fiber;
-  waiter_ = kNobody;
-  fiber.resume();
+  resume(fiber);
+  if (crash_) [[unlikely]] {
+    report_crash();
+  }
   if (trap_message_ != nullptr) [[unlikely]] {
     abandon(concat("thread ", to_string(unflatten(waiter_, block_dim)), ": ", trap_message_));
   }
+}
+
+void BlockRunner::resume(Fiber& fiber) {
+  running_ = &fiber;
+  waiter_ = kNobody;
+  fiber.resume();
+  running_ = nullptr;
+}
+
+void BlockRunner::report_crash() {
+  const std::string cause = describe(crash_.value_or(Crash{}), fibers_->stacks);
+  const unsigned thread = find_crashing_thread();
+  if (thread == cupola_host::kUnknownThread) abandon("one of its threads: " + cause);
+  abandon(concat("thread ", to_string(unflatten(thread, block_dim)), ": ", cause));
+}
+
+// A vectorized loop runs several threads at once. To tell which of them crashes, they run again one by one.
+// What they write does not matter, since the device is lost.
+unsigned BlockRunner::find_crashing_thread() {
+  if (running_thread != cupola_host::kUnknownThread) return running_thread;
+  if (first_thread + 1 == thread_count_) return first_thread;
+  reset();
+  one_by_one = true;
+  resume(fiber_for_new_threads());
+  return crash_ ? running_thread : cupola_host::kUnknownThread;
 }
 
 void BlockRunner::report_deadlock() {
@@ -215,6 +288,12 @@ void BlockRunner::report_deadlock() {
 
 void BlockRunner::abandon(const std::string& cause) {
   fail(CUPOLA_ERROR_DEVICE_FAULT, "block ", to_string(block_index), ", ", cause);
+}
+
+void BlockRunner::on_crash(const Crash& crash) {
+  if (running_ == nullptr) return;
+  crash_ = crash;
+  running_->abandon();
 }
 
 void BlockRunner::wait(unsigned thread) {

@@ -3,9 +3,12 @@
 #include <array>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "backend/command.h"
+#include "backend/fault_latch.h"
+#include "backend/host/crash_handler.h"
 #include "backend/host/device/cupola/host/abi.cuh"
 #include "backend/host/fiber.h"
 #include "backend/host/grid_barrier.h"
@@ -19,16 +22,17 @@ namespace cupola::host {
 // A block starts as a plain loop over its threads, on one fiber. When a thread has to wait it keeps that
 // fiber, and a new one carries the loop on. Once every thread waits or has returned, the runner wakes those
 // whose wait is over, in rounds and in order, so a block always runs the same way.
-class BlockRunner : private cupola_host::Block {
+class BlockRunner final : private cupola_host::Block, private CrashCatcher {
  public:
   static BlockRunner& of_this_thread();
 
   BlockRunner();
 
   // `grid_barrier` is null unless the launch is cooperative.
-  void prepare(const cupola_host::Entry& kernel, const backend::Launch& launch, GridBarrier* grid_barrier);
+  void prepare(const cupola_host::Entry& kernel, const backend::Launch& launch, GridBarrier* grid_barrier,
+               const backend::FaultLatch& faults);
 
-  // Fails with a device fault if a thread traps, or if a wait can never end.
+  // Fails with a device fault if a thread traps or crashes, or if a wait can never end.
   void run(uint64_t linear_block_index);
 
  private:
@@ -40,9 +44,12 @@ class BlockRunner : private cupola_host::Block {
     Lanes exchanging = 0;
     Lanes converging = 0;
     Lanes yielding = 0;
+    Lanes stepping = 0;
+    unsigned steps_apart = 0;  // in a row, in which some lanes were held back
     std::array<Fiber*, kWarpSize> fibers{};
     // A waiting lane's mask or site, and then the lanes that it met.
     std::array<uint32_t, kWarpSize> keys{};
+    // A lane's value in an exchange, or its place in a step.
     std::array<unsigned long long, kWarpSize> offered{};
     std::array<unsigned long long, kWarpSize> gathered{};
   };
@@ -52,29 +59,38 @@ class BlockRunner : private cupola_host::Block {
     std::deque<Fiber> fibers;
   };
 
+  void reset();
   void start_threads();
   bool wake_warps();
   void pass_barrier();
   static Lanes finish_exchanges(Warp& warp);
   static Lanes finish_convergence(Warp& warp);
+  static Lanes finish_step(Warp& warp);
   void wake(Warp& warp, Lanes lanes);
   void switch_to(Fiber& fiber);
+  void resume(Fiber& fiber);
+  Fiber& fiber_for_new_threads();
+  [[noreturn]] void report_crash();
+  unsigned find_crashing_thread();
   [[noreturn]] void report_deadlock();
   [[noreturn]] void abandon(const std::string& cause);
 
   // On a fiber.
   static BlockRunner& owner_of(Block* block) { return *static_cast<BlockRunner*>(block); }
   Warp& warp_of(unsigned thread) { return warps_[thread / kWarpSize]; }
+  void on_crash(const Crash& crash) override;
   void wait(unsigned thread);
   Lanes meet(unsigned thread, Lanes Warp::* state, uint32_t key);
 
   void (*run_threads_)(Block*) = nullptr;
   GridBarrier* grid_barrier_ = nullptr;
+  const backend::FaultLatch* faults_ = nullptr;
   unsigned thread_count_ = 0;
 
-  Fiber* running_ = nullptr;
+  Fiber* running_ = nullptr;   // null between fibers
   unsigned waiter_ = kNobody;  // the thread that the running fiber stopped in
   const char* trap_message_ = nullptr;
+  std::optional<Crash> crash_;
   unsigned waiting_count_ = 0;
   cupola_host::Tally arriving_{};
   cupola_host::Tally passed_{};

@@ -1,5 +1,7 @@
 #include "backend/host/compiler.h"
 
+#include <algorithm>
+
 #include "backend/host/flags.h"
 #include "backend/host/limits.h"
 #include "backend/host/translate.h"
@@ -17,7 +19,7 @@ using Arguments = std::vector<std::string>;
 constexpr size_t kMaxCompilerOutput = size_t{1} << 30;
 
 // Part of the cache key: raise it when translate.cpp or the flags here change what a source compiles to.
-constexpr int kTranslationVersion = 3;
+constexpr int kTranslationVersion = 4;
 
 std::string find_compiler() {
   if (const auto chosen = environment("CUPOLA_CXX")) {
@@ -37,6 +39,8 @@ Arguments code_flags() {
   Arguments flags = {"-O3", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti",
                      "-fno-threadsafe-statics", "-fno-math-errno", "-fno-trapping-math", "-fsigned-char",
                      "-fdiagnostics-color=never",
+                     // A large frame must not step over the guard below its stack.
+                     "-fstack-clash-protection",
                      // Kernels cast pointers freely, and NVRTC fuses multiplies and adds.
                      "-fno-strict-aliasing", "-ffp-contract=fast", "-U_FORTIFY_SOURCE", "-Wno-attributes",
                      "-Wno-psabi", concat("-Wframe-larger-than=", kMaxLocalBytes)};
@@ -47,6 +51,30 @@ Arguments code_flags() {
   }
 #endif
   return flags;
+}
+
+// For lockstep.cuh: a call before each access, and code that is laid out in the order of its source.
+Arguments lockstep_flags() {
+  if (compiler_dependency().version.find("clang") != std::string::npos) {
+    Arguments flags = {"-fsanitize=thread"};
+    for (const char* option :
+         {"-tsan-distinguish-volatile", "-tsan-instrument-atomics=0", "-tsan-instrument-memintrinsics=0",
+          "-tsan-instrument-func-entry-exit=0", "-disable-block-placement", "-jump-threading-threshold=0"})
+      flags.insert(flags.end(), {"-mllvm", option});
+    return flags;
+  }
+  // From -O2 on, g++ moves a short branch to the end of its function, whatever else it is told.
+  return {"-fsanitize=thread",
+          "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0",
+          "-Wno-tsan",
+          "-O1",
+          "-fexpensive-optimizations",
+          "-finline-functions",
+          "-finline-small-functions",
+          "-fno-reorder-blocks",
+          "-fno-thread-jumps",
+          "-fno-tree-ch"};
 }
 
 // One compile, in a folder of its own.
@@ -61,10 +89,22 @@ class Build {
 
   backend::Binary run() {
     write_inputs();
-    write_file(place("module.ii"), translate(preprocess()));
+    std::string preprocessed = preprocess({});
+    const bool in_lockstep = !request_.generated && uses_volatile(preprocessed);
+    if (in_lockstep) {
+      log_.clear();
+      preprocessed = preprocess({"-include", "cupola/host/lockstep.cuh"});
+      // Before the user's flags, which may turn optimization off.
+      const Arguments flags = lockstep_flags();
+      command_.insert(command_.begin() + 1 + std::ssize(code_flags()), flags.begin(), flags.end());
+    }
+    // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
+    // wait.
+    write_file(place("module.ii"), translate(preprocessed, /*may_inline_kernels=*/!in_lockstep));
     // With -z defs, a function that is declared and never defined is an error here, and not at load.
-    std::string image = run_compiler("module.so", {place("module.ii"), "-shared", "-pipe", "-nodefaultlibs",
-                                                   "-lm", "-lc", "-lgcc", "-Wl,-z,defs"});
+    std::string image =
+        run_compiler("module.so", {place("module.ii"), "-shared", "-pipe", "-nodefaultlibs", "-lm", "-lc",
+                                   "-lgcc", "-Wl,-z,defs,--wrap=malloc,--wrap=free"});
     return {.image = std::move(image), .log = std::string(trim(log_))};
   }
 
@@ -90,7 +130,7 @@ class Build {
     supply("cupola/probe.cuh", probe_files().files[0].text);
   }
 
-  std::string preprocess() {
+  std::string preprocess(const Arguments& after_prelude) {
     // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
     Arguments arguments = {"-E",       "-Wfatal-errors", "-nostdinc", "-I", place("headers"),
                            "-isystem", place("system")};
@@ -98,7 +138,9 @@ class Build {
       // A toolkit's headers are for NVIDIA's compilers; the host has its own under the same names.
       if (!backend::is_toolkit_folder(path)) arguments.insert(arguments.end(), {"-I", path});
     }
+    if (request_.generated) arguments.emplace_back("-DCUPOLA_PROBE_NO_MEMBERS");
     arguments.insert(arguments.end(), {"-include", "cupola/host/prelude.cuh"});
+    arguments.insert(arguments.end(), after_prelude.begin(), after_prelude.end());
     for (const std::string& name : request_.pre_includes)
       arguments.insert(arguments.end(), {"-include", name});
     arguments.insert(arguments.end(), {"-x", "c++", source_name()});

@@ -1,10 +1,12 @@
 #include "backend/host/fiber.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <boost/context/detail/fcontext.hpp>
 #include <cerrno>
+#include <cstdlib>
 
 #include "base/error.h"
 
@@ -30,30 +32,52 @@ using boost::context::detail::jump_fcontext;
 using boost::context::detail::make_fcontext;
 using boost::context::detail::transfer_t;
 
-// A guard page for each stack would exhaust vm.max_map_count on a machine with many cores.
-constexpr size_t kStacksPerSlab = 32;
-constexpr size_t kSlabSize = kStacksPerSlab * StackArena::kStackSize;
+constexpr size_t kMostStacksPerSlab = 32;
+constexpr size_t kGuardSize = size_t{64} << 10;
+
+// Each guard costs two mappings, and vm.max_map_count allows a process 65,530 of those. A machine with many
+// cores could use them up, so past this many only the lowest stack of each slab gets one.
+constexpr size_t kMostInnerGuards = 12288;
+constinit std::atomic<size_t> inner_guards_of_process = 0;
 
 }  // namespace
 
 StackArena::~StackArena() {
-  for (std::byte* slab : slabs_) munmap(slab, kSlabSize);
+  for (const std::span<std::byte> slab : slabs_) munmap(slab.data(), slab.size());
+  inner_guards_of_process -= inner_guards_;
 }
 
 std::span<std::byte> StackArena::take() {
-  if (taken_ == slabs_.size() * kStacksPerSlab) {
-    slabs_.reserve(slabs_.size() + 1);
-    void* slab = mmap(nullptr, kSlabSize, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (slab == MAP_FAILED) fail_with_errno(errno, "cannot map stacks for a block's threads");
-    madvise(slab, kSlabSize, MADV_NOHUGEPAGE);
-    mprotect(slab, static_cast<size_t>(getpagesize()), PROT_NONE);
-    slabs_.push_back(static_cast<std::byte*>(slab));
+  if (unused_.empty()) {
+    add_slab();
+  } else if (inner_guards_of_process < kMostInnerGuards &&
+             mprotect(unused_.data(), kGuardSize, PROT_NONE) == 0) {
+    ++inner_guards_of_process;
+    ++inner_guards_;
   }
   // The tops are staggered, or all of them would compete for the same few cache sets.
   constexpr size_t kStagger = 5 * size_t{64};
-  const size_t index = taken_++;
-  return {slabs_.back() + index % kStacksPerSlab * kStackSize, kStackSize - index % 256 * kStagger};
+  const auto stack = unused_.subspan(kGuardSize, kStackSize - kGuardSize - taken_++ % 256 * kStagger);
+  unused_ = unused_.subspan(kStackSize);
+  return stack;
+}
+
+bool StackArena::contains(const void* address) const {
+  return std::ranges::any_of(slabs_, [&](std::span<std::byte> slab) {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(slab.data()) < slab.size();
+  });
+}
+
+// Slabs start small, since a kernel that never waits needs one stack.
+void StackArena::add_slab() {
+  slabs_.reserve(slabs_.size() + 1);
+  const size_t size = std::clamp<size_t>(taken_, 1, kMostStacksPerSlab) * kStackSize;
+  void* slab = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (slab == MAP_FAILED) fail_with_errno(errno, "cannot map stacks for a block's threads");
+  madvise(slab, size, MADV_NOHUGEPAGE);
+  mprotect(slab, kGuardSize, PROT_NONE);
+  unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size);
 }
 
 Fiber::Fiber(std::span<std::byte> stack, void (*body)(void*), void* argument)
@@ -72,8 +96,13 @@ Fiber::Fiber(std::span<std::byte> stack, void (*body)(void*), void* argument)
 
 Fiber::~Fiber() {
   CUPOLA_FOR_TSAN(__tsan_destroy_fiber(tracked_self_));
-  CUPOLA_FOR_ASAN(__asan_unpoison_memory_region(
-      context_, stack_.data() + stack_.size() - static_cast<std::byte*>(context_)));
+#ifdef __SANITIZE_ADDRESS__
+  // An abandoned fiber stopped on the signal stack, so how much it used of its own is not known.
+  auto* lowest = static_cast<std::byte*>(context_);
+  std::byte* const top = stack_.data() + stack_.size();
+  if (lowest < stack_.data() || lowest > top) lowest = stack_.data();
+  __asan_unpoison_memory_region(lowest, static_cast<size_t>(top - lowest));
+#endif
 }
 
 void Fiber::resume() {
@@ -87,6 +116,11 @@ void Fiber::suspend() {
   CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_self_, resumer_stack_, resumer_stack_size_));
   CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(tracked_resumer_, 0));
   arrive(jump_fcontext(resumer_, nullptr).fctx);
+}
+
+void Fiber::abandon() {
+  suspend();
+  std::abort();
 }
 
 void Fiber::arrive(void* resumer) {

@@ -19,9 +19,16 @@ class StackArena : Immovable {
 
   std::span<std::byte> take();
 
+  // An access that faults here has hit the guard below a stack.
+  bool contains(const void* address) const;
+
  private:
-  std::vector<std::byte*> slabs_;
+  void add_slab();
+
+  std::vector<std::span<std::byte>> slabs_;
+  std::span<std::byte> unused_;  // the rest of the last slab
   size_t taken_ = 0;
+  size_t inner_guards_ = 0;
 };
 
 // Runs `body` again and again on a stack of its own, suspending after each run. It is never unwound, so a
@@ -33,6 +40,8 @@ class Fiber : Immovable {
 
   void resume();
   void suspend();
+  // Suspends it for good, from a signal handler that interrupted it.
+  [[noreturn]] void abandon();
 
  private:
   void arrive(void* resumer);

@@ -48,7 +48,7 @@ void Function::run_on_pool(const backend::Launch& launch, backend::FaultLatch& f
   per_process<ThreadPool>().share(std::min<uint64_t>(blocks, multiprocessors_) - 1, [&] {
     reporting_to(faults, [&] {
       BlockRunner& runner = BlockRunner::of_this_thread();
-      runner.prepare(entry_, launch, nullptr);
+      runner.prepare(entry_, launch, nullptr, faults);
       for (uint64_t first = 0; !faults.tripped() && (first = next.fetch_add(batch)) < blocks;) {
         for (uint64_t block = first; block < std::min(first + batch, blocks); ++block) runner.run(block);
       }
@@ -62,7 +62,7 @@ void Function::run_cooperatively(const backend::Launch& launch, backend::FaultLa
   const auto run_block = [&](uint64_t block) {
     reporting_to(faults, [&] {
       BlockRunner& runner = BlockRunner::of_this_thread();
-      runner.prepare(entry_, launch, &barrier);
+      runner.prepare(entry_, launch, &barrier, faults);
       runner.run(block);
     });
     barrier.leave();

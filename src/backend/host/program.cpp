@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 
+#include "backend/host/crash_handler.h"
 #include "backend/host/function.h"
 #include "backend/host/limits.h"
 #include "backend/host/translate.h"
@@ -123,6 +124,7 @@ class Program final : public backend::Program {
 }  // namespace
 
 std::unique_ptr<backend::Program> load_program(const std::string& image, size_t multiprocessors) {
+  handle_crashes();
   return std::make_unique<Program>(image, multiprocessors);
 }
 

@@ -143,8 +143,7 @@ class Queue final : public backend::Queue {
 
   void wait(backend::Event& event) override {
     const Mark mark = static_cast<Event&>(event).mark();
-    if (mark.worker == nullptr || mark.worker == worker_ || mark.worker->has_reached(mark.ticket)) return;
-    worker_->post([mark] { mark.worker->wait_for(mark.ticket); });
+    if (mark.worker != nullptr && mark.worker != worker_) worker_->post_wait(mark.worker, mark.ticket);
   }
 
   bool idle() override { return worker_->has_reached(worker_->latest()); }

@@ -1,5 +1,6 @@
 #include "backend/host/translate.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -15,16 +16,34 @@ constexpr std::string_view kInstantiate = "__cupola_instantiate";
 // Inlining a kernel into its block loop makes it several times faster, and costs some 20 ms of compile time.
 constexpr size_t kMostKernelsInlined = 32;
 
+bool is_asm(std::string_view token) { return token == "asm" || token == "__asm__" || token == "__asm"; }
+
+// A line marker, `# 12 "name" 1 3`, has the flag 3 before lines that come from a system header.
+std::string without_system_headers(std::string_view preprocessed) {
+  std::string kept;
+  bool is_system = false;
+  while (!preprocessed.empty()) {
+    const std::string_view line = preprocessed.substr(0, preprocessed.find('\n'));
+    preprocessed.remove_prefix(std::min(line.size() + 1, preprocessed.size()));
+    if (line.starts_with("# ")) {
+      is_system = line.ends_with(" 3") || line.ends_with(" 3 4");
+    } else if (!is_system) {
+      kept.append(line).push_back('\n');
+    }
+  }
+  return kept;
+}
+
 class Translator {
  public:
-  explicit Translator(std::string_view text) : tokens_(text) {
+  Translator(std::string_view text, bool may_inline_kernels) : tokens_(text) {
     size_t kernels = 0;
     bool uses_alloca = false;  // whose memory an inlined kernel would keep until the block ends
     for (size_t i = 0; i < tokens_.size(); ++i) {
       kernels += tokens_[i] == "__global__" || tokens_[i] == kInstantiate ? 1 : 0;
       uses_alloca |= tokens_[i] == "__builtin_alloca";
     }
-    inline_kernels_ = kernels <= kMostKernelsInlined && !uses_alloca;
+    inline_kernels_ = may_inline_kernels && kernels <= kMostKernelsInlined && !uses_alloca;
   }
 
   std::string run() {
@@ -48,7 +67,7 @@ class Translator {
     if (token == "__device__" || token == "__constant__" || token == "__managed__") return device_entity(i);
     if (token == "__launch_bounds__") return tokens_.erase(i, tokens_.after(i + 1));
     if (token == "__noinline__") return no_inlining(i);
-    if (token == "asm" || token == "__asm__" || token == "__asm") return assembly(i);
+    if (is_asm(token)) return assembly(i);
     if (token == kInstantiate) return instantiation(i);
     if (token == "<" && tokens_[i - 1] != "operator" && tokens_.text(i, i + 3) == "<<<") nested_launch(i);
   }
@@ -245,6 +264,17 @@ std::string instantiation_requests(std::span<const std::string> instantiations) 
   return text;
 }
 
-std::string translate(std::string_view preprocessed) { return Translator(preprocessed).run(); }
+bool uses_volatile(std::string_view preprocessed) {
+  const std::string text = without_system_headers(preprocessed);
+  const Tokens tokens(text);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if ((tokens[i] == "volatile" || tokens[i] == "__volatile__") && !is_asm(tokens[i - 1])) return true;
+  }
+  return false;
+}
+
+std::string translate(std::string_view preprocessed, bool may_inline_kernels) {
+  return Translator(preprocessed, may_inline_kernels).run();
+}
 
 }  // namespace cupola::host

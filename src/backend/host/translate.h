@@ -13,7 +13,10 @@ constexpr std::string_view kLaunchBoundsVariable = "cupola_launch_bounds";
 // Source to append before preprocessing, which `translate` turns into these instantiations.
 std::string instantiation_requests(std::span<const std::string> instantiations);
 
+// Whether anything outside the supplied headers is `volatile`.
+bool uses_volatile(std::string_view preprocessed);
+
 // Turns preprocessed CUDA into C++ that needs only the prelude, with every line where it was.
-std::string translate(std::string_view preprocessed);
+std::string translate(std::string_view preprocessed, bool may_inline_kernels = true);
 
 }  // namespace cupola::host

@@ -43,6 +43,10 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
              command);
 }
 
+Worker::Worker(std::shared_ptr<backend::FaultLatch> faults) : faults_(std::move(faults)) {
+  per_process<StreamThreads>().add_stream();
+}
+
 Worker::Ticket Worker::post(const backend::Command& command, std::span<const std::byte> bytes) {
   std::unique_lock lock(mutex_);
   progressed_.wait(lock, [&] { return pending_.size() < kMaxPendingCommands; });
@@ -62,14 +66,22 @@ Worker::Ticket Worker::post(std::function<void()> chore) {
   return enqueue_spare_task();
 }
 
+void Worker::post_wait(const std::shared_ptr<Worker>& other, Ticket ticket) {
+  {
+    const std::scoped_lock lock(other->mutex_);
+    if (other->has_reached(ticket)) return;
+    other->followers_.emplace(ticket, shared_from_this());
+  }
+  const std::scoped_lock lock(mutex_);
+  Task& task = spare_task();
+  task.awaited = other;
+  task.awaited_ticket = ticket;
+  enqueue_spare_task();
+}
+
 Worker::Ticket Worker::latest() {
   const std::scoped_lock lock(mutex_);
   return latest_;
-}
-
-bool Worker::has_reached(Ticket ticket) {
-  const std::scoped_lock lock(mutex_);
-  return reached_ >= ticket;
 }
 
 void Worker::wait_for(Ticket ticket) {
@@ -80,43 +92,74 @@ void Worker::wait_for(Ticket ticket) {
 void Worker::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  posted_.notify_one();
+  per_process<StreamThreads>().remove_stream();
+  spare_.clear();  // an event may keep this worker for long after its stream has gone
 }
 
+// What can fail comes first, so that a failure leaves no task half made.
 Worker::Task& Worker::spare_task() {
-  if (!started_) {
-    start_thread("cupola-stream", [self = shared_from_this()] { self->run_until_closed(); });
-    started_ = true;
-  }
-  return spare_.empty() ? spare_.emplace_front() : spare_.front();
+  Task& task = spare_.empty() ? spare_.emplace_front() : spare_.front();
+  if (pending_.empty()) schedule();
+  return task;
 }
 
 Worker::Ticket Worker::enqueue_spare_task() {
   pending_.splice(pending_.end(), spare_, spare_.begin());
-  posted_.notify_one();
   return ++latest_;
 }
 
-void Worker::run_until_closed() {
-  constexpr size_t kMostBytesKept = 4096;
-  std::unique_lock lock(mutex_);
-  while (true) {
-    posted_.wait(lock, [&] { return !pending_.empty() || closed_; });
-    if (pending_.empty()) break;
-    Task& task = pending_.front();
+void Worker::schedule() {
+  if (is_scheduled_) return;
+  per_process<StreamThreads>().schedule(shared_from_this());
+  is_scheduled_ = true;
+}
 
+bool Worker::can_start() const {
+  if (pending_.empty()) return false;
+  const Task& next = pending_.front();
+  return next.awaited == nullptr || next.awaited->has_reached(next.awaited_ticket);
+}
+
+void Worker::run() noexcept {
+  // A turn ends, so that busy streams cannot keep the others from a thread for ever.
+  constexpr size_t kTasksPerTurn = 256;
+  std::unique_lock lock(mutex_);
+  for (size_t done = 0; done < kTasksPerTurn && can_start(); ++done) {
+    run_next_task(lock);
+    wake_followers(lock);
+  }
+  per_process<StreamThreads>().finish_job();
+  is_scheduled_ = false;
+  if (can_start()) schedule();
+}
+
+void Worker::run_next_task(std::unique_lock<std::mutex>& lock) {
+  constexpr size_t kMostBytesKept = 4096;
+  Task& task = pending_.front();
+  if (task.awaited != nullptr) {
+    task.awaited = nullptr;
+  } else {
     lock.unlock();
     task.chore ? std::exchange(task.chore, nullptr)() : execute(task.command, *faults_);
     if (task.bytes.capacity() > kMostBytesKept) task.bytes = std::vector<std::byte>();
     lock.lock();
-
-    spare_.splice(spare_.begin(), pending_, pending_.begin());
-    if (spare_.size() > kMaxPendingCommands) spare_.pop_back();
-    ++reached_;
-    progressed_.notify_all();
   }
-  // An event may keep this worker for long after its stream has gone.
-  spare_.clear();
+  spare_.splice(spare_.begin(), pending_, pending_.begin());
+  if (closed_ || spare_.size() > kMaxPendingCommands) spare_.pop_back();
+  ++reached_;
+  progressed_.notify_all();
+}
+
+void Worker::wake_followers(std::unique_lock<std::mutex>& lock) {
+  while (!followers_.empty() && has_reached(followers_.begin()->first)) {
+    const std::shared_ptr<Worker> follower = std::move(followers_.extract(followers_.begin()).mapped());
+    lock.unlock();  // two workers may follow each other
+    {
+      const std::scoped_lock its_lock(follower->mutex_);
+      if (follower->can_start()) follower->schedule();
+    }
+    lock.lock();
+  }
 }
 
 }  // namespace cupola::host

@@ -59,9 +59,15 @@ if wants_single_threaded
     'cuda-toolkit-test',
     'compiler_test.cpp',
     'declarations_test.cpp',
-    'nvrtc_search_test.cpp',
     cpp_args: nvcc.found() ? '-DCUPOLA_TEST_TOOLKIT_INCLUDE="@0@"'.format(toolkit_include) : [],
     dependencies: [support, core, toolkit],
+    override_options: test_options,
+  )
+  # Alone, because the stand-ins that it loads would then be preferred to the real NVRTC.
+  executable(
+    'nvrtc-search-test',
+    'nvrtc_search_test.cpp',
+    dependencies: [support, core],
     override_options: test_options,
   )
 endif

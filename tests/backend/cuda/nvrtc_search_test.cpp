@@ -5,8 +5,10 @@
 #include <list>
 
 #include "backend/cuda/compiler.h"
+#include "backend/cuda/cublas.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/shared_library.h"
 #include "support/support.h"
 
 namespace cupola::test {
@@ -19,7 +21,7 @@ class NvrtcSearch : public testing::Test {
  protected:
   NvrtcSearch() {
     for (const char* name :
-         {"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "HOME", "CONDA_PREFIX"}) {
+         {"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "HOME", "CONDA_PREFIX", "PYTHONPATH"}) {
       set(name, root + name);
     }
     set("CUPOLA_NVRTC", std::nullopt);
@@ -50,20 +52,33 @@ class NvrtcSearch : public testing::Test {
     cuda::create_compiler({driver_major, architecture})->compile(kEmptySource);
   }
 
+  // All that a toolkit has, of that CUDART_VERSION.
+  void install_headers(const std::string& folder, int version) const {
+    for (const char* header :
+         {"cuda_fp16.h", "cooperative_groups.h", "crt/mma.h", "cuda/std/type_traits", "cub/cub.cuh"})
+      save(concat(root, folder, '/', header), "");
+    save(root + folder + "/cuda_runtime_api.h",
+         concat("/* licence */\n#define CUDART_VERSION  ", version, '\n'));
+  }
+  std::vector<std::string> headers_for(const std::string& library, int major) const {
+    return cuda::toolkit_include_paths({.path = root + library, .major = major});
+  }
+
   const std::string root = real_path(new_folder()) + '/';
 
  private:
   std::list<ScopedVariable> variables_;
 };
 
-TEST_F(NvrtcSearch, TriesTheLoadersPathThenToolkitsThenPipThenConda) {
+TEST_F(NvrtcSearch, TriesPipThenCondaThenTheLoadersPathThenToolkits) {
   const std::vector<std::string> in_order = {
-      "LD_LIBRARY_PATH/libnvrtc.so.13",
-      "CUDA_HOME/lib64/libnvrtc.so.13",
-      "CUDA_PATH/lib64/libnvrtc.so.13",
+      "PYTHONPATH/nvidia/cu13/lib/libnvrtc.so.13",
       "VIRTUAL_ENV/lib/python3.11/site-packages/nvidia/cu13/lib/libnvrtc.so.13",
       "HOME/.local/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.13",
-      "CONDA_PREFIX/lib/libnvrtc.so.13"};
+      "CONDA_PREFIX/lib/libnvrtc.so.13",
+      "LD_LIBRARY_PATH/libnvrtc.so.13",
+      "CUDA_HOME/lib64/libnvrtc.so.13",
+      "CUDA_PATH/lib64/libnvrtc.so.13"};
   for (const std::string& path : in_order) save(root + path, "");
   EXPECT_EQ(found(), in_order);
 }
@@ -72,13 +87,49 @@ TEST_F(NvrtcSearch, PutsTheNewestFirstAndListsEachFileOnce) {
   for (const char* path :
        {"LD_LIBRARY_PATH/libnvrtc.so.12", "LD_LIBRARY_PATH/libnvrtc-builtins.so.12.4",
         "CUDA_HOME/lib64/libnvrtc.so.12.10.1", "CUDA_HOME/lib64/libnvrtc-builtins.so.12.10",
-        "CUDA_HOME/lib64/libnvrtc.alt.so.12", "CONDA_PREFIX/lib/libnvrtc.so.13"}) {
+        "CUDA_HOME/lib64/libnvrtc.alt.so.12", "CUDA_PATH/lib64/libnvrtc.so.13"}) {
     save(root + path, "");
   }
   std::filesystem::create_symlink("libnvrtc.so.12.10.1", root + "CUDA_HOME/lib64/libnvrtc.so.12");
   std::filesystem::create_symlink("nowhere", root + "CUDA_HOME/lib64/libnvrtc.so.14");
-  EXPECT_THAT(found(), ElementsAre("CONDA_PREFIX/lib/libnvrtc.so.13", "CUDA_HOME/lib64/libnvrtc.so.12.10.1",
+  EXPECT_THAT(found(), ElementsAre("CUDA_PATH/lib64/libnvrtc.so.13", "CUDA_HOME/lib64/libnvrtc.so.12.10.1",
                                    "LD_LIBRARY_PATH/libnvrtc.so.12"));
+}
+
+TEST_F(NvrtcSearch, PrefersALoadedCopyThenPythonsToANewerOneOfTheSystem) {
+  save(root + "CUDA_HOME/lib64/libnvrtc.so.14", "");
+  save(root + "CONDA_PREFIX/lib/libnvrtc.so.13", "");
+  const SharedLibrary loaded(install("elsewhere/libnvrtc.so.12"));
+  EXPECT_THAT(found(), ElementsAre("elsewhere/libnvrtc.so.12", "CONDA_PREFIX/lib/libnvrtc.so.13",
+                                   "CUDA_HOME/lib64/libnvrtc.so.14"));
+}
+
+TEST_F(NvrtcSearch, TriesCublasInTheSameOrderAndNoVersionThatHasDroppedTheGpu) {
+  const auto tried_for = [&](int architecture) {
+    std::vector<std::string> paths;
+    set("CUPOLA_CUBLASLT", std::nullopt);
+    for (const std::string& path : cuda::cublas_candidates({13, architecture})) {
+      if (path.starts_with(root)) paths.push_back(path.substr(root.size()));
+    }
+    return paths;
+  };
+  const std::string pips = "VIRTUAL_ENV/lib/python3.11/site-packages/nvidia/cublas/lib/libcublasLt.so.12";
+  for (const std::string& path :
+       {pips, std::string("LD_LIBRARY_PATH/libcublasLt.so.12"),
+        std::string("CUDA_HOME/lib64/libcublasLt.so.13"), std::string("CUDA_HOME/lib64/libcublasLt.so.14")})
+    save(root + path, "");
+  EXPECT_THAT(tried_for(75),
+              ElementsAre(pips, "CUDA_HOME/lib64/libcublasLt.so.13", "LD_LIBRARY_PATH/libcublasLt.so.12"));
+  EXPECT_THAT(tried_for(70), ElementsAre(pips, "LD_LIBRARY_PATH/libcublasLt.so.12"));
+  const SharedLibrary loaded(install("elsewhere/libcublasLt.so.12"));
+  EXPECT_EQ(tried_for(75).at(0), "elsewhere/libcublasLt.so.12");
+}
+
+TEST_F(NvrtcSearch, CompilesForAnEarlierMinorVersionOfAGpuThatItDoesNotKnow) {
+  set("CUPOLA_NVRTC", install("libnvrtc.so.12.120"));
+  EXPECT_REFUSED(COMPILE, "--gpu-architecture=sm_120 ", compile_for(13, 121));
+  EXPECT_REFUSED(MISSING_DEPENDENCY, "does not know sm_130", compile_for(13, 130));
+  EXPECT_REFUSED(MISSING_DEPENDENCY, "does not know sm_121", compile_for(cuda::kAnyDriver, 121));
 }
 
 TEST_F(NvrtcSearch, LooksOnlyAtTheOverrideWhichIsAFileOrAFolder) {
@@ -149,26 +200,40 @@ TEST_F(NvrtcSearch, GivesAnIdentityThatFollowsTheFileAndTheTargetWithoutLoadingI
 }
 
 TEST_F(NvrtcSearch, TakesTheHeadersBesideTheLibraryBeforeAToolkits) {
-  const auto headers_for = [&](const char* library) { return cuda::toolkit_include_paths({root + library}); };
-  for (const char* header :
-       {"CUDA_HOME/include/cuda_fp16.h", "nvidia/cu13/include/cuda_fp16.h",
-        "nvidia/cu13/include/cccl/cub/cub.cuh", "nvidia/cuda_runtime/include/cuda_fp16.h",
-        "nvidia/cuda_nvcc/include/crt/mma.h"}) {
-    save(root + header, "");
-  }
-  EXPECT_THAT(headers_for("nvidia/cu13/lib/libnvrtc.so.13"),
+  install_headers("CUDA_HOME/include", 13000);
+  install_headers("nvidia/cu13/include", 13000);
+  install_headers("usr/include", 13000);
+  save(root + "nvidia/cu13/include/cccl/cub/cub.cuh", "");
+  EXPECT_THAT(headers_for("nvidia/cu13/lib/libnvrtc.so.13", 13),
               ElementsAre(root + "nvidia/cu13/include", root + "nvidia/cu13/include/cccl"));
-  EXPECT_THAT(headers_for("nvidia/cuda_nvrtc/lib/libnvrtc.so.12"),
-              ElementsAre(root + "nvidia/cuda_runtime/include", root + "nvidia/cuda_nvcc/include"));
-  EXPECT_THAT(headers_for("alone/lib/libnvrtc.so.13"), ElementsAre(root + "CUDA_HOME/include"));
+  EXPECT_THAT(headers_for("usr/lib/x86_64-linux-gnu/libnvrtc.so.13", 13), ElementsAre(root + "usr/include"));
+  EXPECT_THAT(headers_for("alone/lib/libnvrtc.so.13", 13), ElementsAre(root + "CUDA_HOME/include"));
+}
+
+// No machine has a toolkit of version 99, whose headers would compete.
+TEST_F(NvrtcSearch, TakesCompleteHeadersBeforeNearOnesAndNoneOfAnotherMajorVersion) {
+  const std::string pips = "nvidia/cuda_nvrtc/lib/libnvrtc.so.99";
+  install_headers("CUDA_HOME/include", 98000);
+  EXPECT_THAT(headers_for(pips, 99), ElementsAre());
+  save(root + "nvidia/cuda_runtime/include/cuda_fp16.h", "");
+  save(root + "nvidia/cuda_runtime/include/cooperative_groups.h", "");
+  EXPECT_THAT(headers_for(pips, 99), ElementsAre(root + "nvidia/cuda_runtime/include"));
+  install_headers("CUDA_PATH/include", 99000);
+  EXPECT_THAT(headers_for(pips, 99), ElementsAre(root + "CUDA_PATH/include"));
+
+  for (const char* header :
+       {"nvcc/include/crt/mma.h", "cccl/include/cub/cub.cuh", "cccl/include/cuda/std/type_traits"})
+    save(root + "nvidia/cuda_" + header, "");
+  EXPECT_THAT(headers_for(pips, 99),
+              ElementsAre(root + "nvidia/cuda_runtime/include", root + "nvidia/cuda_cccl/include",
+                          root + "nvidia/cuda_nvcc/include"));
 }
 
 TEST_F(NvrtcSearch, TakesTheHeadersOfTheVersionThatKnowsAnOlderGpu) {
-  for (const char* path : {"CUDA_HOME/lib64/libnvrtc.so.13", "CUDA_HOME/lib64/libnvrtc-builtins.so.13.99",
-                           "CUDA_HOME/include/cuda_fp16.h", "CUDA_PATH/lib64/libnvrtc.so.12",
-                           "CUDA_PATH/lib64/libnvrtc-builtins.so.12.99", "CUDA_PATH/include/cuda_fp16.h"}) {
-    save(root + path, "");
-  }
+  for (const char* path : {"both/libnvrtc.so.13", "both/libnvrtc.so.12"}) save(root + path, "");
+  set("CUPOLA_NVRTC", root + "both");
+  install_headers("CUDA_HOME/include", 13000);
+  install_headers("CUDA_PATH/include", 12080);
   EXPECT_THAT(cuda::create_compiler({13, 75})->system_include_paths(),
               ElementsAre(root + "CUDA_HOME/include"));
   EXPECT_THAT(cuda::create_compiler({13, 70})->system_include_paths(),

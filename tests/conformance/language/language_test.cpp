@@ -96,6 +96,7 @@ class Language : public OnDevice {
 
 TEST_F(Language, AtomicsGiveExactResultsAndLetOtherThreadsRun) { expect_checks_hold("atomics.cu"); }
 TEST_F(Language, WarpOperationsAndBarriersWorkUnderAnyMaskAndInAShortWarp) { expect_checks_hold("warp.cu"); }
+TEST_F(Language, VolatileAccessesKeepAWarpInStepAndLetOtherThreadsRun) { expect_checks_hold("volatile.cu"); }
 TEST_F(Language, SharedMemoryIsSharedHoweverItIsDeclared) { expect_checks_hold("shared.cu"); }
 TEST_F(Language, VectorsHintsAndTheHeapNeedNoHeader) { expect_checks_hold("builtins.cu"); }
 
@@ -116,7 +117,7 @@ TEST_F(Language, BuiltInsWorkWithClang) {
   SetUp();
   if (outcome_of<Error>([&] { compile(""); }).status == CUPOLA_ERROR_MISSING_DEPENDENCY)
     GTEST_SKIP() << "clang++ is not installed";
-  for (const char* name : {"builtins.cu", "shared.cu", "groups.cu"})
+  for (const char* name : {"builtins.cu", "shared.cu", "groups.cu", "volatile.cu"})
     expect_checks_hold(name, {.flags = {"-std=c++14"}});
   expect_local_memory_to_be_limited();
 }
@@ -227,8 +228,43 @@ TEST_F(Language, ATrapIsAFaultThatNamesTheKernel) {
 }
 
 TEST_F(Language, AnIllegalAddressIsAFaultThatNamesTheKernel) {
-  SKIP_UNLESS_GPU();  // on the host it is a crash of the caller's process
-  expect_fault("*(volatile int*)(8 + 4ULL * threadIdx.x) = 1;", "");
+  expect_fault("if (blockIdx.x == 1 && threadIdx.x == 7) *(volatile int*)(4ULL * threadIdx.x) = 1;",
+               "block (1, 0, 0), thread (7, 0, 0): it used a null pointer");
+  // Those that have no `volatile` run in a loop that the compiler may vectorize.
+  expect_fault(
+      "static __device__ int* none; if (blockIdx.x == 1 && threadIdx.x >= 9) none[threadIdx.x] = 1; if "
+      "(clock() == 0) none = (int*)8;",
+      "block (1, 0, 0), thread (9, 0, 0): it used a null pointer");
+  expect_fault(
+      "__syncthreads(); if (threadIdx.x == 40) *(int*)(0x7000'0000'0000ULL >> 8) = 1; __syncthreads();",
+      "thread (40, 0, 0): it used the invalid address 0x7000000000");
+}
+
+TEST_F(Language, AMisalignedVectorIsAFault) {
+  expect_fault(R"(static __device__ float4 room[4];
+                  float4* odd = (float4*)((char*)room + (threadIdx.x == 3 ? 4 : 0));
+                  const float4 v = room[2 + blockIdx.x];
+                  *odd = make_float4(v.x + 1, v.y + 1, v.z + 1, v.w + 1);)",
+               "thread (3, 0, 0): it used a misaligned");
+}
+
+TEST_F(Language, AStackOverflowIsAFault) {
+  expect_fault(R"(struct Deep {
+                    static __device__ __noinline__ int down(int* above, int left) {
+                      int own[64];
+                      for (int i = 0; i < 64; ++i) own[i] = above[(i + left) % 64] + left;
+                      return left == 0 ? own[0] : down(own, left - 1) + own[left % 64];
+                    }
+                  };
+                  static __device__ int out[64];
+                  if (threadIdx.x == 5) out[0] = Deep::down(out, 1 << 30);)",
+               "thread (5, 0, 0): it overflowed its stack");
+}
+
+TEST_F(Language, AnIntegerDivisionByZeroIsAFaultOnTheHost) {
+  SKIP_UNLESS_HOST();
+  expect_fault("static __device__ int total; atomicAdd(&total, 1000 / (int(threadIdx.x) - 33));",
+               "thread (33, 0, 0): it divided an integer by zero");
 }
 
 TEST_F(Language, AFailedAssertIsAFaultThatQuotesIt) {

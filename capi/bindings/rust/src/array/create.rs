@@ -157,4 +157,14 @@ impl Array {
     pub fn normal(stream: &Stream, dtype: DType, shape: &[usize], seed: u64) -> Result<Self> {
         unsafe { shaped!(cupola_array_normal(stream, dtype, shape, seed)) }
     }
+
+    /// As [`uniform`](Self::uniform), but each call and each replay of a graph draws new numbers.
+    pub fn uniform_unseeded(stream: &Stream, dtype: DType, shape: &[usize]) -> Result<Self> {
+        unsafe { shaped!(cupola_array_uniform_unseeded(stream, dtype, shape)) }
+    }
+
+    /// As [`normal`](Self::normal), but each call and each replay of a graph draws new numbers.
+    pub fn normal_unseeded(stream: &Stream, dtype: DType, shape: &[usize]) -> Result<Self> {
+        unsafe { shaped!(cupola_array_normal_unseeded(stream, dtype, shape)) }
+    }
 }

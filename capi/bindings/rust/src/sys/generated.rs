@@ -637,6 +637,7 @@ functions! {
     fn cupola_context_get_fusion(context: cupola_context, enabled: *mut i32) -> cupola_status;
     fn cupola_fusion_begin() -> cupola_status;
     fn cupola_fusion_end() -> cupola_status;
+    fn cupola_fusion_set_task(task: u64) -> cupola_status;
     fn cupola_array_empty(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_zeros(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_ones(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
@@ -652,6 +653,8 @@ functions! {
     fn cupola_array_meshgrid(stream: cupola_stream, vectors: *const cupola_array, count: usize, cartesian: i32, outs: *mut cupola_array) -> cupola_status;
     fn cupola_array_uniform(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, seed: u64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_normal(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, seed: u64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_uniform_unseeded(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_normal_unseeded(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_host(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, source: *const c_void, size: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_slice(stream: cupola_stream, slice: *const cupola_slice, shape: *const i64, strides: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_array) -> cupola_status;

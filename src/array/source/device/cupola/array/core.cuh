@@ -64,6 +64,8 @@ using Bits = typename UnsignedOf<Size>::type;
 
 template <class To, class From>
 CUPOLA_INLINE To bit_cast(From from) {
+  // Memory that is shared with NumPy may hold any byte for true.
+  if constexpr (kIsSame<To, bool>) return from != 0;
   union {
     From from;
     To to;
@@ -111,15 +113,27 @@ CUPOLA_INLINE i64 divide(i64 value, u64 magic, int shift) {
   return static_cast<i64>((__umul64hi(static_cast<u64>(value), magic) + value) >> shift);
 }
 
-CUPOLA_INLINE bool is_in_range(i64 index, i64 size) { return index >= -size && index < size; }
+// Only a u64 has values that an i64 would take for negative ones.
+template <class Given>
+constexpr bool kIsU64 = false;
+template <>
+constexpr bool kIsU64<u64> = true;
 
-// An index that is out of range gives 0. Its `report`, if any, gets the index and then a flag.
-template <class Index>
-CUPOLA_INLINE Index wrap_index(i64 index, Index size, volatile i64* report = nullptr) {
-  if (is_in_range(index, size)) return static_cast<Index>(index < 0 ? index + size : index);
+template <class Given>
+CUPOLA_INLINE bool is_in_range(Given given, i64 size) {
+  const i64 index = static_cast<i64>(given);
+  return index >= (kIsU64<Given> ? 0 : -size) && index < size;
+}
+
+// An index that is out of range gives 0. Its `report`, if any, gets the index and then a flag: 2 for a u64,
+// and else 1.
+template <class Given, class Index>
+CUPOLA_INLINE Index wrap_index(Given given, Index size, volatile i64* report = nullptr) {
+  const i64 index = static_cast<i64>(given);
+  if (is_in_range(given, size)) return static_cast<Index>(index < 0 ? index + size : index);
   if (report != nullptr) {
     report[1] = index;
-    report[0] = 1;
+    report[0] = kIsU64<Given> ? 2 : 1;
   }
   return 0;
 }
@@ -164,6 +178,7 @@ CUPOLA_INLINE T load(const T* address) {
     return bit_cast<T>(bits);
   }
 #endif
+  if constexpr (kIsSame<T, bool>) return *reinterpret_cast<const unsigned char*>(address) != 0;
   return *address;
 }
 

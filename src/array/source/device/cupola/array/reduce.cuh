@@ -20,6 +20,50 @@ struct Prod {
   CUPOLA_INLINE static T combine(T a, T b) { return T(wrapping(a) * wrapping(b)); }
 };
 
+// A float whose exponent is kept apart. The lanes of a product each take some of the factors, and one lane
+// may overflow and another underflow where the whole does neither.
+template <class T>
+struct Scaled {
+  Scaled() = default;
+  // A subnormal number is made a normal one first.
+  CUPOLA_INLINE Scaled(T value)
+      : Scaled(field_of(value) == 0 ? value * T(0x1p64) : value, field_of(value) == 0 ? -64 : 0) {}
+  // Zero, infinity and NaN stay as they are.
+  CUPOLA_INLINE Scaled(T value, int power) {
+    const int field = field_of(value);
+    const int shift = field != 0 && field != kFullField ? field - kFullField / 2 : 0;
+    fraction = bit_cast<T>(bit_cast<Word>(value) - (static_cast<Word>(shift) << kFractionBits));
+    exponent = greatest(least(power + shift, kFarthest), -kFarthest);
+  }
+  CUPOLA_INLINE operator T() const { return ldexp(fraction, exponent); }
+
+  T fraction;
+  int exponent;
+
+ private:
+  using Word = Bits<sizeof(T)>;
+  static constexpr int kFractionBits = sizeof(T) == 4 ? 23 : 52;
+  static constexpr int kFullField = sizeof(T) == 4 ? 0xff : 0x7ff;
+  static constexpr int kFarthest = 1 << 29;  // so that the sum of two fits
+
+  CUPOLA_INLINE static int field_of(T value) {
+    return static_cast<int>(bit_cast<Word>(value) >> kFractionBits) & kFullField;
+  }
+};
+
+template <class T>
+struct ScaledProd {
+  using State = Scaled<T>;
+  CUPOLA_INLINE static State identity() { return {T(1), 0}; }
+  CUPOLA_INLINE static State combine(State a, State b) {
+    return {a.fraction * b.fraction, a.exponent + b.exponent};
+  }
+};
+template <>
+struct Prod<float> : ScaledProd<float> {};
+template <>
+struct Prod<double> : ScaledProd<double> {};
+
 template <class T, bool Largest>
 struct Extreme {
   using State = T;

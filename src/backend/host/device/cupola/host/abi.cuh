@@ -17,6 +17,8 @@ struct Gathered {
   unsigned lanes;                    // those that took part
 };
 
+constexpr unsigned kUnknownThread = ~0U;
+
 // One block of a launch. `thread` is a thread's linear index in it. Each function but `trap` lets the block's
 // other threads run before it returns. A thread that has returned is waited for by nobody.
 struct Block {
@@ -29,6 +31,9 @@ struct Block {
   Index block_index;
   unsigned first_thread;  // where Entry::run is to start
   const void* function;   // Entry::address
+  bool one_by_one;        // the block has crashed, and runs again to find out in which thread
+  // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.
+  volatile unsigned running_thread;
 
   Tally (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);
@@ -37,6 +42,8 @@ struct Block {
   // The lanes of this warp that reach `site` together.
   unsigned (*converge)(Block*, unsigned thread, unsigned site);
   void (*yield)(Block*, unsigned thread);
+  // Waits while another lane of this warp is at an earlier `place`, so that the lanes move in lockstep.
+  void (*keep_step)(Block*, unsigned thread, unsigned long long place);
   // Ends the launch with a device fault, and does not return.
   void (*trap)(Block*, unsigned thread, const char* message);
 };

@@ -8,6 +8,7 @@ namespace cupola_host {
 // Returns `old`. An atomic that changed nothing may be one turn of a wait for a lock or a flag.
 template <class T>
 T noting_change(T old, bool changed) {
+  note_effect();
   if (!changed) may_be_spinning();
   return old;
 }
@@ -21,7 +22,8 @@ T atomic_update(T* address, Change change) {
   for (;;) {
     T next = change(old);
     if (__builtin_memcmp(&old, &next, sizeof(T)) == 0) return noting_change(old, false);
-    if (__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) return old;
+    if (__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+      return noting_change(old, true);
   }
 }
 

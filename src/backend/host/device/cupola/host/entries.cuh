@@ -76,7 +76,8 @@ struct Kernel<void (*)(Params...)> {
 
   // `Known` is the kernel, to be inlined, or null for a call through Block::function.
   template <Function Known>
-  __attribute__((always_inline)) static void run_threads(Block* current, Params... params) {
+  CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) static void run_threads(Block* current,
+                                                                               Params... params) {
     const Function unknown = reinterpret_cast<Function>(const_cast<void*>(current->function));
     const Index size = current->block_dim;
     unsigned x = 0, y = 0, z = 0;
@@ -88,11 +89,13 @@ struct Kernel<void (*)(Params...)> {
     // The counter is the int that most kernels compute, blockIdx.x * blockDim.x + threadIdx.x. It cannot
     // wrap, so g++ splits the loop at `if (i < n)` and vectorizes it without masks, which are slow on AMD.
     const unsigned origin = Known != nullptr ? blockIdx.x * blockDim.x : 0;
+    names_threads = Known == nullptr;
     for (; z < size.z; ++z, y = 0) {
       for (; y < size.y; ++y, x = 0) {
         for (int global = origin + x; global < static_cast<int>(origin + size.x); ++global) {
           threadIdx = {static_cast<unsigned>(global - static_cast<int>(origin)), y, z};
           has_waited = false;
+          if (names_threads) current->running_thread = thread_rank();
           if (Known != nullptr) {
             Known(params...);
           } else {
@@ -105,14 +108,16 @@ struct Kernel<void (*)(Params...)> {
   }
 
   template <Function Known, unsigned long... Positions>
-  __attribute__((always_inline)) static void unpack(Block* current, Sequence<Positions...>) {
+  CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) static void unpack(Block* current,
+                                                                          Sequence<Positions...>) {
     constexpr Layout<Params...> kLayout = layout();
     run_threads<Known>(current, Stored<Params>::load(current->params + kLayout.offsets[Positions])...);
   }
 
   template <Function Known>
-  __attribute__((noinline)) static void run(Block* current) {
-    if (Known != nullptr && current->block_index.x * current->block_dim.x > kLastInlinedOrigin) {
+  CUPOLA_UNINSTRUMENTED __attribute__((noinline)) static void run(Block* current) {
+    if (Known != nullptr &&
+        (current->one_by_one || current->block_index.x * current->block_dim.x > kLastInlinedOrigin)) {
       return run<nullptr>(current);
     }
     block = current;

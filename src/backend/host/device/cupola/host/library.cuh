@@ -31,11 +31,21 @@ struct Time {
 };
 extern void* output __asm__("stdout") __attribute__((visibility("default")));
 int print(void* stream, const char* format, ...) __asm__("fprintf");
+int format(char* text, size_t size, const char* format, ...) __asm__("snprintf");
 int flush(void* stream) __asm__("fflush");
 int read_clock(int clock, Time*) __asm__("clock_gettime");
 int yield() __asm__("sched_yield");
 void* allocate_aligned(size_t alignment, size_t size) __asm__("memalign");
+void* allocate(size_t size) __asm__("__real_malloc");
+void release(void* memory) __asm__("__real_free");
 }  // namespace libc
+
+// Comes before a call that takes one of the C library's locks, which a crash would leave locked. If the stack
+// is nearly used up, it overflows here instead.
+inline void before_locking() {
+  constexpr int kStackNeeded = 32 << 10;
+  static_cast<void>(*(static_cast<const volatile char*>(__builtin_frame_address(0)) - kStackNeeded));
+}
 
 // clang-format off
 template <class T> struct WithoutReference { using type = T; };
@@ -45,11 +55,26 @@ template <class T> struct WithoutReference<T&&> { using type = T; };
 
 }  // namespace cupola_host
 
+// The linker sends a module's calls of malloc and free here.
+extern "C" __attribute__((used)) inline void* __wrap_malloc(size_t size) {
+  cupola_host::before_locking();
+  return cupola_host::libc::allocate(size);
+}
+extern "C" __attribute__((used)) inline void __wrap_free(void* memory) {
+  if (cupola_host::block != nullptr && cupola_host::block->one_by_one)
+    return;  // it has been freed once already
+  cupola_host::before_locking();
+  cupola_host::libc::release(memory);
+}
+
 // Returns the number of arguments, as CUDA's does.
 template <class... Args>
 int printf(const char* format, Args... args) {
   namespace libc = cupola_host::libc;
   if (format == nullptr) return -1;
+  cupola_host::note_effect();
+  cupola_host::before_locking();
+  libc::format(nullptr, 0, format, args...);  // a wild %s crashes here, with no lock held
   libc::print(libc::output, format, args...);
   libc::flush(libc::output);
   return sizeof...(args);
@@ -86,6 +111,7 @@ inline void __nanosleep(unsigned /*nanoseconds*/) {
 }
 
 inline void* __nv_aligned_device_malloc(size_t size, size_t alignment) {
+  cupola_host::before_locking();
   return cupola_host::libc::allocate_aligned(alignment, size);
 }
 

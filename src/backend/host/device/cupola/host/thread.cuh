@@ -5,6 +5,9 @@
 #include <cupola/host/declare.cuh>
 #include <cupola/host/vectors.cuh>
 
+// Keeps a function free of the calls that lockstep.cuh asks the compiler for.
+#define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize_thread))
+
 // With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
 // in registers, and the loop over a block's threads can be vectorized.
 static __thread uint3 threadIdx;
@@ -18,11 +21,21 @@ namespace cupola_host {
 static __thread Block* block;
 // Set when a thread wakes: by then another fiber has taken over the threads after it.
 static __thread bool has_waited;
+// Whether the loop over threads keeps Block::running_thread.
+static __thread bool names_threads;
 // The running thread's local variables are below this.
 static __thread const void* stack_top;
 
 inline unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 inline unsigned lane() { return thread_rank() % warpSize; }
+
+// When a vectorized loop crashes, the library runs its threads again one by one to find the culprit. So
+// before an effect that must not happen twice, the loop starts to say which thread is running. In a kernel
+// with no such effect, the compiler removes all of this.
+inline void note_effect() {
+  names_threads = true;
+  if (block != nullptr) block->running_thread = thread_rank();  // a variable's constructor has no block
+}
 
 // Spans a call that lets other threads run.
 struct Waiting {

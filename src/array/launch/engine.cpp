@@ -1,0 +1,79 @@
+#include "array/launch/engine.h"
+
+#include "array/launch/data_flow.h"
+#include "array/launch/memory_pressure.h"
+#include "array/launch/session.h"
+
+namespace cupola::array {
+
+void Engine::Lock::report_bad_indices(Doubts& doubts, const Region& read) {
+  if (doubts.empty()) return;
+  const std::vector<std::shared_ptr<LaunchEnd>> ends = doubts.awaited();
+  if (!ends.empty()) {
+    lock_.unlock();
+    for (const std::shared_ptr<LaunchEnd>& end : ends) end->event->synchronize();
+    lock_.lock();
+  }
+  doubts.report(read, ends);
+}
+
+void Engine::expose(const std::shared_ptr<Buffer>& buffer) {
+  Memory& memory = Memory::of(*buffer);
+  if (!memory.is_exposed && memory.may_have_readers()) watch_readers_of(buffer);
+  memory.is_exposed = true;
+}
+
+void Engine::watch_readers_of(const std::shared_ptr<Buffer>& buffer) {
+  Memory& memory = Memory::of(*buffer);
+  if (memory.is_watched) return;
+  add_pending(watched_buffers, std::weak_ptr(buffer), std::identity());
+  memory.is_watched = true;
+  device.watch_kernels(true);
+}
+
+void Engine::before_kernel(Stream& stream) {
+  // No array work can run there, and the kernel runs only when the stream's owner replays it.
+  if (stream.queue().captured_by_owner()) return;
+  Session session(stream);
+  for (const std::weak_ptr<Buffer>& weak : std::vector(watched_buffers)) {
+    if (const std::shared_ptr<Buffer> buffer = weak.lock()) session.evaluate_readers(Memory::of(*buffer));
+  }
+  // The readers from outside a capture are still pending, and wait for its replay.
+  if (session.is_recording()) return;
+  for (const std::weak_ptr<Buffer>& weak : watched_buffers) {
+    if (const std::shared_ptr<Buffer> buffer = weak.lock()) Memory::of(*buffer).is_watched = false;
+  }
+  watched_buffers.clear();
+  device.watch_kernels(false);
+}
+
+// The lock is held throughout, so that no other thread takes a verdict on a replay that is half noted.
+void Engine::replay(Stream& stream, std::span<const Step> steps, const std::function<void()>& submit) {
+  const Lock lock(device);
+  const std::shared_ptr<LaunchEnd> end = report_slots.new_end();
+  const auto record_end = [&] {
+    if (!quietly([&] { report_slots.record(*end, stream); })) stream.timeline()->drain();
+  };
+  try {
+    open_checks(steps, end);
+    submit();
+  } catch (...) {
+    record_end();  // earlier replays may still be running, and their checks now wait for it
+    throw;
+  }
+  record_end();
+  follow_replay(steps);
+}
+
+void Engine::note_unseen_replays(std::span<const Step> steps) {
+  const Lock lock(device);
+  open_checks(steps, nullptr);
+  follow_replay(steps);
+}
+
+void Engine::retry_allocation(Stream& stream, const std::function<void()>& allocate) {
+  Session session(stream);
+  free_memory_and_retry(session, allocate);
+}
+
+}  // namespace cupola::array
