@@ -57,6 +57,13 @@ def planned_for(multiprocessors):
         return cupola.Context()
 
 
+def kernel_of(source, context=None):
+    """The one kernel of a source."""
+    module = (context or cupola.default_context()).compile(source)
+    (name,) = module.kernel_names
+    return module.kernel(name)
+
+
 def summary(array):
     return array.explain().partition("\n\n")[0]
 

@@ -335,3 +335,51 @@ def test_a_fusion_scope_waits_for_work_that_a_launch_evaluated(host):
             kernel.launch(1, 1, y)
         values[:] = 100
         assert y.tolist() == [1] * 4
+
+
+SAVED_POINTER = """
+__device__ double* saved;
+__global__ void save(double* x) { saved = x; }
+__global__ void bump() { *saved += 10; }
+"""
+
+
+@pytest.mark.parametrize("how", ["array", "slice", "graph"])
+def test_a_write_through_a_saved_pointer_does_not_reach_what_was_computed_before_it(how, context):
+    module, x = context.compile(SAVED_POINTER), cupola.ones(1).eval()
+    module.kernel("save").launch(1, 1, x.as_slice() if how == "slice" else x)
+    with context.stream().capture() as graph:
+        module.kernel("bump").launch(1, 1)
+    doubled = []
+    for _ in range(3):
+        doubled.append(x * 2)
+        graph.replay() if how == "graph" else module.kernel("bump").launch(1, 1)
+    assert [each.item() for each in doubled] == [2, 22, 42]
+
+
+def test_within_a_capture_it_does_not_either(context):
+    module, x = context.compile(SAVED_POINTER), cupola.ones(1).eval()
+    module.kernel("save").launch(1, 1, x)
+    context.synchronize()
+    with context.stream().capture() as graph:
+        y = x * 2
+        module.kernel("bump").launch(1, 1)
+    graph.replay()
+    assert (y.item(), x.item()) == (2, 11)
+
+
+@pytest.mark.parametrize("replayed", [False, True])
+def test_an_array_over_a_variable_is_ordered_with_its_modules_launches(replayed, context):
+    module = context.compile("""
+        __device__ int v;
+        __global__ void late() {
+          for (long long start = clock64(); clock64() - start < 50000000;) {}
+          v += 1;
+        }""")
+    late, stream = module.kernel("late"), context.stream()
+    with stream.capture() as graph:
+        late.launch(1, 1)
+    v = cupola.asarray(module.variable("v"))
+    for count in 1, 2:
+        graph.replay(stream) if replayed else late.launch(1, 1, stream=stream)
+        assert v.item() == count

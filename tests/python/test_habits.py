@@ -4,7 +4,7 @@ import collections
 
 import numpy as np
 import pytest
-from support import assert_same
+from support import TYPES, assert_same, kernel_of
 
 import cupola
 
@@ -76,3 +76,19 @@ def test_a_slip_gives_one_of_cupolas_errors(call, kind):
     with pytest.raises(kind) as caught:
         call(cupola.arange(3))
     assert isinstance(caught.value, cupola.Error)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_a_types_kind_is_numpys(dtype):
+    assert cupola.zeros(1, dtype).dtype.kind == dtype.kind
+
+
+def test_any_byte_for_true_reaches_a_kernel_as_1(context):
+    odd = np.array([0, 1, 3, 255], np.uint8).view(bool)
+    widen = kernel_of("__global__ void widen(const bool* x, int* out) { out[threadIdx.x] = x[threadIdx.x]; }")
+    for bools in cupola.asarray(odd), context.buffer(cupola.bool, 4).upload(odd):
+        out = cupola.zeros(4, cupola.int32)
+        widen.launch(1, 4, bools, out)
+        assert out.tolist() == [0, 1, 1, 1]
+    assert cupola.asarray(odd, cupola.int32).tolist() == [0, 1, 1, 1]
+    assert int(cupola.sum(cupola.from_dlpack(np.tile(odd, 100)))) == 300

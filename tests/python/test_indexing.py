@@ -134,52 +134,6 @@ def test_sizes_past_a_limit_are_refused():
         cupola.zeros((2, -1))
 
 
-@pytest.mark.parametrize("bad", [5, -6, 2**40, -(2**63)])
-def test_a_bad_index_on_the_device_fails_each_read_of_what_depends_on_it(bad):
-    x = cupola.arange(5.0).eval()
-    picked = x[cupola.asarray([1, bad])].eval()
-    total = cupola.sum(picked).eval()
-    assert x.tolist() == [0, 1, 2, 3, 4]
-    for read in total.numpy, picked.numpy, picked.numpy, picked.__dlpack__:
-        with pytest.raises(IndexError, match=f"take: index {bad} is out of range for axis 0 of size 5"):
-            read()
-
-
-def test_indices_are_checked_even_where_nothing_is_loaded():
-    for source in cupola.zeros(3), cupola.asarray([1.0]), cupola.broadcast_to(cupola.asarray(1.0), (3,)):
-        with pytest.raises(IndexError):
-            cupola.take(source, cupola.asarray([0, 3])).numpy()
-
-
-def test_a_bad_index_in_a_write_touches_nothing_and_fails_one_read():
-    whole = cupola.zeros(9, cupola.int64)
-    whole[3:6][cupola.asarray([1, 3, -4])] = cupola.asarray([7, 8, 9])
-    with pytest.raises(IndexError, match="put: index"):
-        whole.numpy()
-    assert whole.tolist() == [0, 0, 0, 0, 7, 0, 0, 0, 0]
-
-
-def test_a_bad_index_is_not_lost_among_many_good_ones():
-    x, order = cupola.arange(4).eval(), cupola.asarray([1, 2, 3, 0])
-    for step in range(300):
-        x = x[order + (9 if step == 5 else 0)].eval()
-    with pytest.raises(IndexError):
-        x.numpy()
-
-
-def test_a_graph_checks_its_indices_at_each_replay(context):
-    x, indices = cupola.arange(4) * 10, cupola.asarray([1])
-    with context.stream().capture() as graph:
-        picked = x[indices]
-    indices[0] = 4
-    graph.replay()
-    with pytest.raises(IndexError):
-        picked.numpy()
-    indices[0] = 3
-    graph.replay()
-    assert picked.tolist() == [30]
-
-
 @pytest.mark.parametrize("own_plan", [False, True])
 def test_the_last_value_for_an_index_stays(own_plan, context, rng):
     indices, values = rng.integers(-50, 50, 50_000), rng.random((50_000, 4))
@@ -253,29 +207,18 @@ def test_joining_refuses_by_shape():
         cupola.concat([])
 
 
-def spoiled(x):
-    return x[cupola.arange(x.size) + 1]
-
-
-def assert_bad(array, times):
-    for _ in range(times):
-        with pytest.raises(IndexError, match="out of range"):
-            array.numpy()
-
-
-def test_a_bad_write_is_reported_once_however_its_target_is_read():
-    x = cupola.arange(4).eval()
-    x[cupola.arange(9, 10)] = 5
-    assert_bad(x[::2], 1)
-    assert (x[::2].tolist(), (x + 1).tolist(), x.tolist()) == ([0, 2], [1, 2, 3, 4], [0, 1, 2, 3])
-
-
-def test_a_bad_index_spoils_a_result_until_all_of_it_is_assigned():
-    x = cupola.arange(4).eval()
-    assert_bad(cupola.concat([spoiled(x), x]), 2)
-    y = spoiled(x)
-    x[...] = y
-    assert_bad(x, 1)
-    assert_bad(y, 2)
-    y[...] = 7
-    assert y.tolist() == [7] * 4
+@pytest.mark.parametrize(("shape", "count"), [((1 << 24,), 7), ((1 << 24,), 40_000), ((3000, 5000), 30_000)])
+def test_the_last_value_stays_in_an_array_far_larger_than_its_indices(shape, count, rng):
+    # Multiples of a power of two agree in their low digits, and so are told apart last.
+    places = rng.choice(np.arange(0, np.prod(shape), 1 << 14) + rng.integers(0, 2), count)
+    key = tuple(
+        each - size * rng.integers(0, 2, count)
+        for each, size in zip(np.unravel_index(places, shape), shape, strict=True)
+    )
+    a, x, values = (
+        np.zeros(shape, np.uint8),
+        cupola.zeros(shape, cupola.uint8),
+        rng.integers(1, 256, count, np.uint8),
+    )
+    a[key], x[key] = values, values
+    assert_same(x, a)

@@ -159,3 +159,28 @@ def test_matmul_refuses_by_shape():
         cupola.ones((2, 3, 3)) @ cupola.ones((4, 3, 3))
     with pytest.raises(ValueError, match="must each have an axis"):
         cupola.ones(3) @ 2
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("own_plan", [False, True])
+def test_a_product_overflows_only_where_its_result_does(dtype, own_plan, context):
+    tiny, huge = np.finfo(dtype).smallest_subnormal, np.finfo(dtype).max
+    with context if own_plan else planned_for(2):
+        for count in 200, 100_000:
+            factors = np.tile(np.array([4, 0.25], dtype), count)
+            assert_same(cupola.prod(cupola.asarray(factors)), dtype(1))
+            assert_same(
+                cupola.prod(cupola.asarray(np.stack([factors, -factors], 1)), axis=0), np.ones(2, dtype)
+            )
+        rows = [
+            [tiny, 2, 4],
+            [tiny, 0.25, 1],
+            [huge, 2, -1],
+            [0, np.inf, 1],
+            [-0.0, 3, 1],
+            [np.nan, 0, 1],
+            [3, -5, 7],
+        ]
+        assert_same(
+            cupola.prod(cupola.asarray(np.array(rows, dtype)), axis=1), np.prod(np.array(rows, dtype), axis=1)
+        )

@@ -1,7 +1,10 @@
 """Arrays that pass to and from other libraries."""
 
+import contextlib
 import gc
+import sys
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -261,3 +264,105 @@ def test_cupy_shares_by_both_protocols(cupy, gpu):
             shared = take(y)
             assert shared.data.ptr == y.T.as_slice().address
             assert shared.tolist() == [[1, 4], [2, 5], [3, 6]]
+
+
+class Producer:
+    """A tensor on a device that Cupola does not know, which can give a copy on the host."""
+
+    def __init__(self):
+        self.requests = []
+
+    def __dlpack_device__(self):
+        return 10, 0
+
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        self.requests.append((dl_device, copy))
+        if dl_device != (1, 0) or copy is False:
+            raise BufferError("it needs a copy")
+        return np.arange(3).__dlpack__(max_version=max_version)
+
+
+def test_the_producer_is_asked_for_the_device_and_the_copy():
+    tensor = Producer()
+    assert cupola.from_dlpack(tensor, device="host").tolist() == [0, 1, 2]
+    assert cupola.from_dlpack(tensor, device="host", copy=True).tolist() == [0, 1, 2]
+    with pytest.raises(BufferError):
+        cupola.from_dlpack(tensor, device="host", copy=False)
+    assert tensor.requests == [((1, 0), None), ((1, 0), True), ((1, 0), False)]
+
+
+def test_a_producer_that_cannot_copy_is_copied_here(host):
+    a = np.arange(3)
+    x = cupola.from_dlpack(Old(a), device="host", copy=True)
+    a[0] = 9
+    assert x.tolist() == [0, 1, 2]
+
+
+def test_what_cannot_be_exchanged_is_a_buffer_error(context):
+    x = cupola.zeros(2)
+    for exchange in (
+        lambda: cupola.zeros(2, cupola.float4_e2m1fn).__dlpack__(),
+        lambda: x.__dlpack__(dl_device=(2, 99), max_version=(1, 0)),
+        lambda: x.__dlpack__(dl_device=(10, 0), max_version=(1, 0)),
+        lambda: cupola.from_dlpack(np.zeros(2, np.complex64)),
+        lambda: cupola.from_dlpack(np.zeros(2, "M8[s]")),
+    ):
+        with pytest.raises(BufferError):
+            exchange()
+
+
+def test_a_move_that_may_not_copy_is_a_buffer_error(gpu):
+    with pytest.raises(BufferError, match="needs a copy"):
+        cupola.from_dlpack(np.zeros(2), device=gpu, copy=False)
+
+
+def test_pytorch_is_asked_for_a_tensor_while_its_gpu_is_current(monkeypatch, host):
+    current = []
+
+    class Tensor(Old):
+        is_cuda, device = True, "cuda:1"
+
+        def __dlpack__(self, **options):
+            assert current == ["cuda:1"]
+            return self.tensor.__dlpack__(**options)
+
+    @contextlib.contextmanager
+    def device(name):
+        current.append(name)
+        yield
+        current.pop()
+
+    monkeypatch.setitem(
+        sys.modules, "torch", SimpleNamespace(Tensor=Tensor, cuda=SimpleNamespace(device=device))
+    )
+    assert (cupola.from_dlpack(Tensor(np.arange(2))).tolist(), current) == ([0, 1], [])
+
+
+@pytest.mark.usefixtures("cupy", "gpu")
+def test_a_consumers_stream_may_be_destroyed_right_after_the_exchange():
+    script = """if True:
+        import gc, cupola, cupy
+        for step in range(20):
+            x = cupola.arange(4) + step
+            with cupy.cuda.Stream() as stream:
+                y = cupy.from_dlpack(x)
+                interface = {"__cuda_array_interface__": y.__cuda_array_interface__}
+                z = cupola.from_dlpack(type("Old", (), interface)())
+                stream.synchronize()
+            del stream
+            gc.collect()
+            x += 1
+        print(y.tolist(), z.tolist())"""
+    assert quiet_output(script) == "[20, 21, 22, 23] [20, 21, 22, 23]\n"
+
+
+@pytest.mark.usefixtures("torch", "gpu")
+def test_pytorch_can_be_imported_after_a_matrix_product():
+    script = """if True:
+        import cupola
+        a = cupola.ones((64, 64), cupola.float32)
+        first = float((a @ a)[0, 0])
+        import torch
+        b = torch.ones(64, 64, device="cuda")
+        print(first, float((b @ b)[0, 0]))"""
+    assert quiet_output(script) == "64.0 64.0\n"

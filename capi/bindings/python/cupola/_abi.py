@@ -163,6 +163,7 @@ FUNCTIONS = {
     "pack_get_word_count": "p>Q", "pack_finish": "ppQ>Q", "pack_clear": "p", "pack_get_declaration": "ps>s",
     "array_release": "p", "array_get_info": "p>array_info", "array_eval": "pp", "array_download": "ppQp",
     "array_get_slice": "pp>slice", "array_explain": "pp>s", "fusion_begin": "", "fusion_end": "",
+    "fusion_set_task": "Q", "array_uniform_unseeded": "pipQ>p", "array_normal_unseeded": "pipQ>p",
     "array_empty": "pipQ>p", "array_zeros": "pipQ>p", "array_ones": "pipQ>p", "array_full": "pipQp>p",
     "array_empty_like": "pp>p", "array_zeros_like": "pp>p", "array_ones_like": "pp>p",
     "array_full_like": "ppp>p", "array_arange": "piqqq>p", "array_arange_real": "piddd>p",

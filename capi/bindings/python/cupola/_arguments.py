@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import cupola
-from cupola import _abi, _types
+from cupola import _abi, _records, _types
 from cupola._errors import Error, LimitError, OutOfRangeError, TypeMismatchError
 from cupola._library import integer
 
@@ -24,6 +24,7 @@ unsigned_arg = _Layout("i4xQ48x").pack
 real_arg = _Layout("i4xd48x").pack
 _scalar_arg = _Layout("ii56s").pack
 _words_arg = _Layout("i4x3Q32x").pack
+_LARGEST_PARAMETER = 32764
 
 
 @dataclass(frozen=True)
@@ -81,22 +82,33 @@ class Arguments:
         context: Context | None,
         *,
         evaluate: bool = False,
+        records_as_bytes: bool = False,
     ) -> None:
         self._stream = stream
         self._context = context
         self._evaluate = evaluate
+        self._records_as_bytes = records_as_bytes
         self._kept: list[object] = []
         self._parts: list[bytes] = []
         self.arrays: list[cupola.Array] = []
         for number, value in enumerate(values, 1):
             try:
-                self._add(value, 0)
+                self._add(value, 0, in_struct=False)
             except Error as error:
                 raise type(error)(f"argument {number}: {error}") from None
         self.entries = b"".join(self._parts)
         self.count = len(self._parts)
 
-    def _add(self, value: Any, depth: int) -> None:
+    def _add(self, value: Any, depth: int, in_struct: bool) -> None:
+        if isinstance(value, np.void) or (
+            isinstance(value, np.ndarray) and value.dtype.names and value.size == 1
+        ):
+            record = _types.contiguous(np.asarray(value))
+            self._add_record(record.dtype, record.tobytes(), value.dtype.alignment, in_struct)
+            return
+        if isinstance(value, ctypes.Structure | ctypes.Union):
+            self._add_record(type(value), bytes(value), ctypes.alignment(value), in_struct)
+            return
         if not isinstance(value, tuple | list | Struct):
             self._parts.append(self._entry(value))
             return
@@ -109,17 +121,29 @@ class Arguments:
         )
         self._parts.append(_words_arg(kind, len(members), alignment, 0))
         for member in members:
-            self._add(member, depth + 1)
+            self._add(member, depth + 1, in_struct or isinstance(value, Struct))
+
+    def _add_record(self, kind: Any, data: bytes, alignment: int, in_struct: bool) -> None:
+        """As a struct of its typed fields, with what lies between them as bytes."""
+        if self._records_as_bytes or len(data) > _LARGEST_PARAMETER:
+            self._parts.append(self._bytes(data, alignment))
+            return
+        members, end = [], 0
+        # Inside a struct, a field with more alignment than its record would move the record.
+        for offset, dtype in _records.fields_of(kind, len(data), alignment if in_struct else 8):
+            if offset > end:
+                members.append(self._bytes(data[end:offset], 1))
+            end = offset + dtype.itemsize
+            members.append(_scalar_arg(_abi.ARG_SCALAR, dtype._id, data[offset:end]))
+        if end < len(data):
+            members.append(self._bytes(data[end:], 1))
+        self._parts += _words_arg(_abi.ARG_STRUCT, len(members), alignment, 0), *members
 
     def _entry(self, value: Any) -> bytes:
         if isinstance(value, cupola.Array):
             return self._array(value)
         if isinstance(value, cupola.Slice | cupola.ScalarPack | _types.Scalar):
             return value._arg
-        if isinstance(value, np.void) or (
-            isinstance(value, np.ndarray) and value.dtype.names and value.size == 1
-        ):
-            return self._bytes(_types.contiguous(np.asarray(value)).tobytes(), value.dtype.alignment)
         if isinstance(value, bytes | bytearray | memoryview):
             return self._bytes(bytes(value), 1)
         if isinstance(value, np.generic):
@@ -132,8 +156,6 @@ class Arguments:
             if not 0 <= (address := integer(value.value, "an address") if value else 0) < 2**64:
                 raise OutOfRangeError(f"{address} is not an address")
             return unsigned_arg(_abi.ARG_ADDRESS, address)
-        if isinstance(value, ctypes.Structure | ctypes.Union):
-            return self._bytes(bytes(value), ctypes.alignment(value))
         if self._context is not None and self._stream is not None and cupola._dlpack.is_tensor(value):
             return self._array(cupola._dlpack.borrow(value, self._stream, self._context))
         raise TypeMismatchError(f"a kernel cannot take a {type(value).__name__}")

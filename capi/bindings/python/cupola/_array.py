@@ -15,7 +15,7 @@ import cupola
 from cupola import _abi, _types
 from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
 from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
-from cupola._current import handle_of, stream_of, thread
+from cupola._current import entered, handle_of, in_progress, stream_of
 from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
 from cupola._handle import ArrayHandle, Handle
 from cupola._library import api, bare, error_for, packed
@@ -44,12 +44,14 @@ def _reversed_axes(rank: int) -> bytes:
     return packed("i", reversed(range(rank)), "an axis")
 
 
-def adopt(handle: Handle, context: Context) -> Array:
+def adopt(handle: Handle, context: Context, is_result: bool = False) -> Array:
+    """With `is_result`, NumPy would give a scalar for it if it has no axes."""
     array = _new(Array)
     array._handle = handle
     array._arg = unsigned_arg(ARG_ARRAY, handle.value)
     array._context = context
     array._layout = None
+    array._is_result = is_result
     return array
 
 
@@ -65,7 +67,7 @@ def operand(value: Any, beside: Array | None, kept: list[Array]) -> bytes:
     if isinstance(value, float):
         return real_arg(ARG_REAL, value)
     if isinstance(value, int):
-        is_huge = 64 <= value.bit_length() < 1024 and beside is not None and beside.dtype.kind == "float"
+        is_huge = 64 <= value.bit_length() < 1024 and beside is not None and beside.dtype.kind == "f"
         return real_arg(ARG_REAL, value) if is_huge else integer_arg(value)
     kept.append(as_array(value, beside))
     return kept[-1]._arg
@@ -93,25 +95,31 @@ def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike]
         else:
             kept: list[Array] = []
             arg = operand(other, self, kept)
-        if thread.stream is None:
+        if entered() is None and not in_progress:
             stream = context._stream_handle
         else:
             stream, context = stream_of(context)
         out = ArrayHandle()
         if status := _apply(stream, code, arg + self._arg if reflected else self._arg + arg, 2, byref(out)):
             raise error_for(status)
-        return adopt(out, context)
+        return adopt(out, context, True)
 
     return method
 
 
 def _in_place(op: Op) -> Callable[[Array, ArrayLike], Array]:
-    code = int(op)
+    code, plain = int(op), _operator(op)
 
     def method(self: Array, other: ArrayLike) -> Array:
+        if self._is_result and not self.shape:
+            return plain(self, other)
         kept: list[Array] = []
         if status := _update(stream_of(self._context)[0], code, self._handle, operand(other, self, kept)):
-            raise error_for(status)
+            if not hasattr(self, "_picked_from"):
+                raise error_for(status)
+            array, key = self._picked_from
+            array[key] = method(self.copy(), other)
+            return array[key]
         return self
 
     return method
@@ -147,12 +155,24 @@ class Array:
     program gives what it would give in NumPy's order.
     """
 
-    __slots__ = ("__weakref__", "_arg", "_context", "_export", "_handle", "_layout")
+    __slots__ = (
+        "__weakref__",
+        "_arg",
+        "_context",
+        "_export",
+        "_handle",
+        "_is_result",
+        "_layout",
+        "_picked_from",
+    )
     _handle: Handle
     _arg: bytes
     _context: Context
     _layout: tuple[tuple[int, ...], DType] | None
+    _is_result: bool
     _export: Any
+    # Only a read-only copy that stands in for a view has this. `_indexing.get` says why.
+    _picked_from: tuple[Array, tuple[Any, ...]]
 
     # NumPy's operators then leave the work to this class's reflected ones.
     __array_ufunc__ = None
@@ -241,7 +261,7 @@ class Array:
         """Queues its pending work, and does not wait."""
         handle = (
             self._context._stream_handle
-            if stream is None and thread.stream is None
+            if stream is None and entered() is None and not in_progress
             else handle_of(stream, self._context)
         )
         if status := _eval(handle, self._handle):
@@ -295,7 +315,9 @@ class Array:
 
     def copy(self) -> Array:
         """A contiguous copy."""
-        return call_bare(_astype, self._context, self._handle, (self._layout or self._describe())[1]._id)
+        copied = call_bare(_astype, self._context, self._handle, (self._layout or self._describe())[1]._id)
+        copied._is_result = self._is_result
+        return copied
 
     def reshape(self, *shape: Any) -> Array:
         """As `cupola.reshape`. The sizes may also be given one by one."""
@@ -402,7 +424,7 @@ class Array:
         return complex(self._number())
 
     def __index__(self) -> int:
-        if self.shape or self.dtype.kind not in ("signed", "unsigned"):
+        if self.shape or self.dtype.kind not in "iu":
             raise TypeMismatchError(f"an array of {self.dtype} and shape {self.shape} is not an index")
         return int(self)
 
@@ -476,9 +498,15 @@ def call(function: Callable[..., Any], context: Context, *args: Any) -> Array:
     return adopt(function(stream, *args), context)
 
 
+def as_result(array: Array) -> Array:
+    """Marks a new array as one that acts as NumPy's scalar does, if it has no axes."""
+    array._is_result = True
+    return array
+
+
 def call_bare(function: Any, context: Context, *args: Any) -> Array:
     """The same, for a bare function of at most six parameters, which so all travel in registers."""
-    if thread.stream is None:
+    if entered() is None and not in_progress:
         stream = context._stream_handle
     else:
         stream, context = stream_of(context)

@@ -100,9 +100,7 @@ class Slice:
             source = np.frombuffer(values, np.uint8)
         elif isinstance(values, np.ndarray) and self.dtype._numpy is not None:
             source, given = _types.to_numpy(values, None)
-            is_same_record = (
-                given.kind == self.dtype.kind == "opaque" and given.itemsize == self.dtype.itemsize
-            )
+            is_same_record = given.kind == self.dtype.kind == "V" and given.itemsize == self.dtype.itemsize
             if source.dtype != self.dtype._numpy and given != self.dtype and not is_same_record:
                 raise TypeMismatchError(
                     f"upload: the values are {values.dtype}, but the slice is of {self.dtype}"
@@ -144,7 +142,7 @@ class Slice:
 
     def fill(self, value: Any, stream: Stream | None = None) -> Self:
         """Sets every element to a number, a typed scalar, or one element's bytes."""
-        flat = Arguments((value,), *stream_of(self.context))
+        flat = Arguments((value,), *stream_of(self.context), records_as_bytes=True)
         api.fill(handle_of(stream, self.context), self._raw, flat.entries)
         return self
 

@@ -98,9 +98,11 @@ class Context:
             raise InvalidValueError(f"{address} is not a CUstream")
         if address == 0 or (address == 1 and self._is_gpu):
             return self.default_stream
-        handle, _ = _owners.lend(owner, "stream", api.stream_wrap, self._handle, address)
-        stream = by_native[address] = Stream(self, handle)
+        stream = by_native[address] = self._wrap_stream(address, owner)
         return stream
+
+    def _wrap_stream(self, address: int, owner: object = None) -> Stream:
+        return Stream(self, _owners.lend(owner, "stream", api.stream_wrap, self._handle, address)[0])
 
     def event(self, *, timing: bool = True) -> Event:
         """A new event. One without timing is cheaper to record."""

@@ -72,8 +72,13 @@ def asarray(
 
     context = obj.device if device is None else context_for(device)
     moves = context._device is not obj.device._device
+    is_scalar = obj._is_result and not obj.shape
+    if is_scalar and copy is None:
+        copy = True  # as NumPy makes an array of a scalar
     if not (moves or copy or (wanted is not None and wanted != obj.dtype)):
-        return obj if context is obj.device else adopt(api.array_index(obj._handle, None, 0), context)
+        if context is obj.device and not is_scalar:
+            return obj
+        return adopt(api.array_index(obj._handle, None, 0), context)
     if copy is False:
         raise _refuse_to_copy()
     if moves:
@@ -83,7 +88,12 @@ def asarray(
 
 def astype(x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: Device = None) -> Array:
     """The elements as another type. A float that an integer type cannot hold saturates, and NaN gives 0."""
-    return asarray(as_array(x), _types.dtype(dtype), device=device, copy=copy or None)
+    source, wanted = as_array(x), _types.dtype(dtype)
+    if not copy and device is None and wanted == source.dtype:
+        return source
+    converted = asarray(source, wanted, device=device, copy=copy or None)
+    converted._is_result = source._is_result
+    return converted
 
 
 def empty(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Array:
@@ -109,7 +119,7 @@ def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device
     elif not isinstance(fill_value, np.generic | _types.Scalar):
         fill_value = asarray(fill_value, device=context)
     element = _types.dtype(getattr(fill_value, "dtype", np.object_) if dtype is None else dtype)
-    if type(fill_value) is int and fill_value.bit_length() >= 64 and element.kind == "float":
+    if type(fill_value) is int and fill_value.bit_length() >= 64 and element.kind == "f":
         fill_value = float(fill_value)
     return call(api.array_full, context, element._id, *sizes_of(shape), operand(fill_value, None, []))
 

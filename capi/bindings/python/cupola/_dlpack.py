@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import gc
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +15,15 @@ import cupola
 from cupola import _types
 from cupola._array import Array, adopt
 from cupola._current import context_for, current_stream, stream_of
-from cupola._errors import ExchangeError, InvalidValueError, TypeMismatchError
+from cupola._errors import (
+    ExchangeError,
+    InvalidValueError,
+    NeedsCopyError,
+    NoDeviceError,
+    TypeMismatchError,
+    UnsupportedError,
+    UnsupportedTensorError,
+)
 from cupola._handle import ArrayHandle
 from cupola._library import api, integer, packed
 
@@ -68,7 +78,7 @@ class _Export:
     """A tensor that keeps an array's memory shared. It goes with this, unless a consumer has claimed it."""
 
     def __init__(self, format: _Format, stream: Stream, array: Array) -> None:
-        self.format, self.stream = format, stream
+        self.format = format
         self.capsule: object = None
         self.tensor: Any = ctypes.c_void_p()
         self._unshared = object()
@@ -100,7 +110,7 @@ def device_of(context: Context) -> tuple[int, int]:
     return (CUDA, int(context.device.id.partition(":")[2])) if context._is_gpu else (CPU, 0)
 
 
-def _consumers_stream(context: Context, native: int | None) -> Stream:
+def _known_stream(context: Context, native: int | None) -> Stream | None:
     if not context._is_gpu:
         if native not in (None, _NO_ORDERING):
             raise InvalidValueError(f"__dlpack__: on the host, stream must be None, not {native}")
@@ -112,7 +122,17 @@ def _consumers_stream(context: Context, native: int | None) -> Stream:
     # The per-thread default stream waits for the legacy one by itself.
     if native is None or native in (_LEGACY_STREAM, _PER_THREAD_STREAM):
         return context.default_stream
-    return cupola._stream.by_native.get(native) or context._open().wrap_stream(native)
+    return cupola._stream.by_native.get(native)
+
+
+@contextlib.contextmanager
+def _others_stream(context: Context, native: int | None) -> Iterator[Stream]:
+    """Another library lends its stream for one call, and may destroy it afterwards."""
+    if (known := _known_stream(context, native)) is not None:
+        yield known
+        return
+    with contextlib.closing(context._open()._wrap_stream(integer(native, "stream"))) as borrowed:
+        yield borrowed
 
 
 def export(
@@ -128,7 +148,10 @@ def export(
             f"__dlpack__: an array on {array.device.device.id} cannot be shared as DLPack's device {device}"
         )
     if device is not None and moves:
-        array = cupola.asarray(array, device="host" if device[0] == CPU else f"cuda:{device[1]}")
+        try:
+            array = cupola.asarray(array, device="host" if device[0] == CPU else f"cuda:{device[1]}")
+        except NoDeviceError as error:
+            raise ExchangeError(f"__dlpack__: {error}") from None
     elif copy:
         array = array.copy()
 
@@ -138,7 +161,11 @@ def export(
             "__dlpack__: a read-only array needs a consumer of DLPack 1.0 or later; pass a copy"
         )
     release_unclaimed()
-    offer = _Export(format, _consumers_stream(array.device, stream), array)
+    with _others_stream(array.device, stream) as consumers:
+        try:
+            offer = _Export(format, consumers, array)
+        except UnsupportedError as error:
+            raise ExchangeError(str(error)) from None
     if format is _VERSIONED and (moves or copy):
         offer.field(_FLAGS_OFFSET).value |= _IS_COPIED
     capsule = offer.capsule = _new_capsule(offer.tensor, format.name, None)
@@ -152,14 +179,16 @@ def cuda_interface(array: Array) -> dict[str, Any]:
     if not array.device._is_gpu:
         raise AttributeError("only an array on a GPU has __cuda_array_interface__")
     # The consumer holds the array object, so the memory is shared for as long as that lives.
-    shared = array._export = _Export(_VERSIONED, current_stream(array.device), array)
+    stream = current_stream(array.device)
+    shared = _Export(_VERSIONED, stream, array)
+    array._export = shared, stream
     return {
         "version": 3,
         "shape": array.shape,
         "typestr": array.dtype.dtype.str if hasattr(np, array.dtype.name) else f"<V{array.dtype.itemsize}",
         "data": (shared.field(_DATA_OFFSET).value, array.is_read_only),
         "strides": None if array.is_contiguous else array.strides,
-        "stream": shared.stream.native or _LEGACY_STREAM,
+        "stream": stream.native or _LEGACY_STREAM,
     }
 
 
@@ -204,7 +233,8 @@ def _borrow_by_interface(tensor: Any, stream: ctypes.c_void_p, context: Context)
     )
 
     if interface.get("stream") is not None:
-        ready = context._open().event(timing=False).record(_consumers_stream(context, interface["stream"]))
+        with _others_stream(context, interface["stream"]) as producers:
+            ready = context._open().event(timing=False).record(producers)
         api.stream_wait_event(stream, ready._handle)
     memory = context._open().wrap_buffer(
         address + first * given.itemsize, _types.from_numpy(given), span, tensor
@@ -218,20 +248,34 @@ def _borrow_by_interface(tensor: Any, stream: ctypes.c_void_p, context: Context)
     )
 
 
-def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
-    """An array over the tensor's own memory, which is ready in the order of `stream`."""
+def _own_gpu(tensor: Any) -> contextlib.AbstractContextManager[object]:
+    """PyTorch exports a tensor only while its GPU is the current one."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(tensor, getattr(torch, "Tensor", ())) and tensor.is_cuda:
+        return torch.cuda.device(tensor.device)  # type: ignore[no-any-return]
+    return contextlib.nullcontext()
+
+
+def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context, **request: Any) -> Array:
+    """An array over the tensor's memory, which is ready in the order of `stream`.
+
+    `request` is DLPack's `dl_device` and `copy`, for the producer.
+    """
     if not hasattr(tensor, "__dlpack__"):
         return _borrow_by_interface(tensor, stream, context)
     _types.refuse_masked(tensor)
     if getattr(tensor, "requires_grad", False):
         tensor = tensor.detach()
-    is_on_gpu = context._is_gpu and tensor.__dlpack_device__()[0] in (CUDA, MANAGED)
+    is_on_gpu = context._is_gpu and request.get("dl_device", tensor.__dlpack_device__())[0] in (CUDA, MANAGED)
     native = (api.stream_get_native(stream).value or _LEGACY_STREAM) if is_on_gpu else None
     try:
-        try:
-            capsule = tensor.__dlpack__(stream=native, max_version=(1, 1))
-        except TypeError:  # a producer from before DLPack 1.0
-            capsule = tensor.__dlpack__(stream=native)
+        with _own_gpu(tensor):
+            try:
+                capsule = tensor.__dlpack__(stream=native, max_version=(1, 1), **request)
+            except TypeError:  # a producer from before DLPack 1.0
+                if request:
+                    raise
+                capsule = tensor.__dlpack__(stream=native)
     except BufferError as error:
         raise ExchangeError(str(error)) from None
     for format in _VERSIONED, _UNVERSIONED:
@@ -239,11 +283,26 @@ def borrow(tensor: Any, stream: ctypes.c_void_p, context: Context) -> Array:
             handle = ArrayHandle()
             try:
                 format.adopt(stream, _capsule_pointer(capsule, format.name), out=handle)
+            except TypeMismatchError as error:
+                raise UnsupportedTensorError(str(error)) from None
             finally:
                 if handle:  # even after an interrupt, or the tensor would have two owners
                     _rename_capsule(capsule, format.used_name)
             return adopt(handle, context)
     raise ExchangeError(f"{type(tensor).__name__}.__dlpack__ gave no unused DLPack capsule")
+
+
+def _import(tensor: Any, device: Context | str | None, copy: bool | None) -> Array:
+    """The producer is asked first, since it can move a tensor from a device that Cupola does not know."""
+    request: dict[str, Any] = {} if copy is None else {"copy": copy}
+    if device is not None:
+        request["dl_device"] = device_of(context_for(device))
+    if request and hasattr(tensor, "__dlpack__"):
+        # Producers refuse what they lack with all kinds of errors. Any other error comes again below.
+        with contextlib.suppress(Exception):
+            home = home_of(tensor, None) if device is None else context_for(device)
+            return borrow(tensor, *stream_of(home), **request)
+    return borrow(tensor, *stream_of(home_of(tensor, device)))
 
 
 def from_dlpack(x: Any, /, *, device: Context | str | None = None, copy: bool | None = None) -> Array:
@@ -255,5 +314,7 @@ def from_dlpack(x: Any, /, *, device: Context | str | None = None, copy: bool | 
         raise TypeMismatchError(f"from_dlpack: a {type(x).__name__} has no __dlpack__")
     if copy and isinstance(x, np.ndarray):
         return cupola.asarray(x, device=device or home_of(x, None))
-    shared = x if type(x) is Array else borrow(x, *stream_of(home_of(x, device)))
+    shared = x if type(x) is Array else _import(x, device, copy)
+    if copy is False and device is not None and context_for(device)._device is not shared.device._device:
+        raise NeedsCopyError(f"from_dlpack: a tensor on {shared.device.device.id} needs a copy to move")
     return cupola.asarray(shared, device=device, copy=copy)

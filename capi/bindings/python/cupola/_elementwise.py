@@ -10,7 +10,7 @@ from cupola import _types
 from cupola._abi import Op
 from cupola._array import Array, ArrayLike, adopt, as_array, operand
 from cupola._creation import astype
-from cupola._current import context_for, stream_of
+from cupola._current import announce_task, context_for, in_progress, stream_of
 from cupola._handle import ArrayHandle
 from cupola._library import api, bare, error_for
 
@@ -32,7 +32,7 @@ def _run(function: Any, op: Any, values: tuple[ArrayLike, ...]) -> Array:
     out = ArrayHandle()
     if status := function(stream, op, args, len(values), byref(out)):
         raise error_for(status)
-    return adopt(out, context)
+    return adopt(out, context, True)
 
 
 def _named(function: Any, op: Op, doc: str) -> None:
@@ -131,12 +131,14 @@ def log(x: ArrayLike, /, base: ArrayLike = None) -> Array:
 
 def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 where the condition holds, and x2 elsewhere."""
-    return _run(_apply, int(Op.WHERE), (condition, x1, x2))
+    chosen = _run(_apply, int(Op.WHERE), (condition, x1, x2))
+    chosen._is_result = False  # NumPy's is an array even with no axes
+    return chosen
 
 
 def _highest(x: ArrayLike) -> float:
     kind = as_array(x).dtype.kind
-    return math.inf if kind == "float" else 2**64 - 1
+    return math.inf if kind == "f" else 2**64 - 1
 
 
 def clip(x: ArrayLike, /, min: ArrayLike = None, max: ArrayLike = None) -> Array:
@@ -183,11 +185,21 @@ def fuse() -> Iterator[None]:
 
     No other library may write that memory meanwhile.
     """
+    token = object()
+    announce_task()
     # Bare calls leave an interrupt no way to come between a scope and its end.
     try:
         if status := _begin_fusion():
             raise error_for(status)
+        in_progress[token] = None
         yield
     finally:
-        if status := _end_fusion():
+        try:
+            announce_task()  # others may have run meanwhile
+        finally:
+            try:
+                status = _end_fusion()
+            finally:
+                in_progress.pop(token, None)
+        if status:
             raise error_for(status)

@@ -93,6 +93,14 @@ class ExchangeError(Error, BufferError):
     """An array cannot be shared with another library in the way that was asked."""
 
 
+class NeedsCopyError(ExchangeError, InvalidValueError):
+    """A tensor is on another device than was asked for, and copying it was ruled out."""
+
+
+class UnsupportedTensorError(ExchangeError, TypeMismatchError):
+    """A tensor has an element type that an array cannot hold."""
+
+
 # By cupola_status.
 BY_STATUS: dict[int, type[Error]] = {
     1: InvalidValueError,

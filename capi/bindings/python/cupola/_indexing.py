@@ -1,5 +1,6 @@
 """array[key], with NumPy's rules."""
 
+import contextlib
 import math
 import operator
 import struct
@@ -11,9 +12,9 @@ import numpy as np
 
 import cupola
 from cupola._abi import INDEX_ELLIPSIS, INDEX_NEW_AXIS, INDEX_OPEN, INDEX_POINT, INDEX_RANGE
-from cupola._array import Array, ArrayLike, adopt, as_array, call, call_bare, operand
+from cupola._array import Array, ArrayLike, adopt, as_array, as_result, call, call_bare, operand
 from cupola._current import stream_of
-from cupola._errors import InvalidIndexError, OutOfRangeError
+from cupola._errors import InvalidIndexError, InvalidStateError, OutOfRangeError
 from cupola._handle import ArrayHandle
 from cupola._library import api, bare, error_for, int32, integer, packed
 
@@ -67,7 +68,7 @@ def _as_list(part: Any) -> Any:
     ):
         part = cupola.asarray(part)
     if type(part) is Array:
-        if part.dtype.kind != "float":
+        if part.dtype.kind != "f":
             return part
     elif isinstance(part, np.ndarray | list | tuple | range | bool | np.bool_):
         try:
@@ -91,7 +92,7 @@ def _is_list(part: Any) -> bool:
 
 
 def _is_mask(part: Any) -> bool:
-    return _is_list(part) and part.dtype.kind in ("b", "bool")
+    return _is_list(part) and part.dtype.kind == "b"
 
 
 def _check_mask(mask: Any, shape: tuple[int, ...], axis: int) -> None:
@@ -168,17 +169,46 @@ def _select(array: Array, key: tuple[Any, ...]) -> _Selection | Array:
     return _Selection(cupola.permute_dims(view, order), 0, list(lists.values()))
 
 
+def _is_integer_array(part: Any) -> bool:
+    return _is_list(part) and not part.shape and part.dtype.kind in "iu"
+
+
+def _is_one_element(array: Array, key: tuple[Any, ...]) -> bool:
+    return len(key) == array.ndim and not any(
+        part is None or part is Ellipsis or type(part) is slice for part in key
+    )
+
+
+def _pick(array: Array, key: tuple[Any, ...]) -> Array:
+    """For a key that `_view` does not take."""
+    parts: tuple[Any, ...] = tuple(
+        part if part is None or part is Ellipsis or type(part) is slice else _as_list(part) for part in key
+    )
+    # An integer in an array of no axes gives a view, as NumPy's scalar does, and so has to be fetched.
+    wants_view = all(map(_is_integer_array, filter(_is_list, parts))) and not _is_one_element(array, parts)
+    if wants_view or not any(map(_is_list, parts)):
+        with contextlib.suppress(InvalidStateError):
+            return get(array, tuple(int(part) if _is_list(part) else part for part in parts))
+    selection = _select(array, parts)
+    assert isinstance(selection, _Selection)
+    picked = call(api.array_take, array._context, *selection.args)
+    if not wants_view:
+        return as_result(picked)
+    # A capture cannot fetch it. So this is a copy that passes `+=` on to the array, and refuses other writes.
+    stand_in = cupola.broadcast_to(picked, picked.shape)
+    stand_in._picked_from = array, tuple(part.copy() if _is_list(part) else part for part in parts)
+    return stand_in
+
+
 def get(array: Array, key: Any) -> Array:
     key = key if isinstance(key, tuple) else (key,)
-    view: Array | _Selection | None = _view(array, key)
+    view = _view(array, key)
     if view is None:
-        view = _select(array, key)
-    if isinstance(view, _Selection):
-        return call(api.array_take, array._context, *view.args)
+        return _pick(array, key)
     # One element is a value, as in NumPy, so that `x[i], x[j] = x[j], x[i]` swaps.
-    if not key or type(key[0]) is slice or view.shape or any(part is Ellipsis for part in key):
+    if (key and type(key[0]) is slice) or view.shape or any(part is Ellipsis for part in key):
         return view
-    return view.copy()
+    return as_result(view.copy())
 
 
 def assign(array: Array, key: Any, value: ArrayLike) -> None:
@@ -186,7 +216,7 @@ def assign(array: Array, key: Any, value: ArrayLike) -> None:
     kept: list[Array] = []
     if isinstance(value, list | tuple | range):
         value = cupola.asarray(value, dtype=array.dtype, device=array._context)
-    elif isinstance(value, float) and not math.isfinite(value) and array.dtype.kind in ("signed", "unsigned"):
+    elif isinstance(value, float) and not math.isfinite(value) and array.dtype.kind in "iu":
         raise OutOfRangeError(f"assign: {value} does not fit {array.dtype}")
     arg = operand(value, array, kept)
     stream = stream_of(array._context)[0]
@@ -217,8 +247,8 @@ def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
     if axis is None:
         array, axis = cupola.reshape(array, (-1,)), 0
     if type(indices) is Array:
-        return call_bare(
-            _take, array._context, array._handle, int32(axis, "an axis"), byref(indices._handle), 1
+        return as_result(
+            call_bare(_take, array._context, array._handle, int32(axis, "an axis"), byref(indices._handle), 1)
         )
     picked = _as_list(indices)
     selection = _Selection(
@@ -226,7 +256,7 @@ def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
         axis,
         [to_indices(np.asarray(picked) if isinstance(picked, int) else picked, array, integer(axis, "axis"))],
     )
-    return call(api.array_take, array._context, *selection.args)
+    return as_result(call(api.array_take, array._context, *selection.args))
 
 
 def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int = -1) -> Array:

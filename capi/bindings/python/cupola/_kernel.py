@@ -14,7 +14,7 @@ from cupola._abi import ARG_INT, ARG_REAL
 from cupola._arguments import NUMPY_PACKERS, Arguments, real_arg, signed_arg
 from cupola._array import Array
 from cupola._buffer import Buffer, Slice
-from cupola._current import handle_of, thread
+from cupola._current import entered, handle_of, in_progress
 from cupola._device import record
 from cupola._errors import Error, InvalidStateError, InvalidValueError
 from cupola._handle import Handle, Resource
@@ -141,7 +141,7 @@ class Kernel(Resource):
         a NumPy record, a ScalarPack or a `cupola.struct` is one parameter.
         """
         context = self.context
-        if stream is None and thread.stream is None:
+        if stream is None and entered() is None and not in_progress:
             handle = context._stream_handle
         else:
             handle = handle_of(stream, context)

@@ -15,6 +15,6 @@ def elements(array: Array, prefix: str, separator: str) -> str:
             # NumPy leaves out the middle one.
             array = cupola.take(array, [*range(edge + 1), *range(-edge, 0)], axis=axis)
     values = array.numpy()
-    if array.dtype.kind == "float" and not issubclass(values.dtype.type, np.floating):
+    if array.dtype.kind == "f" and not issubclass(values.dtype.type, np.floating):
         values = values.astype(np.float32)
     return np.array2string(values, separator=separator, prefix=prefix, threshold=0 if is_large else None)

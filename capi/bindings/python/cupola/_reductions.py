@@ -4,7 +4,7 @@ import struct
 from ctypes import byref
 
 from cupola import _abi, _types
-from cupola._array import Array, ArrayLike, Axes, as_array, call, call_bare
+from cupola._array import Array, ArrayLike, Axes, as_array, as_result, call, call_bare
 from cupola._errors import InvalidValueError
 from cupola._library import api, bare, int32, real
 from cupola._manipulation import axes_of, broadcast_to, concat, moveaxis, reshape
@@ -29,7 +29,7 @@ def _reduce(
         wanted,
         correction if type(correction) is int else real(correction, "correction"),
     )
-    return call_bare(_reduce_function, array._context, _CODES[name], array._handle, byref(options))
+    return as_result(call_bare(_reduce_function, array._context, _CODES[name], array._handle, byref(options)))
 
 
 def sum(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
@@ -124,7 +124,7 @@ def diff(
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 @ x2. The last two axes are matrices, and the others broadcast."""
     lhs, rhs = as_array(x1, x2), as_array(x2, x1)
-    return call_bare(_matmul, lhs._context, lhs._handle, rhs._handle)
+    return as_result(call_bare(_matmul, lhs._context, lhs._handle, rhs._handle))
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from cupola import _callbacks, _current
 from cupola._arguments import Arguments
+from cupola._captures import Capture
 from cupola._errors import Error, TypeMismatchError
 from cupola._handle import Handle, Resource, expect
 from cupola._library import api
@@ -53,7 +54,7 @@ by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionar
 
 
 class Stream:
-    """Work on one stream runs in order. Inside `with stream:` it is this thread's current stream."""
+    """Work on one stream runs in order. Inside `with stream:` it is the thread's or task's current one."""
 
     def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
@@ -78,6 +79,7 @@ class Stream:
     def close(self) -> None:
         """Releases it now. Queued work still runs. A context's default stream lasts as long as that does."""
         if self._handle is not self.context._stream_handle:
+            _current.in_progress.pop(self._handle.value, None)
             self._handle.close()
             for native in [native for native, stream in by_native.items() if stream is self]:
                 del by_native[native]
@@ -112,11 +114,22 @@ class Stream:
 
     def begin_capture(self) -> None:
         """From now on work on this stream is recorded, and does not run."""
+        capture = Capture(self)
         api.stream_begin_capture(self._handle)
+        capture.open()
 
     def end_capture(self) -> Graph:
         """The work that was recorded."""
-        return Graph(self.context, api.stream_end_capture(self._handle))
+        capture = _current.in_progress.get(self._handle.value)
+        try:
+            graph = Graph(self.context, api.stream_end_capture(self._handle))
+        finally:
+            _current.in_progress.pop(self._handle.value, None)
+            if capture is not None:
+                capture.rejoin(self)
+        if capture is not None:
+            graph._callbacks, capture.callbacks = capture.callbacks, []
+        return graph
 
     def _abandon_capture(self) -> None:
         with contextlib.suppress(Error):
@@ -137,7 +150,8 @@ class Stream:
         except BaseException:
             self._abandon_capture()
             raise
-        graph._handle = self.end_capture()._handle
+        recorded = self.end_capture()
+        graph._handle, graph._callbacks = recorded._handle, recorded._callbacks
 
     @property
     def native(self) -> int:
@@ -153,10 +167,21 @@ class Graph(Resource):
     def __init__(self, context: Context, handle: Handle) -> None:
         self.context = context
         self._handle = handle
+        self._callbacks: list[_callbacks.Callback] = []
+
+    def close(self) -> None:
+        """Releases it now. Replays that are queued still run."""
+        super().close()
+        self._callbacks = []
 
     def replay(self, stream: Stream | None = None) -> None:
         """Queues all of the work."""
-        api.graph_replay(_current.handle_of(stream, self.context), self._handle)
+        handle = _current.handle_of(stream, self.context)
+        if not self._callbacks:
+            api.graph_replay(handle, self._handle)
+            return
+        with _callbacks.kept_by(handle, self.context, self._callbacks):
+            api.graph_replay(handle, self._handle)
 
     def set_args(self, launch_index: int, *args: Any) -> None:
         """Gives new arguments to one of the captured calls of `Kernel.launch`, which count from 0."""
@@ -171,4 +196,6 @@ class Graph(Resource):
     @property
     def native(self) -> int:
         """The CUgraphExec."""
+        for callback in self._callbacks:
+            callback.keep_for_unseen_replays()
         return int(api.graph_get_native(self._handle).value)

@@ -46,7 +46,7 @@ def _type_of(value: Any) -> DType:
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
     """The limits of a float type, or of an array's."""
     found = _type_of(type)
-    if found.kind != "float":
+    if found.kind != "f":
         raise InvalidValueError(f"finfo: {found} is not a float type")
     info = found._info
     return FloatInfo(
@@ -65,7 +65,7 @@ def finfo(type: DTypeLike | Array, /) -> FloatInfo:
 def iinfo(type: DTypeLike | Array, /) -> IntegerInfo:
     """The limits of an integer type, or of an array's."""
     found = _type_of(type)
-    if found.kind not in ("signed", "unsigned"):
+    if found.kind not in "iu":
         raise InvalidValueError(f"iinfo: {found} is not an integer type")
     return IntegerInfo(found.bits, found._info.integer_max, found._info.integer_min, found)
 
@@ -77,12 +77,12 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     numbers = {type(value) for value in arrays_and_dtypes} & {bool, int, float}
     typed = [_type_of(value) for value in arrays_and_dtypes if type(value) not in numbers] or [_types.bool]
     # Floats first, as in NumPy, since two integer types may need a wider float than either does.
-    result, *others = sorted(typed, key=lambda each: each.kind != "float")
+    result, *others = sorted(typed, key=lambda each: each.kind != "f")
     for other in others:
         result = _types.from_id(api.type_promote(result._id, other._id))
-    if float in numbers and result.kind != "float":
+    if float in numbers and result.kind != "f":
         return _types.float64
-    return _types.int64 if int in numbers and result.kind == "bool" else result
+    return _types.int64 if int in numbers and result.kind == "b" else result
 
 
 def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
@@ -95,13 +95,13 @@ def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
 
 
 _KINDS = {
-    "bool": {"bool"},
-    "signed integer": {"signed"},
-    "unsigned integer": {"unsigned"},
-    "integral": {"signed", "unsigned"},
-    "real floating": {"float"},
-    "complex floating": set(),
-    "numeric": {"signed", "unsigned", "float"},
+    "bool": "b",
+    "signed integer": "i",
+    "unsigned integer": "u",
+    "integral": "iu",
+    "real floating": "f",
+    "complex floating": "c",
+    "numeric": "iufc",
 }
 
 

@@ -17,6 +17,8 @@ from cupola._library import api
 DTypeLike: TypeAlias = Any
 """A DType, a name such as "f16" or "float16", or anything that NumPy takes as a dtype."""
 
+_NUMPYS_KINDS = {"float": "f", "signed": "i", "unsigned": "u", "bool": "b", "opaque": "V"}
+
 
 @dataclass(frozen=True, eq=False)
 class Scalar:
@@ -63,8 +65,8 @@ class DType:
         self._record = record
         self.name: str = name or info.name.decode()
         """NumPy's or ml_dtypes' name."""
-        self.kind = str(_abi.KIND[info.kind])
-        """"float", "signed", "unsigned", "bool" or "opaque"."""
+        self.kind = _NUMPYS_KINDS[str(_abi.KIND[info.kind])]
+        """As in NumPy: "f" for floats, "i" and "u" for integers, "b" for bool, and "V" for opaque types."""
         self.itemsize: int = info.size
         self.bits: int = info.bits
         self.alignment: int = info.alignment
@@ -73,7 +75,7 @@ class DType:
 
     @functools.cached_property
     def _numpy(self) -> "np.dtype[Any] | None":
-        if self.kind == "opaque":
+        if self.kind == "V":
             return self._record or np.dtype((np.void, self.itemsize))
         if self.name in ("flex32", "tf32") or self.packing > 1:
             return np.dtype(np.float32 if self.packing == 1 else np.uint8)
@@ -126,9 +128,7 @@ class DType:
         return self.name
 
     def __repr__(self) -> str:
-        return (
-            f"cupola.opaque({self.itemsize}, {self.alignment})" if self.kind == "opaque" else f"cupola.{self}"
-        )
+        return f"cupola.opaque({self.itemsize}, {self.alignment})" if self.kind == "V" else f"cupola.{self}"
 
 
 _by_id: dict[int, DType] = {}
