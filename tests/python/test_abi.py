@@ -142,7 +142,7 @@ def packed_by_hand(context):
         return f"(void*){owner._handle.value}ULL"
 
     buffer, array, pack = context.buffer("i16", 9), cupola.empty(1), cupola.ScalarPack()
-    data = _arguments.Arguments((np.zeros((), "i4,")[()],), None, None)
+    data = _arguments.Arguments((np.zeros((), "i4,")[()],), None, None, records_as_bytes=True)
     config = "(cupola_launch_config){.struct_size = sizeof(cupola_launch_config), .shared_bytes = 7"
     config += ", .grid = {1, 2, 3}, .block = {4, 5, 6}"
     part = f".buffer = {handle(buffer)}, .byte_offset = 4, .count = 3, .type = CUPOLA_I16, .flags = 1"

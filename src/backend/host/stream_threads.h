@@ -27,7 +27,7 @@ class StreamThreads : Immovable {
     std::shared_ptr<Job> next_;  // a list through the jobs, so that scheduling needs no memory
   };
 
-  // A thread that has no job ends, unless there is an open stream for each such thread.
+  // A thread that has no job ends, unless each such thread has an open stream that has had work.
   void add_stream();
   void remove_stream();
 

@@ -43,9 +43,7 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
              command);
 }
 
-Worker::Worker(std::shared_ptr<backend::FaultLatch> faults) : faults_(std::move(faults)) {
-  per_process<StreamThreads>().add_stream();
-}
+Worker::Worker(std::shared_ptr<backend::FaultLatch> faults) : faults_(std::move(faults)) {}
 
 Worker::Ticket Worker::post(const backend::Command& command, std::span<const std::byte> bytes) {
   std::unique_lock lock(mutex_);
@@ -92,7 +90,7 @@ void Worker::wait_for(Ticket ticket) {
 void Worker::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  per_process<StreamThreads>().remove_stream();
+  if (latest_ != 0) per_process<StreamThreads>().remove_stream();
   spare_.clear();  // an event may keep this worker for long after its stream has gone
 }
 
@@ -105,6 +103,7 @@ Worker::Task& Worker::spare_task() {
 
 Worker::Ticket Worker::enqueue_spare_task() {
   pending_.splice(pending_.end(), spare_, spare_.begin());
+  if (latest_ == 0) per_process<StreamThreads>().add_stream();
   return ++latest_;
 }
 

@@ -20,16 +20,13 @@ class Capture:
     def __init__(self, stream: Stream) -> None:
         self.context = stream.context
         self.callbacks: list[Callback] = []
+        self.token = object()
         self._key = stream._handle.value
         self._lock = threading.Lock()
         self._others: Stream | None = None
         self._start: Event | None = None
         with contextlib.suppress(Error):  # the capture then fails too, and says why
             self._start = self.context._open().event(timing=False).record(stream)
-
-    @property
-    def is_open(self) -> bool:
-        return _current.in_progress.get(self._key) is self
 
     def open(self) -> None:
         _current.join(self)

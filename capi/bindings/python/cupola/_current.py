@@ -27,7 +27,8 @@ class _Entered(NamedTuple):
 
 
 _entered: ContextVar[_Entered | None] = ContextVar("cupola.stream", default=None)
-_own_captures: ContextVar[tuple[Capture, ...]] = ContextVar("cupola.captures", default=())
+# The captures' tokens, since a thread keeps these long after the captures have ended.
+_own_captures: ContextVar[tuple[object, ...]] = ContextVar("cupola.captures", default=())
 
 # The captures that are under way, by their stream's handle, and a token for each open fusion scope.
 in_progress: dict[object, Capture | None] = {}
@@ -69,7 +70,8 @@ def pop() -> None:
 
 def join(capture: Capture) -> None:
     """From now on, this thread's or task's work on the capture's stream is recorded."""
-    _own_captures.set((*(other for other in _own_captures.get() if other.is_open), capture))
+    still_open = [other.token for other in list(in_progress.values()) if other is not None]
+    _own_captures.set((*(token for token in _own_captures.get() if token in still_open), capture.token))
 
 
 def announce_task() -> None:
@@ -105,7 +107,7 @@ def current_stream(device: Context | str | None = None) -> Stream:
     if stream is None or stream.context._device is not context._device:
         stream = context.default_stream
     capture = in_progress.get(stream._handle.value)
-    return stream if capture is None or capture in _own_captures.get() else capture.stream_for_others()
+    return stream if capture is None or capture.token in _own_captures.get() else capture.stream_for_others()
 
 
 def context_for(device: Context | str | None) -> Context:

@@ -18,6 +18,7 @@ from cupola._current import context_for, current_stream, stream_of
 from cupola._errors import (
     ExchangeError,
     InvalidValueError,
+    MissingDependencyError,
     NeedsCopyError,
     NoDeviceError,
     TypeMismatchError,
@@ -150,7 +151,7 @@ def export(
     if device is not None and moves:
         try:
             array = cupola.asarray(array, device="host" if device[0] == CPU else f"cuda:{device[1]}")
-        except NoDeviceError as error:
+        except (NoDeviceError, MissingDependencyError) as error:
             raise ExchangeError(f"__dlpack__: {error}") from None
     elif copy:
         array = array.copy()
