@@ -49,11 +49,7 @@ class Steps:
         self._report.run("quick linters", commands.quick_linters(self._clang))
         self.build()
         share_host_modules()
-        native = [
-            job
-            for job in suites.native_jobs(RELEASE.folder)
-            if job.program.name not in suites.ONLY_UNDER_ASAN
-        ]
+        native = suites.native_jobs(RELEASE.folder)
         self._run_tests("tests of each language", [*native, *suites.python_jobs(RELEASE.folder)])
         self.build_fuzz()
         # The packages' tests are one long job, beside which clang-tidy keeps the other cores busy.

@@ -27,19 +27,17 @@ constinit std::atomic<Visitor> visitor = nullptr;
 constinit Calls* calls_of_failure = nullptr;
 constinit thread_local Thread this_thread = Thread::other;
 
-uint64_t hash_of_callers() {
+Calls callers() {
   Calls frames{};
   backtrace(frames.data(), frames.size());
-  uint64_t hash = 0;
-  for (const void* frame : frames) hash = (hash ^ reinterpret_cast<uintptr_t>(frame)) * 0x100000001b3;
-  return hash;
+  return frames;
 }
 
 void* allocate(size_t size) noexcept {
   const bool is_counted = watching && !fake::is_inside();
   if (is_counted) {
     const size_t number = counts.at(static_cast<size_t>(this_thread))++;
-    if (const Visitor visit = visitor) visit(this_thread, number, hash_of_callers());
+    if (const Visitor visit = visitor) visit(this_thread, number, callers());
     if (std::pair(this_thread, number) == doomed && !failed.exchange(true)) {
       backtrace(calls_of_failure->data(), static_cast<int>(calls_of_failure->size()));
       return nullptr;

@@ -21,8 +21,8 @@ bool has_failed();
 // The counted blocks that have not been freed.
 size_t live();
 
-// From now on, tells `visit` of each allocation, with a hash of the calls that led to it.
-using Visitor = void (*)(Thread thread, size_t number, uint64_t place);
+// From now on, tells `visit` of each allocation, with the calls that led to it.
+using Visitor = void (*)(Thread thread, size_t number, const Calls& callers);
 void trace(Visitor visit);
 
 }  // namespace cupola::test::heap

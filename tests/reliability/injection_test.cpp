@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "backend/cuda/fake/control.h"
@@ -26,7 +27,7 @@ struct Findings {
   struct Allocation {
     Thread thread;
     size_t number;
-    uint64_t place;
+    heap::Calls callers;
   };
 
   bool was_device_lost;
@@ -56,6 +57,20 @@ std::string calls_of_failure() {
            << static_cast<const char*>(address) - static_cast<const char*>(in.dli_fbase) - 1;
   }
   return "the allocation that failed was made from, in the library:" + text.str();
+}
+
+// A place is a whole chain of calls. ASan's processes take six times as long, and what it watches is the code
+// that cleans up after each call, so there a place is one call of the chain.
+std::vector<heap::Calls> places_of(const heap::Calls& callers) {
+#ifdef __SANITIZE_ADDRESS__
+  std::vector<heap::Calls> calls;
+  for (void* call : callers) {
+    if (call != nullptr) calls.push_back({call});
+  }
+  return calls;
+#else
+  return {callers};
+#endif
 }
 
 struct Case {
@@ -88,16 +103,19 @@ class Injection : public testing::TestWithParam<Case> {
   }
 
   // Each allocation takes a process, and a loop makes thousands from one place. So by default only the first
-  // and the last from each chain of calls fail.
+  // and the last from each place fail.
   static std::vector<Findings::Allocation> allocations_to_fail() {
     const std::span all(findings().allocations.data(), findings().allocation_count.load());
     if (std::getenv("CUPOLA_TEST_EXHAUSTIVE") != nullptr) return {all.begin(), all.end()};
-    std::map<uint64_t, std::pair<size_t, size_t>> ends;
-    for (size_t i = 0; i < all.size(); ++i) ends.try_emplace(all[i].place, i, i).first->second.second = i;
-    std::vector<Findings::Allocation> chosen;
+    std::map<heap::Calls, std::pair<size_t, size_t>> ends;
     for (size_t i = 0; i < all.size(); ++i) {
-      if (const auto [first, last] = ends[all[i].place]; i == first || i == last) chosen.push_back(all[i]);
+      for (const heap::Calls& place : places_of(all[i].callers))
+        ends.try_emplace(place, i, i).first->second.second = i;
     }
+    std::set<size_t> numbers;
+    for (const auto& [place, range] : ends) numbers.insert({range.first, range.second});
+    std::vector<Findings::Allocation> chosen;
+    for (const size_t number : numbers) chosen.push_back(all[number]);
     return chosen;
   }
 
@@ -169,8 +187,8 @@ TEST_P(HeapFailure, GivesAStatusOrIsMadeUpForAndLeaksNothing) {
   };
   const auto trace = [] {
     findings().allocation_count = 0;
-    heap::trace([](Thread thread, size_t number, uint64_t place) {
-      findings().allocations.at(findings().allocation_count++) = {thread, number, place};
+    heap::trace([](Thread thread, size_t number, const heap::Calls& callers) {
+      findings().allocations.at(findings().allocation_count++) = {thread, number, callers};
     });
     heap::watch(Thread::caller, kNever);
   };

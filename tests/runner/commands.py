@@ -62,22 +62,22 @@ class Build:
 
 
 def sanitized_builds(clang_version: str) -> dict[str, Build]:
-    """By clang and with no optimization, which takes a fifth of the time that g++ -O1 does."""
+    """By clang, which is far quicker at it than g++. Only ASan's tests run long enough to repay optimizing."""
     compilers = {"CC": f"clang-{clang_version}", "CXX": f"clang++-{clang_version}"}
 
-    def build(name: str, sanitizers: str, macro: str) -> Build:
-        options = ["-Dtests=enabled", "-Dexamples=true", "-Dcommand=disabled", "-Doptimization=0"]
+    def build(name: str, sanitizers: str, macro: str, level: int) -> Build:
+        options = ["-Dtests=enabled", "-Dexamples=true", "-Dcommand=disabled", f"-Doptimization={level}"]
         options += [f"-Db_sanitize={sanitizers}", "-Db_lundef=false"]
         # The macro is g++'s, which clang lacks. A C program needs the C++ runtime for the library's sake.
         options += [
-            f"-Dcpp_args=-g1 -D_GLIBCXX_ASSERTIONS -D{macro}",
+            f"-Dcpp_args=-g1 -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS -D{macro}",
             "-Dc_link_args=-fsanitize-link-c++-runtime -lstdc++",
         ]
         return Build(name, options, ROOT, compilers)
 
     return {
-        "ASan": build("asan", "address,undefined", "__SANITIZE_ADDRESS__"),
-        "TSan": build("tsan", "thread", "__SANITIZE_THREAD__"),
+        "ASan": build("asan", "address,undefined", "__SANITIZE_ADDRESS__", level=1),
+        "TSan": build("tsan", "thread", "__SANITIZE_THREAD__", level=0),
     }
 
 

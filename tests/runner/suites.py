@@ -30,8 +30,6 @@ PARTS = {
     "suite": 1,
     "limits-test": 1,
 }
-# It takes minutes, and ASan's run checks all that the release build's would.
-ONLY_UNDER_ASAN = {"injection-test"}
 # One takes all of a GPU's memory, and the other measures how much of it is free.
 ALONE_ON_A_GPU = {"runtime-test", "stress-test"}
 
