@@ -18,6 +18,7 @@ cupola_library = shared_library(
     'library.cpp',
     'module.cpp',
     'pack.cpp',
+    'program.cpp',
     'slice.cpp',
     'stream.cpp',
     'type.cpp',

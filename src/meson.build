@@ -11,21 +11,26 @@ folders = {
   ],
   'backend/cuda': [
     'architecture', 'compiler', 'cublas', 'dependencies', 'device', 'driver', 'graph', 'image', 'memory_pool',
-    'library_search', 'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
+    'library_search', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
   ],
-  'backend': ['fault_latch'],
+  'backend': ['fault_latch', 'source_tree'],
   'backend/host': [
-    'block_runner', 'compiler', 'crash_handler', 'declarations', 'device', 'fiber', 'flags', 'function',
-    'memory', 'program', 'queue', 'stream_threads', 'tokens', 'translate', 'worker',
+    'assembly', 'block_runner', 'compiler', 'crash_handler', 'declarations', 'device', 'device_code',
+    'entry_table', 'fiber', 'flags', 'function', 'host_code', 'libcudacxx', 'memory', 'module_build', 'program',
+    'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain', 'translator', 'worker',
   ],
   'compile': [
-    'cache_entry', 'compile', 'disk_cache', 'flags', 'include_scan', 'inputs', 'memory_cache', 'options',
-    'source_text', 'supplied_headers',
+    'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
+    'inputs', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
     'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/guards', 'checking/history',
     'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph', 'kernel', 'launch',
     'module', 'name_index', 'reclaimer', 'staging', 'stream', 'timeline', 'transfer', 'variables',
+  ],
+  'cudart': [
+    'allocations', 'calls', 'copies', 'devices', 'events', 'graphs', 'hints', 'launches', 'memory', 'program',
+    'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
     'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'layout', 'node', 'promotion',
@@ -63,6 +68,7 @@ foreach function, folder : {
   'probe_files': 'params/device',
   'host_device_files': 'backend/host/device',
   'standard_header_files': 'compile/headers',
+  'runtime_header_files': 'compile/runtime_headers',
   'array_device_files': 'array/source/device',
 }
   embedded += custom_target(

@@ -26,6 +26,7 @@
 #include <cupola/memory.h>
 #include <cupola/module.h>
 #include <cupola/pack.h>
+#include <cupola/program.h>
 #include <cupola/signature.h>
 #include <cupola/slice.h>
 #include <cupola/status.h>

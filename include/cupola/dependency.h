@@ -9,7 +9,8 @@ enum {
   CUPOLA_DEPENDENCY_DRIVER = 1,
   CUPOLA_DEPENDENCY_NVRTC = 2, /* the one for the first GPU, or with no GPU the newest */
   CUPOLA_DEPENDENCY_CUBLASLT = 3,
-  CUPOLA_DEPENDENCY_HOST_COMPILER = 4
+  CUPOLA_DEPENDENCY_HOST_COMPILER = 4,
+  CUPOLA_DEPENDENCY_NVCC = 5 /* for files with host code; chosen as NVRTC is */
 };
 
 typedef struct cupola_dependency_info {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,13 +15,33 @@ struct SourceFile {
   std::string text;
 };
 
+// How a source is read, and what comes of it.
+enum class Pass : uint8_t {
+  device_code,  // It has nothing else, and needs only the headers that Cupola supplies. This is the quick
+                // way.
+  whole_file,   // It may have host code and the system's headers. Only its device code is kept.
+  // The rest are for whole programs, which use Cupola's runtime API, and only the host has them.
+  program_device_code,  // as whole_file
+  program_cuda,         // a CUDA file's host code, as an object file
+  program_cpp,
+  program_c,
+  program_link,  // a C++ source and the objects, as a shared object
+};
+
+// In a program's host code, each kernel has a static variable of this name, whose address it launches by. And
+// the shadow of a __managed__ variable has this before its name.
+constexpr std::string_view kStubVariable = "cupola_stub";
+constexpr std::string_view kManagedPrefix = "cupola_managed_";
+
 // Validated, with absolute paths.
 struct CompileRequest {
   SourceFile source;
-  // Searched in this order. A compiler's own headers come last.
+  // Searched in this order, after the including header's own folder.
   std::vector<SourceFile> headers;
   std::vector<std::string> include_paths;
   std::vector<EmbeddedFile> supplied_headers;
+  // Those of the runtime API, for host code.
+  std::span<const EmbeddedFile> runtime_headers;
 
   // Included before the source, and after the compiler's own declarations, which so escape the user's macros.
   std::vector<std::string> pre_includes;
@@ -30,7 +51,18 @@ struct CompileRequest {
   std::vector<std::string> flags;
   // Cupola wrote the source, and knows its signature.
   bool generated = false;
+  // Whether it includes any header besides the supplied ones.
+  bool has_other_headers = false;
+
+  Pass pass = Pass::device_code;
+  std::vector<std::string> host_flags;  // the system compiler's, for a program's host code
+  std::vector<std::string> objects;     // their contents
 };
+
+// An instantiation may be written with or without an &.
+inline std::string address_of_instantiation(const std::string& name) {
+  return name.starts_with('&') ? name : '&' + name;
+}
 
 // Whether an include folder is a CUDA toolkit's, and so not the user's own work.
 inline bool is_toolkit_folder(const std::string& path) { return is_file(path + "/cuda_runtime_api.h"); }
@@ -43,6 +75,9 @@ class Compiler : Immovable {
   // the next loads or runs the compiler.
   virtual std::string identity() = 0;
   virtual std::vector<std::string> system_include_paths() = 0;
+
+  // Whether what a source holds for a GPU under __CUDA_ARCH__ may be beyond this compiler.
+  virtual bool emulates_gpu() const = 0;
 
   virtual Binary compile(const CompileRequest& request) = 0;
 };

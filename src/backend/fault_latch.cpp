@@ -6,10 +6,11 @@
 
 namespace cupola::backend {
 
-void FaultLatch::trip(std::string_view cause) noexcept {
+void FaultLatch::trip(std::string_view cause, FaultKind kind) noexcept {
   const std::scoped_lock lock(mutex_);
   if (tripped()) return;
   quietly([&] { message_ = concat(device_id_, " has faulted: ", cause, recent_launches()); });
+  kind_ = kind;
   tripped_.store(true, std::memory_order_release);
 }
 

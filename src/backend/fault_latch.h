@@ -8,6 +8,8 @@
 
 namespace cupola::backend {
 
+enum class FaultKind : uint8_t { other, bad_address, misaligned_address, assertion };
+
 // Remembers a device's first fault, and the launches that may have caused it.
 class FaultLatch {
  public:
@@ -21,7 +23,8 @@ class FaultLatch {
   }
 
   // Only the first cause is kept.
-  void trip(std::string_view cause) noexcept;
+  void trip(std::string_view cause, FaultKind kind = FaultKind::other) noexcept;
+  FaultKind kind() const { return tripped() ? kind_ : FaultKind::other; }
   [[noreturn]] void raise() const;
 
   // A copy of `kernel_name` that lives as long as the latch.
@@ -43,7 +46,9 @@ class FaultLatch {
 
   const std::string device_id_;
   std::mutex mutex_;
-  std::string message_;  // constant once tripped
+  // These are constant once it has tripped.
+  std::string message_;
+  FaultKind kind_ = FaultKind::other;
   std::set<std::string> names_;
 };
 

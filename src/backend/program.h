@@ -16,6 +16,7 @@ struct Symbol {
   std::string linkage_name;
   std::string probe;                        // the name that params/device/probe.cuh gave it, or empty
   std::vector<std::string> instantiations;  // how the compile options asked for it
+  std::string refusal;                      // why the device cannot run it, as lines of "file:line: cause"
 };
 
 // What a compiler makes, and a device loads.

@@ -87,4 +87,17 @@ std::vector<ElfSymbol> elf_symbols(std::string_view image) {
   return symbols;
 }
 
+std::optional<uint64_t> elf_dynamic_value_offset(std::string_view image, int64_t tag) {
+  for (const Elf64_Shdr& section : read_sections(image)) {
+    if (section.sh_type != SHT_DYNAMIC) continue;
+    const auto entries = read_table<Elf64_Dyn>(image, section.sh_offset, section.sh_size / sizeof(Elf64_Dyn),
+                                               section.sh_entsize, "dynamic section");
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].d_tag == tag)
+        return section.sh_offset + i * sizeof(Elf64_Dyn) + offsetof(Elf64_Dyn, d_un);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace cupola

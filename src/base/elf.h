@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -24,5 +25,8 @@ uint16_t validate_elf(std::string_view image);
 
 // The functions and objects that it defines, local ones included. Their names point into `image`.
 std::vector<ElfSymbol> elf_symbols(std::string_view image);
+
+// Where in the file a shared object keeps the value of this DT_ tag.
+std::optional<uint64_t> elf_dynamic_value_offset(std::string_view image, int64_t tag);
 
 }  // namespace cupola

@@ -11,6 +11,8 @@ class SharedLibrary : Immovable {
  public:
   // Fails with the loader's own message.
   explicit SharedLibrary(const std::string& path);
+  // A copy of its own, from the bytes of a file.
+  static SharedLibrary from_image(std::string_view image);
   ~SharedLibrary();
 
   // Null if the library has no such symbol.

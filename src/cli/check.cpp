@@ -1,7 +1,7 @@
-#include <deque>
 #include <memory>
+#include <sstream>
 
-#include "cli/commands.h"
+#include "cli/options.h"
 
 namespace cupola::cli {
 namespace {
@@ -13,36 +13,6 @@ template <class Object>
 auto own(Object* handle, cupola_status (*release)(Object*)) {
   return std::unique_ptr<Object, decltype(release)>(handle, release);
 }
-
-// The compile options, and all that they point to.
-class Options {
- public:
-  explicit Options(const CheckRequest& request) {
-    for (const std::string& flag : request.flags) flags_.push_back(flag.c_str());
-    for (const std::string& name : request.instantiations) instantiations_.push_back(name.c_str());
-    for (const std::string& binding : request.types) {
-      const size_t equals = binding.find('=');
-      types_.push_back({type_names_.emplace_back(binding, 0, equals).c_str(),
-                        ask<cupola_type>(cupola_type_parse, binding.c_str() + equals + 1)});
-    }
-  }
-
-  cupola_compile_options get() const {
-    return {.struct_size = sizeof(cupola_compile_options),
-            .flags = flags_.data(),
-            .flag_count = flags_.size(),
-            .instantiations = instantiations_.data(),
-            .instantiation_count = instantiations_.size(),
-            .types = types_.data(),
-            .type_count = types_.size()};
-  }
-
- private:
-  std::vector<const char*> flags_;
-  std::vector<const char*> instantiations_;
-  std::deque<std::string> type_names_;
-  std::vector<cupola_type_binding> types_;
-};
 
 std::string take_text(cupola_signature signature) {
   return ask<cupola_signature_info>(cupola_signature_get_info, own(signature, cupola_signature_release).get())
@@ -83,11 +53,16 @@ Report check_on_host(const std::string& path, const cupola_compile_options& opti
   Report kernels = Report::array();
   for (size_t index = 0; index < ask<size_t>(cupola_module_get_kernel_count, module.get()); ++index) {
     const auto* name = ask<const char*>(cupola_module_get_kernel_name, module.get(), index);
-    const auto kernel =
-        own(ask<cupola_kernel>(cupola_module_get_kernel, module.get(), name), cupola_kernel_release);
-    kernels.push_back(
-        {{"name", name},
-         {"signature", take_text(ask<cupola_signature>(cupola_kernel_get_signature, kernel.get()))}});
+    try {
+      const auto kernel =
+          own(ask<cupola_kernel>(cupola_module_get_kernel, module.get(), name), cupola_kernel_release);
+      kernels.push_back(
+          {{"name", name},
+           {"signature", take_text(ask<cupola_signature>(cupola_kernel_get_signature, kernel.get()))}});
+    } catch (const Failure& failure) {
+      if (failure.status != CUPOLA_ERROR_UNSUPPORTED) throw;
+      kernels.push_back({{"name", name}, {"signature", nullptr}, {"refusal", failure.what()}});
+    }
   }
   return {{"file", path},
           {"target", "host"},
@@ -98,7 +73,7 @@ Report check_on_host(const std::string& path, const cupola_compile_options& opti
 }  // namespace
 
 Report check(const CheckRequest& request) {
-  const Options options(request);
+  const Options options(request.compile);
   if (request.on_host) return check_on_host(request.path, options.get());
   try {
     return check_for_gpu(request.architecture.empty() ? default_architecture() : request.architecture,
@@ -126,6 +101,10 @@ void print_check(const Report& report, std::ostream& out, std::ostream& messages
       << '\n';
   for (const Report& kernel : report["kernels"]) {
     out << "  " << text_of(kernel[kernel["signature"].is_null() ? "name" : "signature"]) << '\n';
+    if (kernel.contains("refusal")) {
+      std::istringstream lines(text_of(kernel["refusal"]));
+      for (std::string line; std::getline(lines, line);) out << "    " << line << '\n';
+    }
     if (!kernel.contains("registers")) continue;
     out << "    " << kernel["registers"] << " registers, " << size_text(kernel["shared_bytes"])
         << " of shared memory, " << size_text(kernel["local_bytes"]) << " of local memory\n";

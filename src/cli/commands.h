@@ -10,16 +10,29 @@ namespace cupola::cli {
 Report info();
 void print_info(const Report& report, std::ostream& out);
 
-struct CheckRequest {
-  std::string path;
-  std::string architecture;  // empty for the default
-  bool on_host = false;
+struct CompileRequest {
   std::vector<std::string> flags;
   std::vector<std::string> instantiations;
   std::vector<std::string> types;  // "T=f16"
 };
+
+struct CheckRequest {
+  std::string path;
+  std::string architecture;  // empty for the default
+  bool on_host = false;
+  CompileRequest compile;
+};
 Report check(const CheckRequest& request);
 void print_check(const Report& report, std::ostream& out, std::ostream& messages);
+
+struct RunRequest {
+  std::vector<std::string> paths;
+  std::vector<std::string> host_flags;
+  std::vector<std::string> arguments;
+  CompileRequest compile;
+};
+// Returns the program's exit code.
+int run(const RunRequest& request);
 
 Report show_cache();
 Report clear_cache();

@@ -24,6 +24,7 @@ struct DependencyName {
 constexpr auto kDependencies = std::to_array<DependencyName>({
     {CUPOLA_DEPENDENCY_DRIVER, "driver", "driver"},
     {CUPOLA_DEPENDENCY_NVRTC, "nvrtc", "NVRTC"},
+    {CUPOLA_DEPENDENCY_NVCC, "nvcc", "nvcc"},
     {CUPOLA_DEPENDENCY_CUBLASLT, "cublaslt", "cuBLASLt"},
     {CUPOLA_DEPENDENCY_HOST_COMPILER, "host_compiler", "compiler"},
 });

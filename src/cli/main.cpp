@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -27,18 +28,31 @@ class Command {
     CLI::Option* architecture = check_->add_option(
         "--arch", request_.architecture, "Such as sm_90; default: the first GPU's, or with no GPU sm_80");
     check_->add_flag("--host", request_.on_host, "Compile for the CPU instead")->excludes(architecture);
-    add_list("-D", definitions_, "NAME[=VALUE]", "Define a macro");
-    add_list("-I", include_paths_, "FOLDER", "Look for headers there");
-    add_list("--flag", request_.flags, "FLAG", "Another of NVRTC's flags, such as --flag=-std=c++20");
-    add_list("--instantiate", request_.instantiations, "KERNEL",
+    for (CLI::App* each : {check_, run_}) {
+      add_list(each, "-D", definitions_, "NAME[=VALUE]", "Define a macro");
+      add_list(each, "-I", include_paths_, "FOLDER", "Look for headers there");
+      add_list(each, "--flag", compile_.flags, "FLAG", "Another of NVRTC's flags, such as --flag=-std=c++20");
+    }
+    add_list(check_, "--instantiate", compile_.instantiations, "KERNEL",
              "Instantiate a template, such as 'scale<float>'");
-    add_list("--type", request_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")
+    add_list(check_, "--type", compile_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")
         ->check([](const std::string& text) {
           return text.find('=') == std::string::npos ? "must be NAME=TYPE" : "";
         });
+
+    run_->add_option("files", program_.paths, "Its .cu, .cpp and .c files")->required();
+    add_list(run_, "--host-flag", program_.host_flags, "FLAG",
+             "A flag for the C++ compiler and the link, such as --host-flag=-fopenmp");
+    run_->footer("What follows -- goes to the program. Its output and its exit code are the program's.");
   }
 
   int run(int argc, char** argv) {
+    // The parser would take the program's arguments for more files.
+    if (argc > 1 && argv[1] == run_->get_name()) {
+      char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+      if (dashes != argv + argc) program_.arguments.assign(dashes + 1, argv + argc);
+      argc = static_cast<int>(dashes - argv);
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -48,7 +62,11 @@ class Command {
       std::cerr << app_.help();
       return kMisused;
     }
+    for (const std::string& definition : definitions_) compile_.flags.push_back("-D" + definition);
+    for (const std::string& path : include_paths_) compile_.flags.push_back("-I" + path);
+    request_.compile = program_.compile = compile_;
     try {
+      if (run_->parsed()) return cli::run(program_);
       const Report report = gather();
       as_json_ ? print_json(report) : print_text(report);
       return 0;
@@ -65,16 +83,14 @@ class Command {
 
  private:
   // Each use takes one value, whole.
-  CLI::Option* add_list(const char* name, std::vector<std::string>& values, const char* form,
-                        const char* help) {
-    return check_->add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+  static CLI::Option* add_list(CLI::App* command, const char* name, std::vector<std::string>& values,
+                               const char* form, const char* help) {
+    return command->add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   }
 
   Report gather() {
     if (info_->parsed()) return info();
     if (cache_->parsed()) return clear_->parsed() ? clear_cache() : show_cache();
-    for (const std::string& definition : definitions_) request_.flags.push_back("-D" + definition);
-    for (const std::string& path : include_paths_) request_.flags.push_back("-I" + path);
     return check(request_);
   }
 
@@ -89,10 +105,13 @@ class Command {
       app_.add_subcommand("info", "Show the devices, their types, and the driver and compilers");
   CLI::App* check_ =
       app_.add_subcommand("check", "Compile a source, with or without a GPU, and list its kernels");
+  CLI::App* run_ = app_.add_subcommand("run", "Build a whole CUDA program for the CPU, and run it");
   CLI::App* cache_ = app_.add_subcommand("cache", "Show the kernel cache");
   CLI::App* clear_ = cache_->add_subcommand("clear", "Remove its entries");
   bool as_json_ = false;
+  CompileRequest compile_;
   CheckRequest request_;
+  RunRequest program_;
   std::vector<std::string> definitions_;
   std::vector<std::string> include_paths_;
 };

@@ -6,7 +6,7 @@ namespace cupola {
 namespace {
 
 constexpr std::string_view kMagic = "CUPOLAKC";
-constexpr uint64_t kFormatVersion = 1;
+constexpr uint64_t kFormatVersion = 2;
 
 std::string header_for(const Digest& key, std::string_view body) {
   FieldWriter fields;
@@ -67,6 +67,7 @@ std::string encode_entry(const Digest& key, const backend::Binary& binary) {
       body.add(symbol.linkage_name);
       body.add(symbol.probe);
       body.add(symbol.instantiations);
+      body.add(symbol.refusal);
     }
   }
   return header_for(key, body.bytes()) + body.bytes();
@@ -77,7 +78,7 @@ std::optional<backend::Binary> decode_entry(const Digest& key, std::string_view 
     return std::nullopt;
   FieldReader body(entry.substr(kHeaderSize));
   const auto text = [&] { return body.text(); };
-  const auto symbol = [&] { return backend::Symbol{text(), text(), body.list(text)}; };
+  const auto symbol = [&] { return backend::Symbol{text(), text(), body.list(text), text()}; };
   try {
     backend::Binary binary{text(), text(), body.list(symbol), body.list(symbol)};
     return body.at_end() ? std::optional(std::move(binary)) : std::nullopt;

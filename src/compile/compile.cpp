@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "compile/attempts.h"
+#include "compile/branches.h"
 #include "compile/cache_entry.h"
 #include "compile/disk_cache.h"
 #include "compile/inputs.h"
@@ -23,10 +25,13 @@ using backend::CompileRequest;
 Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, const Inputs& inputs) {
   FieldWriter fields;
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
-                    request.standard, request.generated ? " generated" : ""));
+                    request.standard, request.generated ? " generated" : "", " pass ",
+                    static_cast<int>(request.pass)));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);
+  fields.add(request.host_flags);
+  fields.add(request.objects);
   fields.add(request.pre_includes);
   fields.add(request.instantiations);
   fields.add(request.include_paths);
@@ -40,56 +45,27 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
   return digest_of(fields.bytes());
 }
 
-// A user's own header of the same name wins.
-void supply_headers(CompileRequest& request, const Inputs& inputs) {
-  for (const EmbeddedFile& header : supplied_headers()) {
-    const auto has_it = [&](const std::string& folder) {
-      return inputs.files.contains(concat(folder, '/', header.name));
-    };
-    const auto is_it = [&](const backend::SourceFile& other) { return other.name == header.name; };
-    if (std::ranges::none_of(request.include_paths, has_it) && std::ranges::none_of(request.headers, is_it)) {
-      request.supplied_headers.push_back(header);
-    }
-  }
-}
-
-// NVRTC reads only plain UTF-8, so it gets decoded copies of the headers, in a copy of their folders.
-Binary compile_decoded(backend::Compiler& compiler, CompileRequest request, const Inputs& inputs) {
-  const ScratchFolder scratch;
-  for (const auto& [path, text] : inputs.files) write_file(scratch.path() + path, text);
-  std::vector<std::string> paths;
-  for (const std::string& path : request.include_paths) {
-    create_folders(scratch.path() + path);
-    paths.insert(paths.end(), {scratch.path() + path, path});
-  }
-  request.include_paths = std::move(paths);
-  for (std::string& name : request.pre_includes) {
-    if (name.starts_with('/'))
-      name = concat(scratch.path(), real_path(folder_of(name)), '/', file_name_of(name));
-  }
-  // NVRTC looks beside the source's name first, where the originals are.
-  request.source.name = scratch.path() + absolute_path(request.source.name);
-
-  try {
-    Binary binary = compiler.compile(request);
-    binary.log = replace_all(binary.log, scratch.path(), "");
-    return binary;
-  } catch (const Error& error) {
-    fail(error.status(), replace_all(error.what(), scratch.path(), ""));
-  }
-}
-
 Binary run_compiler(backend::Compiler& compiler, CompileRequest request, const Inputs& inputs) {
   const auto start = std::chrono::steady_clock::now();
   if (inputs.uses_source_folder) {
     request.include_paths.insert(request.include_paths.begin(), real_path(folder_of(request.source.name)));
   }
-  supply_headers(request, inputs);
-  Binary binary =
-      inputs.need_decoding ? compile_decoded(compiler, request, inputs) : compiler.compile(request);
+  request.supplied_headers = supplied_headers();
+  request.runtime_headers = runtime_header_files().files;
+  // One of the headers in memory has the options' macros.
+  request.has_other_headers = !inputs.fingerprint.empty() || !inputs.complete || request.headers.size() > 1;
+  Binary binary = compiler.emulates_gpu() ? compile_runnable_branches(compiler, request, inputs)
+                                          : compile_as_needed(compiler, request, inputs);
   log(CUPOLA_LOG_DEBUG, "compiled ", request.source.name, " in ",
       (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
   return binary;
+}
+
+// What a library holds is not part of the key.
+bool links_a_library(const CompileRequest& request) {
+  const auto names_library = [](const std::string& flag) { return flag.starts_with("-l") || flag[0] != '-'; };
+  return request.pass == backend::Pass::program_link &&
+         std::ranges::any_of(request.host_flags, names_library);
 }
 
 // A folder that cannot be used costs speed only.
@@ -105,11 +81,12 @@ void with_disk_cache(const DiskCacheSettings& settings, const Action& action) {
 }  // namespace
 
 Compiled compile(backend::Compiler& compiler, CompileRequest request) {
-  const std::vector<std::string> system_paths = compiler.system_include_paths();
+  const std::vector<std::string> system_paths =
+      request.generated ? std::vector<std::string>() : compiler.system_include_paths();
   const Inputs inputs = find_inputs(request, system_paths);
-  if (!inputs.complete) {
+  if (!inputs.complete || links_a_library(request)) {
     log(CUPOLA_LOG_INFO, request.source.name,
-        " is not cached: it includes a header that a macro names, or one that cannot be read");
+        " is not cached: it needs a library, a header that a macro names, or one that cannot be read");
     return {std::make_shared<const Binary>(run_compiler(compiler, std::move(request), inputs))};
   }
 

@@ -51,6 +51,10 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-fdevice-syntax-only", "--fdevice-syntax-only", Form::refused},
 });
 
+// nvcc's, which NVRTC would refuse.
+constexpr auto kAlwaysOn = std::to_array<std::string_view>(
+    {"--expt-relaxed-constexpr", "--extended-lambda", "--expt-extended-lambda"});
+
 class Parser {
  public:
   explicit Parser(std::span<const std::string_view> words) : words_(words) {}
@@ -84,7 +88,8 @@ class Parser {
     }
     // nvcc's -O is for host code; device code is always optimized.
     if (word.size() == 3 && word[1] == 'O' && is_digit(word[2])) return;
-    parsed_.others.push_back(concat(word.starts_with("--") ? "" : "-", word));
+    std::string flag = concat(word.starts_with("--") ? "" : "-", word);
+    if (std::ranges::find(kAlwaysOn, flag) == kAlwaysOn.end()) parsed_.others.push_back(std::move(flag));
   }
 
   void accept(const Flag& flag, std::string_view value) {

@@ -96,8 +96,11 @@ class Finder {
            " includes are past the limit of ", kMaxHeaderBytes, " bytes in all");
     }
     inputs_.fingerprint += concat(' ', to_hex(digest_of(bytes)));
-    inputs_.need_decoding |= needs_decoding(bytes);
-    quietly([&] { bytes = decode_source(bytes, path); });
+    quietly([&] {
+      const bool needs_it = needs_decoding(bytes);
+      bytes = decode_source(bytes, path);
+      inputs_.differ_from_disk |= needs_it;
+    });
     inputs_.files.emplace(path, std::move(bytes));
     unscanned_.push_back(path);
   }

@@ -13,8 +13,8 @@ struct Inputs {
   std::map<std::string, std::string> files;
   // Where each name may be found, in order, with the digest of a user's file or the stamp of a toolkit's.
   std::string fingerprint;
-  bool complete = true;  // false after #include MACRO
-  bool need_decoding = false;
+  bool complete = true;           // false after #include MACRO
+  bool differ_from_disk = false;  // by their encoding, or by an edit
   // Whether the source includes a file that is beside its name: in the working folder, for a bare name.
   bool uses_source_folder = false;
 };

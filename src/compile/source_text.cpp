@@ -14,17 +14,11 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// iconv's name for the encoding, or null for UTF-8 and the other 8-bit ones. Without a mark, source still
-// starts with an ASCII character.
+// iconv's name for the encoding that a byte-order mark announces, or null. iconv reads the order from the
+// mark.
 const char* wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  if (bytes.size() < 4) return nullptr;
-  if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
-  if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
-  return nullptr;
+  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") ? "UTF-16" : nullptr;
 }
 
 std::string to_utf8(std::string_view bytes, const char* encoding, std::string_view name) {
@@ -61,17 +55,40 @@ std::string decode_source(std::string_view bytes, std::string_view name) {
   }
   std::string converted;
   if (const char* encoding = wide_encoding(bytes)) bytes = converted = to_utf8(bytes, encoding, name);
-  while (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  while (bytes.ends_with('\0') || bytes.ends_with('\x1a'))
-    bytes.remove_suffix(1);  // padding, or DOS's end of file
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  const auto line_of = [&](size_t at) { return 1 + std::ranges::count(bytes.substr(0, at), '\n'); };
   if (const size_t zero = bytes.find('\0'); zero != std::string_view::npos) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, name, " is not text: it has a zero byte on line ",
-         1 + std::ranges::count(bytes.substr(0, zero), '\n'));
+    fail(CUPOLA_ERROR_INVALID_VALUE, name, " is not text: it has a zero byte on line ", line_of(zero),
+         ". It may be padded, or UTF-16 with no byte-order mark; save it as UTF-8");
+  }
+  if (bytes.ends_with('\x1a')) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, name, " ends with DOS's end-of-file character, Ctrl-Z, on line ",
+         line_of(bytes.size()), "; remove it");
   }
   std::string text = replace_all(bytes, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
   if (!text.ends_with('\n')) text += '\n';
   return text;
+}
+
+std::string without_comments_and_strings(std::string_view text) {
+  std::string code(text);
+  for (size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    size_t length = 0;
+    if (rest.starts_with("//")) {
+      length = rest.find('\n');
+    } else if (rest.starts_with("/*")) {
+      length = std::min(rest.find("*/", 2), rest.size()) + 2;
+    } else if (rest[0] == '"') {
+      for (length = 1; length < rest.size() && rest[length] != '"' && rest[length] != '\n';)
+        length += rest[length] == '\\' ? 2 : 1;
+      ++length;
+    }
+    for (const char c : rest.substr(0, length)) code[at++] = c == '\n' ? c : ' ';
+    if (length == 0) at += rest.starts_with("'\"'") ? 3 : 1;
+  }
+  return code;
 }
 
 }  // namespace cupola

@@ -16,4 +16,7 @@ bool needs_decoding(std::string_view bytes);
 // messages.
 std::string decode_source(std::string_view bytes, std::string_view name);
 
+// With spaces in their place, so that all else keeps its position.
+std::string without_comments_and_strings(std::string_view text);
+
 }  // namespace cupola

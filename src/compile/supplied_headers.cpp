@@ -18,7 +18,7 @@ struct Supplied {
   }
 
   const std::string types = types_header();
-  std::string digest = to_hex(digest_of(types));
+  std::string digest = concat(to_hex(digest_of(types)), runtime_header_files().digest);
   std::vector<EmbeddedFile> files;
 };
 

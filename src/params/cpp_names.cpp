@@ -150,4 +150,16 @@ std::string_view without_template_arguments(std::string_view name) {
   return name.ends_with('>') ? name.substr(0, last_outermost(name, '<')) : name;
 }
 
+std::string local_symbol(std::string_view function, std::string_view variable) {
+  const std::string scope =
+      function.starts_with("_Z") ? std::string(function.substr(2)) : concat(function.size(), function);
+  return concat("_ZZ", scope, 'E', variable.size(), variable);
+}
+
+std::string enclosing_function(std::string_view symbol, std::string_view variable) {
+  const std::string ending = concat('E', variable.size(), variable);
+  if (!symbol.starts_with("_ZZ") || !symbol.ends_with(ending)) return "";
+  return concat("_Z", symbol.substr(3, symbol.size() - 3 - ending.size()));
+}
+
 }  // namespace cupola

@@ -25,4 +25,9 @@ std::vector<std::string> split_list(std::string_view list);
 std::string_view without_scope(std::string_view name);
 std::string_view without_template_arguments(std::string_view name);
 
+// The symbol of a static variable inside a function.
+std::string local_symbol(std::string_view function, std::string_view variable);
+// The reverse, for a function with C++ linkage. Empty if `symbol` is not that variable's.
+std::string enclosing_function(std::string_view symbol, std::string_view variable);
+
 }  // namespace cupola

@@ -7,8 +7,8 @@
 #include "backend/cuda/architecture.h"
 #include "backend/cuda/dependencies.h"
 #include "backend/cuda/device.h"
-#include "backend/host/compiler.h"
 #include "backend/host/device.h"
+#include "backend/host/toolchain.h"
 #include "base/log.h"
 #include "base/process.h"
 
@@ -45,6 +45,7 @@ backend::Dependency find(cupola_dependency dependency) {
   switch (dependency) {
     case CUPOLA_DEPENDENCY_DRIVER: return cuda::driver_dependency();
     case CUPOLA_DEPENDENCY_NVRTC: return cuda::nvrtc_dependency();
+    case CUPOLA_DEPENDENCY_NVCC: return cuda::nvcc_dependency();
     case CUPOLA_DEPENDENCY_CUBLASLT: return cuda::cublas_dependency();
     case CUPOLA_DEPENDENCY_HOST_COMPILER: return host::compiler_dependency();
     default: fail(CUPOLA_ERROR_INVALID_VALUE, dependency, " is not a CUPOLA_DEPENDENCY_ constant");
@@ -78,7 +79,8 @@ Device& open_device(std::string_view name) {
   Device*& current = registry.current[gpu];
   if (current != nullptr && (gpu || !current->backend().faults().tripped())) return *current;
 
-  Device& device = registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device());
+  Device& device =
+      registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device(cuda::toolkit_headers));
   current = &device;
   lock.unlock();
   log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);

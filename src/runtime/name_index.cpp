@@ -53,7 +53,10 @@ NameIndex::NameIndex(std::span<const backend::Symbol> symbols, std::string_view 
     };
     const Entry& entry = entries_[i];
     add(0, entry.listed);
-    for (const std::string& instantiation : entry.symbol->instantiations) add(0, instantiation);
+    for (const std::string& instantiation : entry.symbol->instantiations) {
+      add(0, instantiation);
+      if (instantiation.starts_with('&')) add(0, std::string_view(instantiation).substr(1));
+    }
     add(1, entry.name);
     add(2, without_scope(entry.name));
     add(2, without_template_arguments(entry.name));

@@ -5,12 +5,14 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "array", "cli"]
+LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "cudart", "array", "cli"]
 
 
 def includes_under(folder):
     for path in sorted((ROOT / folder).rglob("*")):
-        if path.suffix in {".h", ".cpp"} and not {"device", "headers"} & set(path.relative_to(ROOT).parts):
+        if path.suffix in {".h", ".cpp"} and not {"device", "headers", "runtime_headers"} & set(
+            path.relative_to(ROOT).parts
+        ):
             for name in re.findall(r'#include "(.*)"', path.read_text()):
                 yield str(path.relative_to(ROOT)), name
 

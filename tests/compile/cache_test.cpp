@@ -24,6 +24,7 @@ class Echo final : public backend::Compiler {
  public:
   std::string identity() override { return version; }
   std::vector<std::string> system_include_paths() override { return {}; }
+  bool emulates_gpu() const override { return false; }
   backend::Binary compile(const backend::CompileRequest& request) override {
     meanwhile();
     return {.image = version + request.source.text};

@@ -45,7 +45,8 @@ TEST_F(Files, AreReadAsAnyEditorSavesThem) {
   EXPECT_EQ(answer_in(save(folder + "/utf8.cu", bom + "// \xe6\xa0\xb8\r\n" + text + " // no final newline")),
             321);
   EXPECT_EQ(answer_in(save(folder + "/be.cu", "\xfe\xff" + widen(text, true))), 321);
-  EXPECT_EQ(answer_in(save(folder + "/unmarked.cu", widen(text, false))), 321);
+  EXPECT_REFUSED(INVALID_VALUE, "byte-order mark",
+                 answer_in(save(folder + "/unmarked.cu", widen(text, false))));
   EXPECT_EQ(answer_of(compile(bom + "#include <m.h>\r" + answering("M"),
                               {.headers = {{"m.h", bom + "#define M 5"}}})),
             5);

@@ -28,6 +28,7 @@ foreach name, sources : {
   'checking': ['checking_test.cpp'],
   'launch': ['arguments_test.cpp', 'kernel_test.cpp', 'launch_test.cpp', 'types_test.cpp'],
   'module': ['files_test.cpp', 'module_test.cpp', 'variable_test.cpp'],
+  'whole-files': ['one_meaning_test.cpp', 'whole_files_test.cpp'],
   'lifetime': ['every_kind_test.cpp', 'lifetime_test.cpp'],
   'runtime': ['graph_test.cpp', 'interop_test.cpp', 'memory_test.cpp', 'order_test.cpp'],
 }

@@ -90,14 +90,16 @@ void check_tokens(std::string_view text) {
   }
 }
 
-void check_translation(std::string_view text) {
-  const auto translated = attempt([&] { return host::translate(text); });
+void check_translation(std::string_view text, bool as_host_code) {
+  const auto translated = attempt([&] {
+    return as_host_code ? host::translate_host_code(text) : host::translate_device_code(text).text;
+  });
   if (!translated) return;
   check_tokens(text);
   require(std::ranges::count(*translated, '\n') == std::ranges::count(text, '\n'),
           "each line stays where it was");
   const auto mentions = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
-  if (std::ranges::none_of(std::array{"__", "asm", "<<<", "unroll"}, mentions)) {
+  if (std::ranges::none_of(std::array{"__", "asm", "<", "unroll", "main"}, mentions)) {
     require(*translated == text, "plain C++ is left alone");
   }
 }
@@ -107,7 +109,8 @@ void check_translation(std::string_view text) {
 void check(std::string_view input) {
   check_decoding(input);
   check_includes(input);
-  check_translation(input);
+  check_translation(input, false);
+  check_translation(input, true);
   const std::vector<std::string_view> lines = split(input, '\n');
   check_flags(lines);
   if (lines.size() == 1) check_names(std::string(lines[0]));

@@ -7,7 +7,7 @@
 set -euo pipefail
 
 output=${!#}
-[[ $output == */module.so && -d ${CUPOLA_TEST_MODULES:-} ]] || exec c++ "$@"
+[[ $output == */module.s && -d ${CUPOLA_TEST_MODULES:-} ]] || exec c++ "$@"
 
 # Each compile has a scratch folder of its own, whose name is in the flags and in the line markers.
 scratch=${output%/*}

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backend/cuda/nvcc.h"
 #include "backend/cuda/symbols.h"
+#include "backend/source_tree.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -31,6 +33,26 @@ void check_paths_for_line_information(const backend::CompileRequest& request) {
   std::ranges::for_each(request.pre_includes, check);
 }
 
+// NVRTC prefers a header in memory to any other of that name, even to the one beside the including header. So
+// where there are others to confuse them with, it gets them all as files.
+struct NvrtcSources {
+  explicit NvrtcSources(const backend::CompileRequest& request)
+      : name(request.source.name), text(request.source.text) {
+    if (!request.has_other_headers) return;
+    tree.emplace(request);
+    // NVRTC looks beside the source's name first, which would put the files there before the headers in
+    // memory.
+    name = tree->add_folder("source", {}) + '/' + file_name_of(name);
+    text = backend::line_directive(request.source.name) + text;
+  }
+
+  std::string clean(const std::string& log) const { return tree ? tree->clean(log) : log; }
+
+  std::string name;
+  std::string text;
+  std::optional<backend::SourceTree> tree;
+};
+
 class Compiler final : public backend::Compiler {
  public:
   explicit Compiler(CompileTarget target) : target_(target) {}
@@ -38,18 +60,36 @@ class Compiler final : public backend::Compiler {
   std::string identity() override { return installation()->identity; }
   std::vector<std::string> system_include_paths() override { return installation()->include_paths; }
 
+  bool emulates_gpu() const override { return false; }
+
   backend::Binary compile(const backend::CompileRequest& request) override {
     check_paths_for_line_information(request);
     Nvrtc& library = nvrtc();
-    const NvrtcJob job = make_job(request);
+    if (request.pass == backend::Pass::whole_file)
+      return compile_with_nvcc(nvcc().path, architecture_, request);
+
+    const NvrtcSources sources(request);
+    const NvrtcJob job = make_job(request, sources);
     NvrtcOutput output = library.run(job);
+    output.log = sources.clean(output.log);
     if (!output.compiled) fail(CUPOLA_ERROR_COMPILE, request.source.name, " does not compile:\n", output.log);
     if (output.cubin.empty()) {
       fail(CUPOLA_ERROR_INVALID_VALUE, "these flags make NVRTC give no cubin: ", join(request.flags, " "));
     }
     backend::Binary binary{.image = std::move(output.cubin), .log = std::move(output.log)};
-    if (!request.generated) describe_symbols(library, job, output.lowered_names, binary);
+    if (request.generated) return binary;
+    list_symbols(binary);
+    for (size_t i = 0; i < request.instantiations.size(); ++i)
+      note_instantiation(binary, output.lowered_names[i], request.instantiations[i]);
+    ask(library, job, questions_about(binary));
     return binary;
+  }
+
+  backend::Dependency nvcc() {
+    const bool has_target = target_.architecture != kAnyArchitecture;
+    if (has_target) nvrtc();
+    return first_usable_nvcc(search_nvcc(search_nvrtc()), target_.newest_major(),
+                             has_target ? std::optional(architecture_) : std::nullopt);
   }
 
   backend::Dependency describe() {
@@ -98,6 +138,8 @@ class Compiler final : public backend::Compiler {
       if (suits_driver(file))
         found.identity += concat('\n', file.path, ' ', stamp.size, ' ', stamp.modified_ns);
     }
+    for (const std::string& path : search_nvcc(found.search))
+      found.identity += concat('\n', path, ' ', stamp_of(path).value_or(FileStamp{}).modified_ns);
     return installation_ = std::make_shared<const Installation>(std::move(found));
   }
 
@@ -135,18 +177,23 @@ class Compiler final : public backend::Compiler {
          rejected.empty() ? "" : "\nNot usable:", rejected);
   }
 
-  NvrtcJob make_job(const backend::CompileRequest& request) {
-    NvrtcJob job{.name = request.source.name.c_str(),
-                 .source = request.source.text.c_str(),
-                 .name_expressions = request.instantiations,
-                 .minimal = request.generated};
+  NvrtcJob make_job(const backend::CompileRequest& request, const NvrtcSources& sources) {
+    NvrtcJob job{.name = sources.name.c_str(), .source = sources.text.c_str(), .minimal = request.generated};
+    for (const std::string& name : request.instantiations)
+      job.name_expressions.push_back(backend::address_of_instantiation(name));
     const auto add_header = [&](const char* name, const char* text) {
       job.header_names.push_back(name);
       job.header_texts.push_back(text);
     };
     add_header(kProbeName, probe_files().files[0].text.data());
-    for (const auto& [name, text] : request.headers) add_header(name.c_str(), text.c_str());
-    for (const auto& [name, text] : request.supplied_headers) add_header(name.data(), text.data());
+    std::vector<std::string> folders = request.include_paths;
+    if (sources.tree) {
+      folders.insert(folders.begin(), sources.tree->headers());
+      folders.push_back(sources.tree->supplied_headers());
+    } else {
+      for (const auto& [name, text] : request.headers) add_header(name.c_str(), text.c_str());
+      for (const auto& [name, text] : request.supplied_headers) add_header(name.data(), text.data());
+    }
 
     // A cubin, because an older driver cannot compile a newer NVRTC's PTX.
     const auto sets_target = [](const std::string& flag) { return flag.starts_with("--gpu-architecture="); };
@@ -158,7 +205,7 @@ class Compiler final : public backend::Compiler {
     job.flags.emplace_back("--device-int128");
     if (!request.generated) job.flags.push_back(concat("--pre-include=", kProbeName));
     for (const std::string& name : request.pre_includes) job.flags.push_back("--pre-include=" + name);
-    for (const std::string& path : request.include_paths) job.flags.push_back("--include-path=" + path);
+    for (const std::string& path : folders) job.flags.push_back("--include-path=" + path);
     for (const std::string& path : system_include_paths()) job.flags.push_back("--include-path=" + path);
     for (const std::string& flag : request.flags) {
       if (std::ranges::find(job.flags, flag) == job.flags.end()) job.flags.push_back(flag);
@@ -180,5 +227,7 @@ std::unique_ptr<backend::Compiler> create_compiler(CompileTarget target) {
 }
 
 backend::Dependency choose_nvrtc(CompileTarget target) { return Compiler(target).describe(); }
+
+backend::Dependency choose_nvcc(CompileTarget target) { return Compiler(target).nvcc(); }
 
 }  // namespace cupola::cuda

@@ -23,7 +23,8 @@ struct CompileTarget {
 // Needs no GPU and no driver. NVRTC is loaded by the first compile.
 std::unique_ptr<backend::Compiler> create_compiler(CompileTarget target);
 
-// The NVRTC that such a compiler would use.
+// Those that such a compiler would use.
 backend::Dependency choose_nvrtc(CompileTarget target);
+backend::Dependency choose_nvcc(CompileTarget target);
 
 }  // namespace cupola::cuda

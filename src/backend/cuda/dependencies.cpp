@@ -4,6 +4,7 @@
 #include "backend/cuda/cublas.h"
 #include "backend/cuda/device.h"
 #include "backend/cuda/driver.h"
+#include "backend/cuda/nvrtc_search.h"
 #include "base/error.h"
 
 namespace cupola::cuda {
@@ -35,6 +36,13 @@ backend::Dependency driver_dependency() {
 
 backend::Dependency nvrtc_dependency() { return choose_nvrtc(first_gpu_or_any()); }
 
+backend::Dependency nvcc_dependency() { return choose_nvcc(first_gpu_or_any()); }
+
 backend::Dependency cublas_dependency() { return choose_cublas(first_gpu_or_any()); }
+
+std::vector<std::string> toolkit_headers() {
+  const NvrtcSearch search = search_nvrtc();
+  return toolkit_include_paths(search.found.empty() ? NvrtcFile{.path = "/"} : search.found[0]);
+}
 
 }  // namespace cupola::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "backend/compiler.h"
 #include "base/elf.h"
 #include "base/text.h"
 #include "params/cpp_names.h"
@@ -17,13 +18,8 @@ constexpr uint8_t kEntryPointFlag = 0x10;  // in a cubin symbol's st_other
 constexpr size_t kMaxPasses = 32;
 
 // Even a constexpr variable of theirs ends up in the cubin.
-constexpr auto kLibraryNamespaces =
-    std::to_array<std::string_view>({"cuda", "cub", "thrust", "cupola", "cupola_probing"});
-
-struct Question {
-  backend::Symbol* symbol;
-  std::string facts;  // a C++ type
-};
+constexpr auto kLibraryNamespaces = std::to_array<std::string_view>(
+    {"cuda", "cub", "thrust", "std", "cooperative_groups", "nv", "cupola", "cupola_probing"});
 
 // Nothing if the mangled name already says it all.
 std::optional<std::string> kernel_facts(const backend::Symbol& kernel) {
@@ -34,13 +30,13 @@ std::optional<std::string> kernel_facts(const backend::Symbol& kernel) {
     return concat("cupola_probing::describe<void (*)(", join(function->params), ")>::type");
   }
   const std::string& name = kernel.instantiations.empty() ? kernel.linkage_name : kernel.instantiations[0];
-  return concat("decltype(cupola_probing::of_kernel(&", name, "))");
+  return concat("decltype(cupola_probing::of_kernel(", backend::address_of_instantiation(name), "))");
 }
 
 // Nothing for a function's static, or for what the compiler and NVIDIA's or Cupola's headers define.
 std::optional<std::string> variable_name(const std::string& linkage_name) {
   std::string name = demangle(linkage_name).value_or(linkage_name);
-  const std::vector<std::string_view> parts = split(name, ':');
+  const std::vector<std::string_view> parts = split(without_template_arguments(name), ':');
   const auto is_users = [](std::string_view part) { return is_identifier(part) && !part.starts_with("__"); };
   const bool is_a_librarys =
       parts.size() > 1 && std::ranges::find(kLibraryNamespaces, parts[0]) != kLibraryNamespaces.end();
@@ -50,6 +46,8 @@ std::optional<std::string> variable_name(const std::string& linkage_name) {
   }
   return name;
 }
+
+}  // namespace
 
 void ask(Nvrtc& nvrtc, NvrtcJob job, std::span<const Question> questions) {
   job.syntax_only = true;
@@ -72,22 +70,26 @@ void ask(Nvrtc& nvrtc, NvrtcJob job, std::span<const Question> questions) {
   }
 }
 
-}  // namespace
-
-void describe_symbols(Nvrtc& nvrtc, const NvrtcJob& job, std::span<const std::string> lowered_names,
-                      backend::Binary& binary) {
+void list_symbols(backend::Binary& binary) {
   for (const ElfSymbol& found : elf_symbols(binary.image)) {
     backend::Symbol symbol{.linkage_name = std::string(found.name)};
     if (found.kind == ElfSymbol::Kind::object) {
       if (variable_name(symbol.linkage_name)) binary.variables.push_back(std::move(symbol));
     } else if ((found.other & kEntryPointFlag) != 0) {
-      for (size_t i = 0; i < lowered_names.size(); ++i) {
-        if (lowered_names[i] == found.name) symbol.instantiations.push_back(job.name_expressions[i]);
-      }
       binary.kernels.push_back(std::move(symbol));
     }
   }
+}
 
+void note_instantiation(backend::Binary& binary, std::string_view linkage_name,
+                        const std::string& as_written) {
+  for (auto* symbols : {&binary.kernels, &binary.variables}) {
+    const auto symbol = std::ranges::find(*symbols, linkage_name, &backend::Symbol::linkage_name);
+    if (symbol != symbols->end()) symbol->instantiations.push_back(as_written);
+  }
+}
+
+std::vector<Question> questions_about(backend::Binary& binary) {
   std::vector<Question> questions;
   for (backend::Symbol& kernel : binary.kernels) {
     if (auto facts = kernel_facts(kernel)) questions.push_back({&kernel, std::move(*facts)});
@@ -96,7 +98,7 @@ void describe_symbols(Nvrtc& nvrtc, const NvrtcJob& job, std::span<const std::st
     const std::string name = variable_name(variable.linkage_name).value_or("");
     questions.push_back({&variable, concat("decltype(cupola_probing::of_variable(&", name, "))")});
   }
-  ask(nvrtc, job, questions);
+  return questions;
 }
 
 }  // namespace cupola::cuda

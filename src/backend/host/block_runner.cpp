@@ -48,6 +48,12 @@ std::string to_hex(uint64_t value) {
   return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 16, value, 16).ptr);
 }
 
+backend::FaultKind kind_of(const Crash& crash) {
+  if (crash.signal == SIGFPE) return backend::FaultKind::other;
+  const bool is_misaligned = crash.signal == SIGBUS || (crash.signal == SIGSEGV && !crash.has_address);
+  return is_misaligned ? backend::FaultKind::misaligned_address : backend::FaultKind::bad_address;
+}
+
 std::string describe(const Crash& crash, const StackArena& stacks) {
   if (crash.signal == SIGFPE) return "it divided an integer by zero, or the most negative one by -1";
   if (crash.signal == SIGILL || crash.signal == SIGTRAP)
@@ -81,7 +87,7 @@ BlockRunner::BlockRunner() : Block{} {
   };
   grid_barrier = [](Block* block, unsigned thread) {
     if (!block->cooperative)
-      block->trap(block, thread, "it synchronized the grid, but the launch is not cooperative");
+      block->trap(block, thread, "it synchronized the grid, but the launch is not cooperative", false);
     owner_of(block).grid_is_syncing_ = true;
     block->barrier(block, thread, false);
   };
@@ -102,8 +108,9 @@ BlockRunner::BlockRunner() : Block{} {
     owner_of(block).warp_of(thread).offered[thread % kWarpSize] = place;
     owner_of(block).meet(thread, &Warp::stepping, 0);
   };
-  trap = [](Block* block, unsigned thread, const char* message) {
+  trap = [](Block* block, unsigned thread, const char* message, bool is_assertion) {
     owner_of(block).trap_message_ = message;
+    owner_of(block).trap_kind_ = is_assertion ? backend::FaultKind::assertion : backend::FaultKind::other;
     owner_of(block).wait(thread);
   };
 }
@@ -248,7 +255,7 @@ void BlockRunner::switch_to(Fiber& fiber) {
     report_crash();
   }
   if (trap_message_ != nullptr) [[unlikely]] {
-    abandon(concat("thread ", to_string(unflatten(waiter_, block_dim)), ": ", trap_message_));
+    abandon(concat("thread ", to_string(unflatten(waiter_, block_dim)), ": ", trap_message_), trap_kind_);
   }
 }
 
@@ -261,9 +268,10 @@ void BlockRunner::resume(Fiber& fiber) {
 
 void BlockRunner::report_crash() {
   const std::string cause = describe(crash_.value_or(Crash{}), fibers_->stacks);
+  const backend::FaultKind kind = kind_of(crash_.value_or(Crash{}));
   const unsigned thread = find_crashing_thread();
-  if (thread == cupola_host::kUnknownThread) abandon("one of its threads: " + cause);
-  abandon(concat("thread ", to_string(unflatten(thread, block_dim)), ": ", cause));
+  if (thread == cupola_host::kUnknownThread) abandon("one of its threads: " + cause, kind);
+  abandon(concat("thread ", to_string(unflatten(thread, block_dim)), ": ", cause), kind);
 }
 
 // A vectorized loop runs several threads at once. To tell which of them crashes, they run again one by one.
@@ -286,8 +294,8 @@ void BlockRunner::report_deadlock() {
                  stuck->exchanging != stuck->waiting ? "at __syncthreads()" : "with another mask"));
 }
 
-void BlockRunner::abandon(const std::string& cause) {
-  fail(CUPOLA_ERROR_DEVICE_FAULT, "block ", to_string(block_index), ", ", cause);
+void BlockRunner::abandon(const std::string& cause, backend::FaultKind kind) {
+  throw KernelFault(concat("block ", to_string(block_index), ", ", cause), kind);
 }
 
 void BlockRunner::on_crash(const Crash& crash) {

@@ -13,9 +13,16 @@
 #include "backend/host/fiber.h"
 #include "backend/host/grid_barrier.h"
 #include "backend/host/limits.h"
+#include "base/error.h"
 #include "params/param.h"
 
 namespace cupola::host {
+
+struct KernelFault : Error {
+  KernelFault(const std::string& message, backend::FaultKind fault_kind)
+      : Error(CUPOLA_ERROR_DEVICE_FAULT, message), kind(fault_kind) {}
+  backend::FaultKind kind;
+};
 
 // Runs blocks on one OS thread, one at a time.
 //
@@ -32,7 +39,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   void prepare(const cupola_host::Entry& kernel, const backend::Launch& launch, GridBarrier* grid_barrier,
                const backend::FaultLatch& faults);
 
-  // Fails with a device fault if a thread traps or crashes, or if a wait can never end.
+  // Throws a KernelFault if a thread traps or crashes, or if a wait can never end.
   void run(uint64_t linear_block_index);
 
  private:
@@ -73,7 +80,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   [[noreturn]] void report_crash();
   unsigned find_crashing_thread();
   [[noreturn]] void report_deadlock();
-  [[noreturn]] void abandon(const std::string& cause);
+  [[noreturn]] void abandon(const std::string& cause, backend::FaultKind kind = backend::FaultKind::other);
 
   // On a fiber.
   static BlockRunner& owner_of(Block* block) { return *static_cast<BlockRunner*>(block); }
@@ -90,6 +97,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   Fiber* running_ = nullptr;   // null between fibers
   unsigned waiter_ = kNobody;  // the thread that the running fiber stopped in
   const char* trap_message_ = nullptr;
+  backend::FaultKind trap_kind_ = backend::FaultKind::other;
   std::optional<Crash> crash_;
   unsigned waiting_count_ = 0;
   cupola_host::Tally arriving_{};

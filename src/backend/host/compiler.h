@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "backend/compiler.h"
-#include "backend/dependency.h"
 
 namespace cupola {
 // All that is under device/.
@@ -12,8 +11,9 @@ EmbeddedFiles host_device_files();
 
 namespace cupola::host {
 
-// Uses $CUPOLA_CXX, or else the first of c++, g++ and clang++ on PATH.
-std::unique_ptr<backend::Compiler> create_compiler();
-backend::Dependency compiler_dependency();
+// Gives the folders of NVIDIA's headers, if any are installed.
+using FindHeaders = std::vector<std::string> (*)();
+
+std::unique_ptr<backend::Compiler> create_compiler(FindHeaders find_toolkit_headers);
 
 }  // namespace cupola::host

@@ -1,5 +1,7 @@
 #include "backend/host/declarations.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace cupola::host {
@@ -8,7 +10,7 @@ namespace {
 // A word whose brackets are not a parameter list.
 bool takes_operand(std::string_view word) {
   return word == "__attribute__" || word == "alignas" || word == "decltype" || word == "noexcept" ||
-         word == "__launch_bounds__" || word == "__typeof__";
+         word == "__launch_bounds__" || word == "__cluster_dims__" || word == "__typeof__";
 }
 
 bool is_class_key(std::string_view word) {
@@ -53,6 +55,84 @@ std::optional<size_t> bracketed_name(const Tokens& tokens, size_t opening) {
 bool opens_initializer(const Tokens& tokens, size_t opening) {
   const std::string_view first = tokens[opening + (tokens[opening + 1] == "-" ? 2 : 1)];
   return !first.empty() && (is_digit(first[0]) || first == "true" || first == "false");
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// A parameter's name is the word that comes once it has a type.
+Parameter parameter_at(const Tokens& tokens, size_t first) {
+  Parameter parameter{};
+  bool has_type = false;
+  size_t i = first;
+  while (i < tokens.size()) {
+    const std::string_view token = tokens[i];
+    const bool opens_declarator = token == "(" && (tokens[i + 1] == "*" || tokens[i + 1] == "&");
+    if (takes_operand(token)) {
+      has_type |= token == "decltype" || token == "__typeof__";
+      i = tokens.after(i + 1);
+    } else if (token == "[" && tokens[i + 1] == "[") {
+      i = tokens.after(i);
+    } else if (token == "<") {
+      i = after_template_arguments(tokens, i);
+    } else if (!opens_declarator && is_among(token, {"(", ")", "[", ",", "="})) {
+      break;
+    } else {
+      const bool is_builtin_type = is_among(token, {"void", "bool", "char", "short", "int", "long", "signed",
+                                                    "unsigned", "float", "double", "__int128"});
+      const bool is_qualifier =
+          is_class_key(token) || is_among(token, {"const", "volatile", "__restrict__", "__restrict",
+                                                  "typename", "template", "register"});
+      const bool is_name = tokens.is_word(i) && !is_qualifier;
+      parameter.has_name = is_name && has_type && !is_builtin_type && tokens[i - 1] != ":";
+      if (parameter.has_name) break;
+      has_type |= is_name;
+      parameter.is_pack |= token == ".";
+      ++i;
+    }
+  }
+  parameter.name = i;
+  return parameter;
+}
+
+// The `<` that the `>` at `closing` matches.
+size_t start_of_template_arguments(const Tokens& tokens, size_t closing) {
+  size_t depth = 0;
+  for (size_t i = closing; i < tokens.size() && tokens[i] != ";"; --i) {
+    if (tokens[i] == ")" || tokens[i] == "]") i = tokens.opening(i);
+    if (tokens[i] == ">" && tokens[i - 1] != "-") ++depth;
+    if (tokens[i] == "<" && --depth == 0) return i;
+  }
+  return tokens.size();
+}
+
+// The start of the postfix expression that ends before `end`, such as ns::k<T>, table[i] or (*pointer).
+size_t start_of_callee(const Tokens& tokens, size_t end) {
+  const auto is_name = [&](size_t i) {
+    return tokens.is_word(i) &&
+           !is_among(tokens[i], {"if", "else", "for", "while", "do", "return", "constexpr"});
+  };
+  size_t start = end;
+  while (start < tokens.size()) {
+    const std::string_view last = tokens[start - 1];
+    if (last == ")" || last == "]") {
+      start = tokens.opening(start - 1);
+      // Another bracket before a round one closes the condition of an `if` or a loop.
+      if (last == ")" && tokens[start - 1] == ")") break;
+    } else if (last == ">") {
+      start = start_of_template_arguments(tokens, start - 1);
+    } else if (is_name(start - 1)) {
+      start -= tokens[start - 2] == "template" ? 2 : 1;
+      const std::string joiner = tokens.text(start - 2, start);
+      if (joiner != "::" && joiner != "->" && tokens[start - 1] != ".") break;
+      start -= tokens[start - 1] == "." ? 1 : 2;
+      if (joiner == "::" && tokens[start - 1] == ")") break;
+    } else {
+      break;
+    }
+  }
+  return start;
 }
 
 }  // namespace
@@ -120,6 +200,35 @@ std::optional<FunctionHead> function_head(const Tokens& tokens, size_t from) {
   }
   head.end = i;
   return i < tokens.size() && head.params < i ? std::optional(head) : std::nullopt;
+}
+
+std::vector<Parameter> parameters(const Tokens& tokens, size_t opening) {
+  std::vector<Parameter> found;
+  const size_t closing = tokens.closing(opening);
+  if (closing == opening + 2 && tokens[opening + 1] == "void") return found;
+  for (size_t i = opening + 1; i < closing;) {
+    found.push_back(parameter_at(tokens, i));
+    while (i < closing && tokens[i] != ",") {
+      const size_t closed = tokens[i] == "<" ? after_template_arguments(tokens, i) : tokens.size();
+      i = closed <= closing ? closed : tokens.after(i);
+    }
+    ++i;
+  }
+  return found;
+}
+
+std::optional<Launch> launch_at(const Tokens& tokens, size_t chevrons) {
+  // nvcc also takes `<< <`, which is how some editors leave it.
+  const auto has_three = [&](size_t first, std::string_view token) {
+    return tokens[first] == token && tokens[first + 1] == token && tokens[first + 2] == token;
+  };
+  if (!has_three(chevrons, "<") || tokens[chevrons - 1] == "operator") return std::nullopt;
+  const size_t callee = start_of_callee(tokens, chevrons);
+  for (size_t i = chevrons + 3; callee < chevrons && i < tokens.size() && tokens[i] != ";";
+       i = tokens.after(i)) {
+    if (has_three(i, ">") && tokens[i + 3] == "(") return Launch{callee, i, tokens.closing(i + 3)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace cupola::host

@@ -28,4 +28,20 @@ struct FunctionHead {
 // The function whose declaration goes on from `from`. Only `end` is reliable for a template.
 std::optional<FunctionHead> function_head(const Tokens& tokens, size_t from);
 
+struct Parameter {
+  size_t name;  // or the token that a name would come before
+  bool has_name;
+  bool is_pack;
+};
+std::vector<Parameter> parameters(const Tokens& tokens, size_t opening);
+
+// callee<<<configuration>>>(arguments)
+struct Launch {
+  size_t callee;
+  size_t configuration_end;  // its first >
+  size_t end;                // the closing bracket
+};
+// The launch whose first < is at `chevrons`, if there is one.
+std::optional<Launch> launch_at(const Tokens& tokens, size_t chevrons);
+
 }  // namespace cupola::host

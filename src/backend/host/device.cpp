@@ -28,7 +28,8 @@ std::string processor_name() {
 
 class Device final : public backend::Device {
  public:
-  Device() : backend::Device(device_info()) {}
+  explicit Device(FindHeaders find_toolkit_headers)
+      : backend::Device(device_info()), compiler_(create_compiler(find_toolkit_headers)) {}
 
   // Each queue has a thread of its own, so priorities have nothing to decide.
   std::unique_ptr<backend::Queue> create_queue(int /*priority*/) override {
@@ -61,7 +62,7 @@ class Device final : public backend::Device {
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
-    return load_program(binary.image, static_cast<size_t>(info().multiprocessor_count));
+    return load_program(binary, static_cast<size_t>(info().multiprocessor_count));
   }
   std::unique_ptr<backend::Program> load_precompiled(std::string_view /*image*/) override {
     fail(CUPOLA_ERROR_UNSUPPORTED,
@@ -71,7 +72,7 @@ class Device final : public backend::Device {
   void* native() override { return nullptr; }
 
  private:
-  const std::unique_ptr<backend::Compiler> compiler_ = create_compiler();
+  const std::unique_ptr<backend::Compiler> compiler_;
 };
 
 }  // namespace
@@ -91,6 +92,8 @@ cupola_device_info device_info() {
   return info;
 }
 
-std::unique_ptr<backend::Device> open_device() { return std::make_unique<Device>(); }
+std::unique_ptr<backend::Device> open_device(FindHeaders find_toolkit_headers) {
+  return std::make_unique<Device>(find_toolkit_headers);
+}
 
 }  // namespace cupola::host

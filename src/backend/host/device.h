@@ -1,10 +1,11 @@
 #pragma once
 
 #include "backend/device.h"
+#include "backend/host/compiler.h"
 
 namespace cupola::host {
 
 cupola_device_info device_info();
-std::unique_ptr<backend::Device> open_device();
+std::unique_ptr<backend::Device> open_device(FindHeaders find_toolkit_headers);
 
 }  // namespace cupola::host

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
+#include "backend/host/limits.h"
 #include "base/error.h"
 
 namespace cupola::host {
@@ -23,7 +25,7 @@ constexpr auto kTranslations = std::to_array<Translation>({
 
 // These tune a GPU's code or NVRTC's messages, or allow less accuracy than the host gives anyway.
 constexpr auto kWithoutEffect = std::to_array<std::string_view>({
-    "--gpu-architecture",
+    "--gpu-architecture",  // but for __CUDA_ARCH__
     "--fmad",
     "--ftz",
     "--prec-div",
@@ -73,6 +75,16 @@ std::vector<std::string> translate_flags(std::span<const std::string> nvrtc_flag
     }
   }
   return flags;
+}
+
+std::string architecture_macro(std::span<const std::string> nvrtc_flags) {
+  constexpr std::string_view kPrefix = "--gpu-architecture=sm_";
+  int architecture = kComputeCapability;
+  for (const std::string& flag : nvrtc_flags) {
+    if (flag.starts_with(kPrefix))
+      std::from_chars(flag.data() + kPrefix.size(), flag.data() + flag.size(), architecture);
+  }
+  return concat("-DCUPOLA_ARCHITECTURE=", architecture, '0');
 }
 
 }  // namespace cupola::host

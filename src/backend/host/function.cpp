@@ -27,8 +27,10 @@ void Function::reporting_to(backend::FaultLatch& faults, const Action& action) c
   try {
     action();
   } catch (const std::exception& error) {
-    if (!quietly([&] { faults.trip(concat("in kernel ", name_, ", ", error.what())); }))
-      faults.trip(error.what());
+    const auto* fault = dynamic_cast<const KernelFault*>(&error);
+    const backend::FaultKind kind = fault != nullptr ? fault->kind : backend::FaultKind::other;
+    if (!quietly([&] { faults.trip(concat("in kernel ", name_, ", ", error.what()), kind); }))
+      faults.trip(error.what(), kind);
   }
 }
 

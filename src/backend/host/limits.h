@@ -5,6 +5,7 @@
 
 namespace cupola::host {
 
+constexpr int kComputeCapability = 90;
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kMaxThreadsPerBlock = 1024;
 constexpr size_t kMaxSharedBytes = size_t{227} << 10;

@@ -71,6 +71,7 @@ Tokens::Tokens(std::string_view text) : text_(text), allowance_(kFreeSteps + kSt
       open.push_back(i);
     } else if ((tokens_[i] == ")" || tokens_[i] == "]" || tokens_[i] == "}") && !open.empty()) {
       partners_[open.back()] = i;
+      partners_[i] = open.back();
       open.pop_back();
     }
   }

@@ -28,6 +28,8 @@ class Tokens {
 
   // The bracket that closes the one at `opening`; size() if there is none.
   size_t closing(size_t opening) const { return partners_[opening]; }
+  // The reverse.
+  size_t opening(size_t closing) const { return partners_[closing]; }
   // The next token, or the one after the whole bracket that opens at `index`.
   size_t after(size_t index) const;
 

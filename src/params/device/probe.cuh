@@ -264,5 +264,8 @@ typename describe<void (*)(typename element_of<Variable>::type, Variable*)>::typ
 
 #ifndef CUPOLA_PROBE_FORMAT_ONLY
 template <class Facts>
-__device__ char cupola_probe;
+#ifndef __CUPOLA_HOST__  // which would list it among the user's variables
+__device__
+#endif
+char cupola_probe;
 #endif

@@ -12,7 +12,7 @@ TEST(Translation, KeepsEachLineWhereItWasAroundTextThatSpansLines) {
   for (const std::string_view source :
        {"void f() { asm(R\"(mov\nadd)\"); }\nlast", "void f() { k<<<'\n>>>(); }\nlast",
         "__global__ void k(int n = sizeof R\"(\n)\") {}\nlast"}) {
-    const std::string translated = host::translate(source);
+    const std::string translated = host::translate_device_code(source).text;
     EXPECT_NE(translated, source);
     EXPECT_EQ(std::ranges::count(translated, '\n'), 2) << translated;
   }
@@ -21,8 +21,8 @@ TEST(Translation, KeepsEachLineWhereItWasAroundTextThatSpansLines) {
 TEST(Translation, KnowsANamespaceHoweverItIsOpened) {
   const auto is_repeated = [](std::string_view first, std::string_view second) {
     constexpr std::string_view kDeclaration = " extern __shared__ int s[]; } }";
-    return host::translate(concat(first, kDeclaration, second, kDeclaration)).find("cupola_repeated") !=
-           std::string::npos;
+    return host::translate_device_code(concat(first, kDeclaration, second, kDeclaration))
+               .text.find("cupola_repeated") != std::string::npos;
   };
   EXPECT_TRUE(is_repeated("namespace a { namespace b {", "extern \"C\" { namespace a :: b {"));
   EXPECT_FALSE(is_repeated("namespace a { namespace b {", "namespace b { namespace a {"));
@@ -32,7 +32,7 @@ TEST(Translation, KnowsANamespaceHoweverItIsOpened) {
 TEST(Translation, TakesALongListOfVariablesInItsStride) {
   std::string source = "__constant__ int first";
   for (int i = 0; i < 10'000; ++i) source += concat(", v", i);
-  EXPECT_THAT(host::translate(source + ';'), HasSubstr("variable_entry(&v9999)"));
+  EXPECT_THAT(host::translate_device_code(source + ';').text, HasSubstr("variable_entry(&v9999,"));
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ class Compiling : public testing::Test {
   void choose(cupola_backend backend) {
     device_.backend = backend;
     compiler_ = backend == CUPOLA_BACKEND_HOST
-                    ? host::create_compiler()
+                    ? host::create_compiler([] { return std::vector<std::string>(); })
                     : cuda::create_compiler({.driver_major = 99, .architecture = 90});
     if (outcome_of<Error>([&] { compiler_->identity(); }).status == CUPOLA_ERROR_MISSING_DEPENDENCY &&
         backend == CUPOLA_BACKEND_CUDA) {

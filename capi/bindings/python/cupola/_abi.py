@@ -33,7 +33,7 @@ LAUNCH_COOPERATIVE = 1
 SLICE_READ_ONLY = 1
 
 # An enumeration's members in lower case, from the value 0.
-DEPENDENCY = (None, "driver", "nvrtc", "cublaslt", "host_compiler")
+DEPENDENCY = (None, "driver", "nvrtc", "cublaslt", "host_compiler", "nvcc")
 KIND = (None, "float", "signed", "unsigned", "bool", "opaque")
 LOG = ("off", "error", "warning", "info", "debug")
 MEMORY = ("pool", "plain", "pinned", "foreign")

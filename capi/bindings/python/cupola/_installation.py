@@ -29,7 +29,7 @@ class CacheInfo:
 
 
 def dependency_info(dependency: str) -> DependencyInfo:
-    """Finds "driver", "nvrtc", "cublaslt" or "host_compiler", or else raises MissingDependencyError."""
+    """Finds "driver", "nvrtc", "nvcc", "cublaslt" or "host_compiler", or raises MissingDependencyError."""
     raw = api.dependency_get_info(number_of(dependency, _abi.DEPENDENCY, "a dependency"))
     return record(DependencyInfo, raw, path=Path(os.fsdecode(raw.path)))
 

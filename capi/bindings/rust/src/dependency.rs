@@ -11,6 +11,7 @@ c_enum! {
         /// The NVRTC for the first GPU, or with no GPU the newest.
         Nvrtc = CUPOLA_DEPENDENCY_NVRTC,
         /// cuBLASLt, for fast matrix products.
+        Nvcc = CUPOLA_DEPENDENCY_NVCC,
         CublasLt = CUPOLA_DEPENDENCY_CUBLASLT,
         /// The C++ compiler for the host's kernels.
         HostCompiler = CUPOLA_DEPENDENCY_HOST_COMPILER,

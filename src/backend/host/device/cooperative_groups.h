@@ -31,9 +31,22 @@ auto invoke_one_broadcast(const _Group& group, _Function&& function, _Args&&... 
   return group.shfl(group.thread_rank() == 0 ? call() : decltype(call()){}, 0);
 }
 
-// clang-format off
-struct __attribute__((unavailable("thread block clusters cannot run on the host"))) cluster_group {};
-__attribute__((unavailable("thread block clusters cannot run on the host"))) thread_block this_cluster();
-// clang-format on
+// Enough to compile a kernel that uses one, which is then refused.
+struct cluster_group : split_barrier_group {
+  cluster_group() : split_barrier_group(Scope::kBlock, 0, 0) { cupola_host::clusters(); }
+
+  static unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static unsigned query_shared_rank(const void*) { return block_rank(); }
+  static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static dim3 thread_index() { return block_index(); }
+  static dim3 dim_blocks() { return __clusterDim(); }
+  static dim3 dim_threads() { return dim_blocks(); }
+  template <class _Item>
+  static _Item* map_shared_rank(_Item* address, int) {
+    return __cluster_map_shared_rank<_Item*>(address);
+  }
+};
+inline cluster_group this_cluster() { return {}; }
 
 }  // namespace cooperative_groups

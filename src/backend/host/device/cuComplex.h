@@ -1,6 +1,11 @@
 // CUDA's complex numbers, for the host.
 #pragma once
 
+#ifndef __CUPOLA_HOST__
+#include <cuda_runtime.h>
+#include <math.h>
+#endif
+
 using cuFloatComplex = float2;
 using cuDoubleComplex = double2;
 using cuComplex = cuFloatComplex;

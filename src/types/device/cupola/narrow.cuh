@@ -30,7 +30,7 @@ struct narrow_float {
   __device__ static constexpr FloatFormat format() { return {ExponentBits, MantissaBits, Specials}; }
 
   __device__ static BitsType encode(float value) {
-#ifdef __CUDA_ARCH__
+#if defined __CUDA_ARCH__ && !defined __CUPOLA_HOST__
     unsigned short code;
     if (ExponentBits == 5 && MantissaBits == 10) {
       asm("cvt.rn.f16.f32 %0, %1;" : "=h"(code) : "f"(value));
@@ -47,7 +47,7 @@ struct narrow_float {
   }
 
   __device__ static float decode(BitsType code) {
-#ifdef __CUDA_ARCH__
+#if defined __CUDA_ARCH__ && !defined __CUPOLA_HOST__
     if (ExponentBits == 5 && MantissaBits == 10) {
       float value;
       asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(static_cast<unsigned short>(code)));
@@ -86,7 +86,7 @@ __device__ float atomicAdd(narrow_float<ExponentBits, MantissaBits, Specials, un
   using Narrow = narrow_float<ExponentBits, MantissaBits, Specials, unsigned short>;
   const unsigned short addend = Narrow::encode(value);
   unsigned short old;
-#ifdef __CUDA_ARCH__
+#if defined __CUDA_ARCH__ && !defined __CUPOLA_HOST__
 #if __CUDA_ARCH__ >= 700
   if (MantissaBits == 10) {
     asm volatile("atom.add.noftz.f16 %0, [%1], %2;" : "=h"(old) : "l"(address), "h"(addend) : "memory");

@@ -303,6 +303,7 @@ pub const CUPOLA_DEPENDENCY_DRIVER: cupola_dependency = 1;
 pub const CUPOLA_DEPENDENCY_NVRTC: cupola_dependency = 2;
 pub const CUPOLA_DEPENDENCY_CUBLASLT: cupola_dependency = 3;
 pub const CUPOLA_DEPENDENCY_HOST_COMPILER: cupola_dependency = 4;
+pub const CUPOLA_DEPENDENCY_NVCC: cupola_dependency = 5;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -460,6 +461,18 @@ pub struct cupola_compile_options {
     pub include_path_count: usize,
     pub headers: *const cupola_header,
     pub header_count: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_program {
+    pub struct_size: usize,
+    pub paths: *const *const c_char,
+    pub path_count: usize,
+    pub host_flags: *const *const c_char,
+    pub host_flag_count: usize,
+    pub arguments: *const *const c_char,
+    pub argument_count: usize,
 }
 
 #[repr(C)]
@@ -771,6 +784,7 @@ functions! {
     fn cupola_pack_finish(pack: cupola_pack, destination: *mut c_void, capacity: usize, size: *mut usize) -> cupola_status;
     fn cupola_pack_clear(pack: cupola_pack) -> cupola_status;
     fn cupola_pack_get_declaration(pack: cupola_pack, name: *const c_char, out: *mut *const c_char) -> cupola_status;
+    fn cupola_program_run(program: *const cupola_program, options: *const cupola_compile_options, exit_code: *mut i32) -> cupola_status;
     fn cupola_signature_parse(types: *const c_char, out: *mut cupola_signature) -> cupola_status;
     fn cupola_signature_release(signature: cupola_signature) -> cupola_status;
     fn cupola_signature_get_info(signature: cupola_signature, info: *mut cupola_signature_info) -> cupola_status;

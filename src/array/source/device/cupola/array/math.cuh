@@ -70,7 +70,7 @@ CUPOLA_INLINE T greatest(T a, T b) {
   return (a > b) | (a != a) ? a : b;
 }
 
-#if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800 && !defined __CUPOLA_HOST__
 CUPOLA_INLINE float least(float a, float b) {
   asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;

@@ -30,7 +30,7 @@ struct Block {
   Index block_dim;
   Index block_index;
   unsigned first_thread;  // where Entry::run is to start
-  const void* function;   // Entry::address
+  const void* function;   // the kernel
   bool one_by_one;        // the block has crashed, and runs again to find out in which thread
   // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.
   volatile unsigned running_thread;
@@ -45,17 +45,26 @@ struct Block {
   // Waits while another lane of this warp is at an earlier `place`, so that the lanes move in lockstep.
   void (*keep_step)(Block*, unsigned thread, unsigned long long place);
   // Ends the launch with a device fault, and does not return.
-  void (*trap)(Block*, unsigned thread, const char* message);
+  void (*trap)(Block*, unsigned thread, const char* message, bool is_assertion);
 };
 
-// A kernel or a variable. The names of the symbols at `address` and `probe` say the rest.
-struct Entry {
-  const Entry* next;
-  const void* address;
+// A kernel or a variable. The names of the symbols at `address` and `probe` say the rest. `Address` is typed
+// only so that an entry can be a constant.
+template <class Address>
+struct EntryOf {
+  Address address;  // null in a template's own body, which cannot name itself
   const void* probe;
   // Null for a variable. Runs threads from `first_thread` on, and stops after one that had to wait.
   void (*run)(Block*);
-  const char* instantiation;  // or null
+  const char* instantiation;     // or null
+  unsigned long constant_bytes;  // the size of a __constant__ variable, or else 0
+};
+using Entry = EntryOf<const void*>;
+
+// A row of the table `cupola_host_entries`, which is added to a module's assembly. A null entry ends it.
+struct Listing {
+  const Entry* entry;
+  const void* enclosing_function;  // or null
 };
 
 }  // namespace cupola_host

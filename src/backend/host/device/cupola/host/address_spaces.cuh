@@ -14,17 +14,7 @@ struct Region {
   }
 };
 
-// translate.cpp adds one after each __constant__ variable.
-struct ConstantRegion : Region {
-  static const ConstantRegion*& newest() {
-    static const ConstantRegion* region;
-    return region;
-  }
-
-  ConstantRegion(const Region& region) : Region(region), older(newest()) { newest() = this; }
-
-  const ConstantRegion* older;
-};
+extern const Listing listings[] __asm__("cupola_host_entries") __attribute__((weak, visibility("default")));
 
 // The C library's dl_phdr_info and Elf64_Phdr.
 struct LoadedObject {
@@ -67,9 +57,11 @@ CUPOLA_BUILTIN unsigned __isShared(const void* address) {
 }
 
 CUPOLA_BUILTIN unsigned __isConstant(const void* address) {
-  const auto* region = cupola_host::ConstantRegion::newest();
-  while (region != nullptr && !region->holds(address)) region = region->older;
-  return region != nullptr;
+  using namespace cupola_host;
+  for (const Listing* row = listings; row->entry != nullptr; ++row) {
+    if (Region{row->entry->address, row->entry->constant_bytes}.holds(address)) return 1;
+  }
+  return 0;
 }
 
 // Not inlined, so that its frame is below the caller's variables.

@@ -14,9 +14,8 @@ T noting_change(T old, bool changed) {
 }
 
 // Replaces *address by change(*address), and returns what it held.
-template <class T, class Change>
+template <class T, class Change, char (*)[sizeof(T) <= 8 ? 1 : -1] = nullptr>
 T atomic_update(T* address, Change change) {
-  static_assert(sizeof(T) <= 8, "a 16-byte __nv_atomic function cannot run on the host");
   T old;
   __atomic_load(address, &old, __ATOMIC_SEQ_CST);
   for (;;) {
@@ -25,6 +24,12 @@ T atomic_update(T* address, Change change) {
     if (__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       return noting_change(old, true);
   }
+}
+
+template <class T, class Change, char (*)[sizeof(T) <= 8 ? -1 : 1] = nullptr>
+T atomic_update(T* address, Change) {
+  CUPOLA_REFUSED("a 16-byte __nv_atomic function");
+  return *address;
 }
 
 template <class T>
@@ -87,12 +92,14 @@ CUPOLA_BUILTIN float4 atomicAdd(float4* address, float4 value) {
 template <class T, char (*)[sizeof(T) == 16 && alignof(T) == 16 ? 1 : -1] = nullptr>
 T atomicCAS(T* address, T expected, T value) {
 #ifndef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
-  static_assert(sizeof(T) == 0, "16-byte atomics cannot run on the host: this processor is too old");
-#endif
+  CUPOLA_REFUSED("16-byte atomics, on a processor without AVX2,");
+  return expected;
+#else
   using Bits = unsigned __int128;
   return __builtin_bit_cast(T, cupola_host::atomic_compare_and_swap(reinterpret_cast<Bits*>(address),
                                                                     __builtin_bit_cast(Bits, expected),
                                                                     __builtin_bit_cast(Bits, value)));
+#endif
 }
 template <class T, char (*)[sizeof(T) == 16 && alignof(T) == 16 ? 1 : -1] = nullptr>
 T atomicExch(T* address, T value) {

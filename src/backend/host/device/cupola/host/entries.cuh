@@ -1,21 +1,10 @@
-// The list of a module's kernels and variables, and the loop that runs a block's threads. translate.cpp adds
-// an Enrollment after each definition.
+// A module's kernels and variables, and the loop that runs a block's threads. The translator adds an entry
+// for each definition. Entries are constants, since no initializer of a module ever runs.
 #pragma once
 
 #include <cupola/host/thread.cuh>
 
-extern "C" {
-__attribute__((visibility("default"))) const cupola_host::Entry* cupola_host_entries = nullptr;
-}
-
 namespace cupola_host {
-
-struct Enrollment : Entry {
-  Enrollment(const Entry& entry) : Entry(entry) {
-    next = cupola_host_entries;
-    cupola_host_entries = this;
-  }
-};
 
 // The first of __launch_bounds__'s arguments.
 constexpr unsigned long max_threads(unsigned long threads, unsigned long = 0, unsigned long = 0) {
@@ -129,20 +118,44 @@ struct Kernel<void (*)(Params...)> {
   }
 
   template <Function Address, Function Known>
-  static Entry entry(const char* instantiation = nullptr) {
-    return {nullptr, reinterpret_cast<const void*>(Address),
-            &cupola_probe<typename cupola_probing::describe<Function>::type>, &run<Known>, instantiation};
+  static constexpr EntryOf<Function> entry(const char* instantiation = nullptr) {
+    return {Address, &cupola_probe<typename cupola_probing::describe<Function>::type>, &run<Known>,
+            instantiation, 0};
+  }
+};
+
+// g++ keeps `__restrict__` in a type that comes from decltype.
+// clang-format off
+template <class T> struct Unrestricted { using type = T; };
+template <class T> struct Unrestricted<T* __restrict__> { using type = T*; };
+template <class T> struct Unrestricted<T* const __restrict__> { using type = T*; };
+template <class T> struct Unrestricted<T& __restrict__> { using type = T&; };
+// clang-format on
+
+template <class... Params>
+constexpr auto template_entry() {
+  return Kernel<void (*)(typename Unrestricted<Params>::type...)>::template entry<nullptr, nullptr>();
+}
+
+template <class T>
+constexpr EntryOf<T*> variable_entry(T* address, unsigned long constant_bytes,
+                                     const char* instantiation = nullptr) {
+  return {address, &cupola_probe<decltype(cupola_probing::of_variable(address))>, nullptr, instantiation,
+          constant_bytes};
+}
+
+template <class T>
+struct Variable {
+  template <T* Address, T*>
+  static constexpr EntryOf<T*> entry(const char* instantiation) {
+    return variable_entry(Address, 0, instantiation);
   }
 };
 
 // Deduction drops noexcept from a kernel's type.
 template <class... Params>
-Kernel<void (*)(Params...)> kernel_like(void (*)(Params...));
-
-template <class Variable>
-Entry variable_entry(Variable* address) {
-  return {nullptr, const_cast<const void*>(static_cast<const volatile void*>(address)),
-          &cupola_probe<decltype(cupola_probing::of_variable(address))>, nullptr, nullptr};
-}
+Kernel<void (*)(Params...)> entity_like(void (*)(Params...));
+template <class T, class = decltype(sizeof(T[1]))>
+Variable<T> entity_like(T*);
 
 }  // namespace cupola_host

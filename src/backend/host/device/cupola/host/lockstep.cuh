@@ -22,7 +22,7 @@ CUPOLA_UNINSTRUMENTED __attribute__((noinline)) static void keep_step(const void
                                                                       Access access) {
   const char* const frame = static_cast<const char*>(__builtin_frame_address(0));
   const void* const top = stack_top;
-  if (block == nullptr || (address >= frame && address < top)) return;  // a constructor, or a local variable
+  if (address >= frame && address < top) return;  // a local variable
   if (address == &block->running_thread) return;
   has_stored = false;
   if (access == Access::plain && storing_thread != block->running_thread) return;
@@ -73,14 +73,23 @@ CUPOLA_HOOK void __tsan_read_range(void*, long) {}
 CUPOLA_HOOK void __tsan_write_range(void*, long) {}
 
 // g++ cannot be told to leave the atomics alone.
-#define CUPOLA_ATOMICS(bits, T)                                                            \
-  CUPOLA_HOOK T __tsan_atomic##bits##_load(const volatile void* address, int) {            \
-    return __atomic_load_n(static_cast<const volatile T*>(address), __ATOMIC_SEQ_CST);     \
-  }                                                                                        \
-  CUPOLA_HOOK T __tsan_atomic##bits##_fetch_add(volatile void* address, T value, int) {    \
-    return __atomic_fetch_add(static_cast<volatile T*>(address), value, __ATOMIC_SEQ_CST); \
-  }                                                                                        \
-  CUPOLA_EXCHANGE(bits, T, weak) CUPOLA_EXCHANGE(bits, T, strong)
+#define CUPOLA_ATOMICS(bits, T)                                                               \
+  CUPOLA_HOOK T __tsan_atomic##bits##_load(const volatile void* address, int) {               \
+    return __atomic_load_n(static_cast<const volatile T*>(address), __ATOMIC_SEQ_CST);        \
+  }                                                                                           \
+  CUPOLA_HOOK void __tsan_atomic##bits##_store(volatile void* address, T value, int) {        \
+    __atomic_store_n(static_cast<volatile T*>(address), value, __ATOMIC_SEQ_CST);             \
+  }                                                                                           \
+  CUPOLA_UPDATE(bits, T, exchange, exchange_n)                                                \
+  CUPOLA_UPDATE(bits, T, fetch_add, fetch_add) CUPOLA_UPDATE(bits, T, fetch_sub, fetch_sub)   \
+      CUPOLA_UPDATE(bits, T, fetch_and, fetch_and) CUPOLA_UPDATE(bits, T, fetch_or, fetch_or) \
+          CUPOLA_UPDATE(bits, T, fetch_xor, fetch_xor) CUPOLA_EXCHANGE(bits, T, weak)         \
+              CUPOLA_EXCHANGE(bits, T, strong)
+
+#define CUPOLA_UPDATE(bits, T, hook, builtin)                                              \
+  CUPOLA_HOOK T __tsan_atomic##bits##_##hook(volatile void* address, T value, int) {       \
+    return __atomic_##builtin(static_cast<volatile T*>(address), value, __ATOMIC_SEQ_CST); \
+  }
 
 #define CUPOLA_EXCHANGE(bits, T, strength)                                                                   \
   CUPOLA_HOOK bool __tsan_atomic##bits##_compare_exchange_##strength(volatile void* address, void* expected, \
@@ -103,6 +112,7 @@ CUPOLA_HOOK void __tsan_atomic_signal_fence(int) {}
 
 #undef CUPOLA_ATOMICS
 #undef CUPOLA_EXCHANGE
+#undef CUPOLA_UPDATE
 #endif
 
 #undef CUPOLA_SIZES

@@ -45,9 +45,7 @@ CUPOLA_BOTH_FORMS(_max, value > old ? value : old)
 
 template <class T>
 void __nv_atomic_load(const T* address, T* result, int, int = 0) {
-  static_assert(sizeof(T) <= 8, "a 16-byte __nv_atomic_load cannot run on the host");
-  cupola_host::may_be_spinning();
-  __atomic_load(address, result, __ATOMIC_SEQ_CST);
+  *result = cupola_host::atomic_update(const_cast<T*>(address), [](T old) { return old; });
 }
 template <class T>
 T __nv_atomic_load_n(const T* address, int, int = 0) {

@@ -1,8 +1,8 @@
-// Built-ins that need a GPU's hardware or its runtime. A call to one is a compile error that says so.
+// Built-ins that need a GPU's hardware or its runtime. A kernel that can reach one is refused.
 #pragma once
 
+#include <cupola/vector_types.h>
 #include <cupola/host/declare.cuh>
-#include <cupola/host/vectors.cuh>
 
 #define CUPOLA_NEEDS_GPU(Result, name) CUPOLA_REFUSE_RETURNING(Result, name, CUPOLA_FEATURE)
 
@@ -35,7 +35,6 @@ CUPOLA_NEEDS_GPU(int, texCubemapLayeredGrad)
 
 #define CUPOLA_FEATURE "surfaces"
 typedef unsigned long long cudaSurfaceObject_t;
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 CUPOLA_NEEDS_GPU(int, surf1Dread)
 CUPOLA_NEEDS_GPU(int, surf1Dwrite)
 CUPOLA_NEEDS_GPU(int, surf2Dread)
@@ -72,11 +71,25 @@ CUPOLA_NEEDS_GPU(int, __isClusterShared)
 
 #define CUPOLA_FEATURE "dynamic parallelism and the device runtime"
 typedef struct CUstream_st* cudaStream_t;
+
+namespace cupola_host {
+
+// What the translator puts in place of an `asm` statement, of <<<...>>>, and of a kernel's cluster
+// attributes.
+inline void inline_ptx() { CUPOLA_REFUSED("inline PTX"); }
+inline void nested_launch(dim3, dim3, unsigned long = 0, cudaStream_t = nullptr) {
+  CUPOLA_REFUSED(CUPOLA_FEATURE);
+}
+inline void clusters() { CUPOLA_REFUSED("thread block clusters"); }
+
+}  // namespace cupola_host
+
+// A whole file has the runtime API's own declarations, and refusals.cpp knows those by their names.
+#ifndef CUPOLA_WHOLE_FILE
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 typedef struct CUevent_st* cudaEvent_t;
 typedef int cudaError_t;
 enum { cudaSuccess, cudaStreamNonBlocking };
-CUPOLA_NEEDS_GPU(int, cudaLaunchDevice)
-CUPOLA_NEEDS_GPU(void*, cudaGetParameterBuffer)
 CUPOLA_NEEDS_GPU(int, cudaDeviceSynchronize)
 CUPOLA_NEEDS_GPU(int, cudaGetLastError)
 CUPOLA_NEEDS_GPU(int, cudaPeekAtLastError)
@@ -93,6 +106,9 @@ CUPOLA_NEEDS_GPU(int, cudaEventCreateWithFlags)
 CUPOLA_NEEDS_GPU(int, cudaEventRecord)
 CUPOLA_NEEDS_GPU(int, cudaEventDestroy)
 CUPOLA_NEEDS_GPU(int, cudaGraphLaunch)
+#endif
+CUPOLA_NEEDS_GPU(int, cudaLaunchDevice)
+CUPOLA_NEEDS_GPU(void*, cudaGetParameterBuffer)
 CUPOLA_NEEDS_GPU(int, cudaGraphSetConditional)
 #undef CUPOLA_FEATURE
 
@@ -103,13 +119,13 @@ CUPOLA_NEEDS_GPU(int, cudaTriggerProgrammaticLaunchCompletion)
 
 #define CUPOLA_FEATURE "PTX's address spaces"
 CUPOLA_NEEDS_GPU(int, __isGridConstant)
-CUPOLA_NEEDS_GPU(int, __cvta_generic_to_shared)
+CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_shared)
 CUPOLA_NEEDS_GPU(void*, __cvta_shared_to_generic)
-CUPOLA_NEEDS_GPU(int, __cvta_generic_to_constant)
+CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_constant)
 CUPOLA_NEEDS_GPU(void*, __cvta_constant_to_generic)
-CUPOLA_NEEDS_GPU(int, __cvta_generic_to_local)
+CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_local)
 CUPOLA_NEEDS_GPU(void*, __cvta_local_to_generic)
-CUPOLA_NEEDS_GPU(int, __cvta_generic_to_grid_constant)
+CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_grid_constant)
 CUPOLA_NEEDS_GPU(void*, __cvta_grid_constant_to_generic)
 #undef CUPOLA_FEATURE
 

@@ -1,9 +1,9 @@
 // Which thread is running, and how it waits for the others.
 #pragma once
 
+#include <cupola/vector_types.h>
 #include <cupola/host/abi.cuh>
 #include <cupola/host/declare.cuh>
-#include <cupola/host/vectors.cuh>
 
 // Keeps a function free of the calls that lockstep.cuh asks the compiler for.
 #define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize_thread))
@@ -34,7 +34,7 @@ inline unsigned lane() { return thread_rank() % warpSize; }
 // with no such effect, the compiler removes all of this.
 inline void note_effect() {
   names_threads = true;
-  if (block != nullptr) block->running_thread = thread_rank();  // a variable's constructor has no block
+  block->running_thread = thread_rank();
 }
 
 // Spans a call that lets other threads run.
@@ -85,8 +85,8 @@ inline void may_be_spinning() {
   }
 }
 
-[[noreturn]] inline void trap(const char* message) {
-  block->trap(block, thread_rank(), message);
+[[noreturn]] inline void trap(const char* message, bool is_assertion = false) {
+  block->trap(block, thread_rank(), message, is_assertion);
   __builtin_unreachable();
 }
 
@@ -97,9 +97,6 @@ struct DynamicShared {
     return *static_cast<T*>(block->dynamic_shared);
   }
 };
-
-// An error only where the call survives, so an unused inline function may hold PTX.
-void inline_ptx() __attribute__((error("inline PTX cannot run on the host; guard it with __CUDA_ARCH__")));
 
 }  // namespace cupola_host
 

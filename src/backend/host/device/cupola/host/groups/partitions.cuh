@@ -24,7 +24,6 @@ class thread_block_tile : public thread_block_tile<_Size> {
 template <unsigned _Size>
 class thread_block_tile<_Size, void> : public lane_group {
   static_assert(_Size != 0 && (_Size & (_Size - 1)) == 0, "a tile's size must be a power of two");
-  static_assert(_Size <= warpSize, "a tile of more than 32 threads cannot run on the host");
 
  public:
   explicit thread_block_tile(const lane_group& lanes) : lane_group(lanes) {}
@@ -41,6 +40,7 @@ class thread_block_tile<_Size, void> : public lane_group {
 
 template <unsigned _Size, class _Parent>
 thread_block_tile<_Size, _Parent> tiled_partition(const _Parent& parent) {
+  if (_Size > warpSize) CUPOLA_REFUSED("a tile of more than 32 threads");
   return thread_block_tile<_Size, _Parent>(lane_group::tile_of(parent, _Size));
 }
 

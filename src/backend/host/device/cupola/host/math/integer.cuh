@@ -1,8 +1,8 @@
 // The integer intrinsics. Sums and products wrap, as on a GPU.
 #pragma once
 
+#include <cupola/vector_types.h>
 #include <cupola/host/declare.cuh>
-#include <cupola/host/vectors.cuh>
 
 CUPOLA_BUILTIN int __popc(unsigned x) { return __builtin_popcount(x); }
 CUPOLA_BUILTIN int __popcll(unsigned long long x) { return __builtin_popcountll(x); }

@@ -2,7 +2,10 @@
 // avoids names that kernels tend to define as macros.
 #pragma once
 
+// clang-format off
+#include <cupola/host/plain_cpp.cuh>
 #include <cupola/minifloat.cuh>
+// clang-format on
 
 namespace cupola_host {
 

@@ -1,8 +1,8 @@
 // Arithmetic with a named rounding mode, from __fadd_rn to __dsqrt_rd. None of it is ever fused.
 #pragma once
 
+#include <cupola/vector_types.h>
 #include <cupola/host/math/rounding.cuh>
-#include <cupola/host/vectors.cuh>
 
 #define CUPOLA_ROUNDED(mode, operation, ...) \
   cupola_host::rounded(cupola_host::Rounding::mode, cupola_host::Arithmetic::operation, __VA_ARGS__)

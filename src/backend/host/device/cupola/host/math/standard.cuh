@@ -4,6 +4,8 @@
 
 #include <cupola/host/math/conversions.cuh>
 
+#ifndef CUPOLA_WHOLE_FILE
+
 // Declares name(double), namef(float) and name(float). `params(Real)` is the parameter list.
 #define CUPOLA_FROM_LIBM(name, params, args)       \
   extern "C" double name params(double) noexcept;  \
@@ -60,40 +62,10 @@ extern "C" float nanf(const char* tag) noexcept;
 extern "C" void sincos(double x, double* sine, double* cosine) noexcept;
 extern "C" void sincosf(float x, float* sine, float* cosine) noexcept;
 
-inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 inline float pow(float x, int n) { return static_cast<float>(pow(double{x}, static_cast<double>(n))); }
 inline double pow(double x, int n) { return pow(x, static_cast<double>(n)); }
 inline double copysign(float x, double y) { return copysign(double{x}, y); }
 inline double copysign(double x, float y) { return copysign(x, double{y}); }
-
-inline double rsqrt(double x) { return 1 / sqrt(x); }
-inline float rsqrtf(float x) { return 1 / sqrtf(x); }
-inline float rsqrt(float x) { return rsqrtf(x); }
-
-namespace cupola_host {
-// Plain lgamma writes to a global, from every thread.
-double log_gamma(double x, int* sign) noexcept __asm__("lgamma_r");
-double bessel_j(int n, double x) noexcept __asm__("jn");
-double bessel_y(int n, double x) noexcept __asm__("yn");
-}  // namespace cupola_host
-
-// Where CUDA defines what C leaves open, or defines it otherwise.
-#define CUPOLA_AS_CUDA_DEFINES(Real, suffix)                                                                \
-  inline long long llrint##suffix(Real x) { return __double2ll_rn(x); }                                     \
-  inline long long llround##suffix(Real x) { return __double2ll_rz(round(x)); }                             \
-  inline long lrint##suffix(Real x) { return __double2ll_rn(x); }                                           \
-  inline long lround##suffix(Real x) { return __double2ll_rz(round(x)); }                                   \
-  inline int ilogb##suffix(Real x) { return __double2int_rz(logb(x)); }                                     \
-  inline Real jn##suffix(int n, Real x) { return n < 0 ? __builtin_nan("") : cupola_host::bessel_j(n, x); } \
-  inline Real yn##suffix(int n, Real x) { return n < 0 ? __builtin_nan("") : cupola_host::bessel_y(n, x); } \
-  inline Real lgamma##suffix(Real x) {                                                                      \
-    int sign;                                                                                               \
-    return cupola_host::log_gamma(x, &sign);                                                                \
-  }
-CUPOLA_AS_CUDA_DEFINES(double, )
-CUPOLA_AS_CUDA_DEFINES(float, f)
-CUPOLA_AS_CUDA_DEFINES(float, )
-#undef CUPOLA_AS_CUDA_DEFINES
 
 #define CUPOLA_CLASSIFY(Real, is_nan, is_infinite, is_finite, has_sign) \
   inline int is_nan(Real x) { return __builtin_isnan(x); }              \
@@ -105,3 +77,45 @@ CUPOLA_CLASSIFY(double, isnan, isinf, isfinite, signbit)
 CUPOLA_CLASSIFY(float, __isnanf, __isinff, __finitef, __signbitf)
 CUPOLA_CLASSIFY(double, __isnan, __isinf, __finite, __signbit)
 #undef CUPOLA_CLASSIFY
+
+#endif
+
+inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
+
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+inline float rsqrt(float x) { return rsqrtf(x); }
+
+namespace cupola_host {
+// Plain lgamma writes to a global, from every thread.
+double log_gamma(double x, int* sign) noexcept __asm__("lgamma_r");
+// By their other names, since a module may define jn and yn itself.
+double bessel_j(int n, double x) noexcept __asm__("jnf64");
+double bessel_y(int n, double x) noexcept __asm__("ynf64");
+}  // namespace cupola_host
+
+// Where CUDA defines what C leaves open, or defines it otherwise.
+#define CUPOLA_AS_CUDA_DEFINES(Real, suffix)                                                           \
+  CUPOLA_REPLACES_LIBM long long llrint##suffix(Real x) noexcept { return __double2ll_rn(x); }         \
+  CUPOLA_REPLACES_LIBM long long llround##suffix(Real x) noexcept { return __double2ll_rz(round(x)); } \
+  CUPOLA_REPLACES_LIBM long lrint##suffix(Real x) noexcept { return __double2ll_rn(x); }               \
+  CUPOLA_REPLACES_LIBM long lround##suffix(Real x) noexcept { return __double2ll_rz(round(x)); }       \
+  CUPOLA_REPLACES_LIBM int ilogb##suffix(Real x) noexcept { return __double2int_rz(logb(x)); }         \
+  CUPOLA_REPLACES_LIBM Real jn##suffix(int n, Real x) noexcept {                                       \
+    return n < 0 ? __builtin_nan("") : cupola_host::bessel_j(n, x);                                    \
+  }                                                                                                    \
+  CUPOLA_REPLACES_LIBM Real yn##suffix(int n, Real x) noexcept {                                       \
+    return n < 0 ? __builtin_nan("") : cupola_host::bessel_y(n, x);                                    \
+  }                                                                                                    \
+  CUPOLA_REPLACES_LIBM Real lgamma##suffix(Real x) noexcept {                                          \
+    int sign;                                                                                          \
+    return cupola_host::log_gamma(x, &sign);                                                           \
+  }
+#ifndef CUPOLA_HOST_CODE
+CUPOLA_AS_CUDA_DEFINES(double, )
+CUPOLA_AS_CUDA_DEFINES(float, f)
+#endif
+#ifndef CUPOLA_WHOLE_FILE
+CUPOLA_AS_CUDA_DEFINES(float, )
+#endif
+#undef CUPOLA_AS_CUDA_DEFINES

@@ -1,0 +1,19 @@
+// The steps from a request to what its pass asks for.
+#pragma once
+
+#include "backend/host/toolchain.h"
+
+namespace cupola::host {
+
+// Those that are the same for every module.
+Arguments code_flags();
+
+// CUB's device code has only ever been read by nvcc and Clang, and breaks rules that g++ alone enforces.
+Arguments flags_for_cub(std::string_view preprocessed, Toolchain& toolchain);
+
+backend::Binary build_module(const backend::CompileRequest& request, Toolchain& toolchain);
+
+backend::Binary build_host_object(const backend::CompileRequest& request, Toolchain& toolchain);
+backend::Binary link_program(const backend::CompileRequest& request, Toolchain& toolchain);
+
+}  // namespace cupola::host

@@ -1,1 +1,0 @@
-#error "CUB cannot run on the host; guard <cub/cub.cuh> with __CUDA_ARCH__"

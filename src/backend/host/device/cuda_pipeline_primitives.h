@@ -1,2 +1,0 @@
-#error \
-    "asynchronous copies and pipelines cannot run on the host; guard <cuda_pipeline_primitives.h> with __CUDA_ARCH__"

@@ -1,1 +1,0 @@
-#error "Thrust cannot run on the host; guard <thrust/sort.h> with __CUDA_ARCH__"

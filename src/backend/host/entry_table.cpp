@@ -1,0 +1,41 @@
+#include "backend/host/entry_table.h"
+
+#include "backend/host/assembly.h"
+#include "backend/host/translate.h"
+#include "base/text.h"
+#include "params/cpp_names.h"
+
+namespace cupola::host {
+namespace {
+
+std::string address_word(std::string_view symbol) {
+  return symbol.empty() ? "\t.quad 0\n" : concat("\t.quad \"", symbol, "\"\n");
+}
+
+}  // namespace
+
+std::string with_entry_table(std::string_view assembly, std::span<const std::string> absent) {
+  std::string text;
+  size_t copied = 0;
+  for (size_t at = 0; (at = assembly.find("\t.section\t.", at)) != std::string_view::npos; ++at) {
+    const std::string_view name = assembly.substr(at + std::string_view("\t.section\t").size());
+    if (!name.starts_with(".init_array") && !name.starts_with(".fini_array")) continue;
+    text.append(assembly.substr(copied, at - copied)).append("\t.section\t.data.cupola_unused,\"aw\"");
+    copied = assembly.find('\n', at);
+  }
+  text.append(assembly.substr(copied));
+
+  text +=
+      "\t.section\t.data.rel.ro.cupola_host_entries,\"aw\"\n\t.balign 8\n\t.globl "
+      "cupola_host_entries\ncupola_host_entries:\n";
+  for (const std::string_view entry : labels_with(assembly, kEntryVariable))
+    text += address_word(entry) + address_word(enclosing_function(entry, kEntryVariable));
+  text += address_word("");
+  // The loader needs only the sizes of these, but the linker would drop them.
+  for (const std::string_view bounds : labels_with(assembly, kLaunchBoundsVariable))
+    text += address_word(bounds);
+  for (const std::string& symbol : absent) text += concat("\t.weak ", symbol, "\n\t.hidden ", symbol, '\n');
+  return text;
+}
+
+}  // namespace cupola::host

@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include "backend/host/assembly.h"
+#include "backend/host/builds.h"
+#include "backend/host/entry_table.h"
+#include "backend/host/flags.h"
+#include "backend/host/limits.h"
+#include "backend/host/refusals.h"
+#include "backend/host/translate.h"
+#include "base/error.h"
+#include "params/cpp_names.h"
+
+namespace cupola::host {
+namespace {
+
+// For lockstep.cuh: a call before each access, and code that is laid out in the order of its source.
+Arguments lockstep_flags(bool is_clang) {
+  if (is_clang) {
+    Arguments flags = {"-fsanitize=thread"};
+    for (const char* option :
+         {"-tsan-distinguish-volatile", "-tsan-instrument-atomics=0", "-tsan-instrument-memintrinsics=0",
+          "-tsan-instrument-func-entry-exit=0", "-disable-block-placement", "-jump-threading-threshold=0"})
+      flags.insert(flags.end(), {"-mllvm", option});
+    return flags;
+  }
+  // From -O2 on, g++ moves a short branch to the end of its function, whatever else it is told.
+  return {"-fsanitize=thread",
+          "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0",
+          "-Wno-tsan",
+          "-O1",
+          "-fexpensive-optimizations",
+          "-finline-functions",
+          "-finline-small-functions",
+          "-fno-reorder-blocks",
+          "-fno-thread-jumps",
+          "-fno-tree-ch"};
+}
+
+class ModuleBuild {
+ public:
+  ModuleBuild(const backend::CompileRequest& request, Toolchain& toolchain)
+      : request_(request),
+        toolchain_(toolchain),
+        is_whole_file_(request.pass != backend::Pass::device_code),
+        own_flags_(code_flags()),
+        users_flags_(translate_flags(request.flags)) {
+    users_flags_.push_back(concat("-std=c++", request.standard));
+    if (!is_whole_file_) {
+      own_flags_.insert(own_flags_.end(), {"-fno-exceptions", "-fno-rtti"});
+    } else if (!toolchain.is_clang()) {
+      own_flags_.emplace_back("-fwhole-program");  // which spares it optimizing the host code
+    }
+  }
+
+  backend::Binary run() {
+    const Arguments source = toolchain_.source_arguments(instantiation_requests(request_.instantiations));
+    std::string preprocessed = preprocess({}, source);
+    const bool in_lockstep = !request_.generated && uses_volatile(preprocessed);
+    if (in_lockstep) {
+      toolchain_.log().clear();
+      preprocessed = preprocess({"-include", "cupola/host/lockstep.cuh"}, source);
+      lockstep_flags_ = lockstep_flags(toolchain_.is_clang());
+    }
+    for (std::string& flag : flags_for_cub(preprocessed, toolchain_)) own_flags_.push_back(std::move(flag));
+    // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
+    // wait.
+    code_ = translate_device_code(preprocessed, /*may_inline_kernels=*/!in_lockstep);
+    std::string assembly = compile(lockstep_flags_, {});
+    add_variable_instances(assembly);
+
+    Refusals refusals = find_refusals(
+        assembly, [&] { return compile({}, {"-O0", "-g1", "-w"}); },
+        [&](std::string_view file) { return toolchain_.is_supplied(file); });
+    for (backend::Symbol& kernel : refusals.kernels) kernel.refusal = toolchain_.clean(kernel.refusal);
+    std::string image = link(with_entry_table(assembly, refusals.runtime_calls));
+    return {.image = std::move(image),
+            .log = std::string(trim(toolchain_.log())),
+            .kernels = std::move(refusals.kernels)};
+  }
+
+ private:
+  std::string preprocess(const Arguments& after_prelude, const Arguments& source) {
+    // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
+    Arguments arguments = {"-E", "-Wfatal-errors", architecture_macro(request_.flags), "-include",
+                           "cupola/host/prelude.cuh"};
+    if (request_.generated) arguments.emplace_back("-DCUPOLA_PROBE_NO_MEMBERS");
+    if (is_whole_file_) arguments.emplace_back("-DCUPOLA_WHOLE_FILE");
+    return toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, after_prelude, source});
+  }
+
+  // The user's flags may turn optimization off, and so come after those for lockstep.
+  std::string compile(const Arguments& before_users, const Arguments& after_users) {
+    return toolchain_.run("module.s", {own_flags_,
+                                       before_users,
+                                       users_flags_,
+                                       after_users,
+                                       {"-S", toolchain_.add_file("module.ii", code_.text)}});
+  }
+
+  // Which instances of a variable template there are shows only once the source is compiled.
+  void add_variable_instances(std::string& assembly) {
+    const size_t size_before = code_.text.size();
+    size_t count = 0;
+    for (const std::string& name : code_.variable_templates) {
+      for (const std::string_view label : labels_with(assembly, concat(name.size(), name, 'I'))) {
+        const std::string instance = demangle(std::string(label)).value_or("");
+        const bool has_unnamed_argument = instance.find('{') != std::string::npos;  // such as {lambda(int)#1}
+        if (!has_unnamed_argument && without_scope(without_template_arguments(instance)) == name)
+          code_.text += variable_request(count++, instance);
+      }
+    }
+    if (count == 0) return;
+    const std::string log_before = toolchain_.log();
+    // An argument may be a type that the source cannot name.
+    if (!quietly([&] { assembly = compile(lockstep_flags_, {}); })) code_.text.resize(size_before);
+    toolchain_.log() = log_before;
+  }
+
+  std::string link(std::string_view assembly) {
+    // With -z defs, a function that is declared and never defined is an error here, and not at load.
+    Arguments arguments = {toolchain_.add_file("linked.s", assembly), "-shared", "-pipe",
+                           "-Wl,-z,defs,--gc-sections,--wrap=malloc,--wrap=free"};
+    if (is_whole_file_) {
+      // The standard library's templates ask to be exported, which would keep them and all that they call.
+      arguments.insert(arguments.end(),
+                       {"-Xlinker",
+                        "--version-script=" +
+                            toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };"),
+                        "-Wl,--as-needed,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_"
+                        "ZdlPvm,--wrap=_ZdaPvm"});
+    } else {
+      arguments.insert(arguments.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
+    }
+    return toolchain_.run("module.so", {arguments});
+  }
+
+  const backend::CompileRequest& request_;
+  Toolchain& toolchain_;
+  const bool is_whole_file_;
+  Arguments own_flags_;
+  Arguments users_flags_;
+  Arguments lockstep_flags_;
+  DeviceCode code_;
+};
+
+}  // namespace
+
+Arguments code_flags() {
+  Arguments flags = {"-O3", "-fPIC", "-fvisibility=hidden", "-fno-threadsafe-statics", "-fno-math-errno",
+                     "-fno-trapping-math", "-fsigned-char",
+                     // assembly.cpp reads the output.
+                     "-ffunction-sections", "-fdata-sections", "-fno-verbose-asm",
+                     // A large frame must not step over the guard below its stack.
+                     "-fstack-clash-protection",
+                     // Kernels cast pointers freely, and NVRTC fuses multiplies and adds.
+                     "-fno-strict-aliasing", "-ffp-contract=fast", "-U_FORTIFY_SOURCE", "-Wno-attributes",
+                     "-Wno-psabi", concat("-Wframe-larger-than=", kMaxLocalBytes)};
+#ifdef __x86_64__
+  // A named level, not "native", so that machines can share a cache.
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    flags.emplace_back("-march=x86-64-v3");
+  }
+#endif
+  return flags;
+}
+
+Arguments flags_for_cub(std::string_view preprocessed, Toolchain& toolchain) {
+  if (preprocessed.find("/cub/") == std::string_view::npos || toolchain.is_clang()) return {};
+  return {"-fpermissive"};
+}
+
+backend::Binary build_module(const backend::CompileRequest& request, Toolchain& toolchain) {
+  return ModuleBuild(request, toolchain).run();
+}
+
+}  // namespace cupola::host
