@@ -37,7 +37,7 @@ Binary compile_copies(backend::Compiler& compiler, CompileRequest request, const
   }
 }
 
-// Where the text has a launch, a call of the runtime API or `main`, as a phrase. This only words messages.
+// Where the text has a launch, a call of the runtime API or `main`, as a phrase.
 std::optional<std::string> sign_of_host_code(std::string_view name, std::string_view text) {
   const std::string code = without_comments_and_strings(text);
   for (size_t at = 0; at < code.size();) {
@@ -62,9 +62,10 @@ std::optional<std::string> sign_of_host_code(const CompileRequest& request, cons
   return sign;
 }
 
-// In the words of NVRTC, g++ and clang.
+// In the words of NVRTC, g++, clang and cupola/std/from_libcxx.h.
 bool lacks_a_header(std::string_view log) {
-  return std::ranges::any_of(std::array{"open source file", "No such file or directory", "file not found"},
+  return std::ranges::any_of(std::array{"open source file", "No such file or directory", "file not found",
+                                        "needs the system's standard library"},
                              [&](const char* words) { return log.find(words) != std::string_view::npos; });
 }
 
@@ -91,12 +92,14 @@ Binary compile_as_needed(backend::Compiler& compiler, CompileRequest request, co
     }
   }
   if (request.generated) fail(CUPOLA_ERROR_COMPILE, message);
+  const auto sign = sign_of_host_code(request, inputs);
+  // Host code may have frames of any size, so the whole file's pass would let this one through.
+  if (!sign && message.find("frame size") != std::string::npos) fail(CUPOLA_ERROR_COMPILE, message);
 
   request.pass = backend::Pass::whole_file;
   try {
     return attempt(request);
   } catch (const Error& error) {
-    const auto sign = sign_of_host_code(request, inputs);
     if (error.status() == CUPOLA_ERROR_MISSING_DEPENDENCY) {
       if (sign) fail(error.status(), request.source.name, " has host code (", *sign, "), and ", error.what());
       if (lacks_a_header(message)) message += concat("\nIf that header is for host code: ", error.what());

@@ -60,7 +60,7 @@ TEST_F(Files, ThatCannotBeReadAreRefusedByName) {
   EXPECT_REFUSED(NOT_FOUND, "missing.cu\": No such file or directory", answer_in(folder + "/missing.cu"));
   EXPECT_REFUSED(INVALID_VALUE, "is not text: it has a zero byte on line 2",
                  answer_in(save(folder + "/zero.cu", {"//\n\0x", 5})));
-  EXPECT_REFUSED(INVALID_VALUE, "starts as UTF-16LE, but is not valid",
+  EXPECT_REFUSED(INVALID_VALUE, "starts as UTF-16, but is not valid",
                  answer_in(save(folder + "/half.cu", "\xff\xfe/")));
   EXPECT_REFUSED(SYSTEM, "Is a directory", answer_in(folder));
   EXPECT_REFUSED(LIMIT_EXCEEDED, "larger than the limit", answer_in("/dev/zero"));

@@ -79,7 +79,7 @@ except cupola.MissingDependencyError as error: print(error)
     found, _, missing = quiet_output(script, CUPOLA_CXX=compiler, CUPOLA_NVRTC=tmp_path).partition("\n")
     assert found == str(compiler.resolve()) and "pip install" in missing and str(tmp_path) in missing
     with pytest.raises(ValueError, match="one of driver, nvrtc, cublaslt, host_compiler, nvcc, not 'gdb'"):
-        cupola.dependency_info("nvcc")
+        cupola.dependency_info("gdb")
 
 
 def test_the_cache_shows_its_entries_and_clears_them(tmp_path):

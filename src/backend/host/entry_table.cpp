@@ -25,9 +25,10 @@ std::string with_entry_table(std::string_view assembly, std::span<const std::str
   }
   text.append(assembly.substr(copied));
 
+  // Weak, as address_spaces.cuh declares it.
   text +=
-      "\t.section\t.data.rel.ro.cupola_host_entries,\"aw\"\n\t.balign 8\n\t.globl "
-      "cupola_host_entries\ncupola_host_entries:\n";
+      "\t.section\t.data.rel.ro.cupola_host_entries,\"aw\"\n\t.balign 8\n"
+      "\t.weak cupola_host_entries\ncupola_host_entries:\n";
   for (const std::string_view entry : labels_with(assembly, kEntryVariable))
     text += address_word(entry) + address_word(enclosing_function(entry, kEntryVariable));
   text += address_word("");

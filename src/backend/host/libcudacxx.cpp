@@ -7,9 +7,8 @@ namespace {
 
 constexpr std::string_view kStandardHeaders =
     "algorithm array bit bitset cassert cfloat climits cmath complex concepts cstddef cstdint cstdlib "
-    "cstring ctime "
-    "functional initializer_list iterator limits numbers numeric optional ratio span string_view tuple "
-    "type_traits utility variant";
+    "cstring ctime functional initializer_list iterator limits numbers numeric optional ratio span "
+    "string_view tuple type_traits utility variant";
 
 constexpr std::string_view kVersionHeader = R"(#pragma once
 namespace std {}

@@ -82,8 +82,9 @@ class ModuleBuild {
  private:
   std::string preprocess(const Arguments& after_prelude, const Arguments& source) {
     // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
-    Arguments arguments = {"-E", "-Wfatal-errors", architecture_macro(request_.flags), "-include",
-                           "cupola/host/prelude.cuh"};
+    Arguments arguments = {
+        "-E",       "-Wfatal-errors",         "-U_FORTIFY_SOURCE", architecture_macro(request_.flags),
+        "-include", "cupola/host/prelude.cuh"};
     if (request_.generated) arguments.emplace_back("-DCUPOLA_PROBE_NO_MEMBERS");
     if (is_whole_file_) arguments.emplace_back("-DCUPOLA_WHOLE_FILE");
     return toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, after_prelude, source});
@@ -127,8 +128,8 @@ class ModuleBuild {
                        {"-Xlinker",
                         "--version-script=" +
                             toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };"),
-                        "-Wl,--as-needed,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_"
-                        "ZdlPvm,--wrap=_ZdaPvm"});
+                        "-Wl,--as-needed,--wrap=_Znwm,--wrap=_Znam",
+                        "-Wl,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm"});
     } else {
       arguments.insert(arguments.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
     }
@@ -154,8 +155,8 @@ Arguments code_flags() {
                      // A large frame must not step over the guard below its stack.
                      "-fstack-clash-protection",
                      // Kernels cast pointers freely, and NVRTC fuses multiplies and adds.
-                     "-fno-strict-aliasing", "-ffp-contract=fast", "-U_FORTIFY_SOURCE", "-Wno-attributes",
-                     "-Wno-psabi", concat("-Wframe-larger-than=", kMaxLocalBytes)};
+                     "-fno-strict-aliasing", "-ffp-contract=fast", "-Wno-attributes", "-Wno-psabi",
+                     concat("-Wframe-larger-than=", kMaxLocalBytes)};
 #ifdef __x86_64__
   // A named level, not "native", so that machines can share a cache.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {

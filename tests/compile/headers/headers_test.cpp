@@ -35,10 +35,17 @@ namespace {
 
 std::string include_of(std::string_view name) { return concat("#include <", name, ">\n"); }
 
+bool comes_from_libcuxx(const EmbeddedFile& file) {
+  return file.text.find("from_libcxx.h") != std::string::npos;
+}
+
+// Those that Cupola itself implements.
 std::vector<EmbeddedFile> public_headers() {
   std::vector<EmbeddedFile> headers;
   std::ranges::copy_if(standard_header_files().files, std::back_inserter(headers),
-                       [](const EmbeddedFile& file) { return !file.name.starts_with("cupola/"); });
+                       [](const EmbeddedFile& file) {
+                         return !file.name.starts_with("cupola/") && !comes_from_libcuxx(file);
+                       });
   return headers;
 }
 
@@ -166,10 +173,9 @@ TEST_P(Headers, LibcuxxNamesWork) {
   if (GetParam() == CUPOLA_BACKEND_CUDA && !has_nvidia_headers())
     GTEST_SKIP() << "this machine has no CUDA headers";
   std::string source;
-  for (const auto& [name, text] : host_device_files().files) {
-    if (!name.starts_with("cuda/std/") || text.find("#error") != std::string::npos) continue;
-    source += concat("#if __has_include(<", name, ">)\n", include_of(name), "#endif\n");  // some are recent
-  }
+  for (const char* name :
+       {"array", "bit", "cmath", "cstdint", "functional", "limits", "numeric", "type_traits", "utility"})
+    source += include_of(concat("cuda/std/", name));
   EXPECT_EQ(messages_of(source + R"(
 static_assert(cuda::std::numeric_limits<cuda::std::int16_t>::max() == 32767);
 static_assert(cuda::std::is_same_v<cuda::std::make_unsigned_t<int>, cuda::std::uint32_t>);
@@ -177,6 +183,18 @@ static_assert(cuda::std::array<int, 3>{1, 2, 3}.back() == cuda::std::plus<int>()
 static_assert(cuda::std::popcount(7U) == cuda::std::gcd(6, 9) && cuda::std::make_pair(1, 2).second == 2);
 __device__ void root(float* x) { *x = cuda::std::sqrt(*x); }
 )"),
+            "");
+}
+
+TEST_P(Headers, ThoseFromLibcuxxCompileBesideTheRest) {
+  if (GetParam() == CUPOLA_BACKEND_CUDA && !has_nvidia_headers())
+    GTEST_SKIP() << "this machine has no CUDA headers";
+  std::string source = "#include <cmath>\n#include <cstdint>\n#include <type_traits>\n#include <utility>\n";
+  for (const EmbeddedFile& file : standard_header_files().files) {
+    if (!file.name.starts_with("cupola/") && comes_from_libcuxx(file)) source += include_of(file.name);
+  }
+  EXPECT_EQ(messages_of(source + "static_assert(std::get<1>(std::tuple(1, 2)) == std::ratio<4, 2>::num);",
+                        "-std=c++20"),
             "");
 }
 

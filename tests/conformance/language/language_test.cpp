@@ -87,8 +87,8 @@ class Language : public OnDevice {
   }
 
   void expect_refused(const std::string& source, int line, const std::string& reason) {
-    const Outcome outcome = outcome_of<Error>([&] { compile(source, {.name = "mine.cu"}); });
-    EXPECT_EQ(outcome.status, CUPOLA_ERROR_COMPILE) << source;
+    const Outcome outcome = outcome_of<Error>([&] { compile(source, {.name = "mine.cu"}).kernel("k"); });
+    EXPECT_EQ(outcome.status, CUPOLA_ERROR_UNSUPPORTED) << source;
     EXPECT_THAT(outcome.message, AllOf(HasSubstr("mine.cu:" + std::to_string(line)),
                                        ContainsRegex(reason + "[^\n]* cannot run on the host")));
   }
@@ -291,7 +291,7 @@ TEST_F(Language, TheHostRefusesWhatItCannotRunByNameAndLine) {
     expect_refused(include + "\n__global__ void k(int* p) {\n" + body + "\n}", 3, reason);
   };
   in_kernel("", R"(asm volatile("mov.u32 %0, %%laneid;" : "=r"(*p));)", "inline PTX");
-  in_kernel("", "k<<<1, 1>>>(p);", "<<<...>>> launch");
+  in_kernel("", "k<<<1, 1>>>(p);", "dynamic parallelism");
   in_kernel("", "cudaDeviceSynchronize();", "dynamic parallelism");
   in_kernel("", "*p = tex2D<int4>(cudaTextureObject_t(*p), 0.5f, 0.5f).x;", "textures");
   in_kernel("", "surf2Dwrite(1, cudaSurfaceObject_t(*p), 0, 0);", "surfaces");
@@ -303,8 +303,6 @@ TEST_F(Language, TheHostRefusesWhatItCannotRunByNameAndLine) {
   in_kernel("mma.h", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;",
             "tensor cores");
   expect_refused("\n__global__ void __cluster_dims__(2, 1, 1) k() {}", 2, "clusters");
-  expect_refused("\n#include <cub/cub.cuh>", 2, "CUB");
-  expect_refused("\n#include <cuda/pipeline>", 2, "pipelines");
 }
 
 TEST_F(Language, WhatTheHostCannotRunMayStandInAnInlineFunctionThatNoKernelCalls) {

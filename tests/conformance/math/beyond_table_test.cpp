@@ -97,13 +97,16 @@ TEST_F(ToolkitList, HasNoFunctionThatIsNeitherTestedNorRefusedByName) {
       "__ldlu",      "__stwb",         "__stcg",           "__stcs",          "__stwt"};
   std::erase_if(names, [&](const std::string& name) { return tested_above.contains(name); });
 
-  std::string source = "#include <cuda_fp4.h>\n#include <cuComplex.h>\n__global__ void run(double* x) {\n";
-  for (const std::string& name : names) source += "*x = " + name + "(*x);\n";
-  const Outcome outcome = outcome_of<Error>([&] { return compile(source + "}"); });
-  std::erase_if(names, [&](const std::string& name) {
-    return outcome.message.find(name + " cannot run on the host") != std::string::npos;
-  });
-  EXPECT_THAT(names, testing::IsEmpty()) << outcome.message;
+  std::string source = "#include <cuda_fp4.h>\n#include <cuComplex.h>\n";
+  for (const std::string& name : names)
+    source.append("__global__ void calls_")
+        .append(name)
+        .append("(double* x) { *x = ")
+        .append(name)
+        .append("(*x); }\n");
+  const Module module = compile(source);
+  for (const std::string& name : names)
+    EXPECT_REFUSED(UNSUPPORTED, name + " cannot run on the host", module.kernel("calls_" + name));
 }
 
 }  // namespace

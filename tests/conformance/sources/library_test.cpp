@@ -38,7 +38,10 @@ TEST_F(Library, CubReducesABlockOnAGpu) {
 
 TEST_F(Library, CubIsRefusedByNameOnTheHost) {
   SKIP_UNLESS_HOST();
-  EXPECT_REFUSED(COMPILE, "CUB cannot run on the host", load("cub_sum.cu"));
+  cupola_dependency_info nvcc{.struct_size = sizeof nvcc};
+  if (cupola_dependency_get_info(CUPOLA_DEPENDENCY_NVCC, &nvcc) != CUPOLA_OK)
+    GTEST_SKIP() << "CUB comes with the CUDA toolkit";
+  EXPECT_REFUSED(UNSUPPORTED, "inline PTX cannot run on the host", load("cub_sum.cu").kernel("block_sums"));
 }
 
 }  // namespace

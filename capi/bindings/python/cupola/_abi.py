@@ -93,6 +93,8 @@ _sized("binary_info", image=c_void_p, image_size=c_size_t, log=c_char_p, kernel_
 _sized("cache_info", path=c_char * 4096, problem=c_char * 512, entry_count=c_size_t, size=c_size_t,
        limit=c_size_t)
 _sized("dependency_info", path=c_char * 4096, version=c_char * 128)
+_sized("program", paths=POINTER(c_char_p), path_count=c_size_t, host_flags=POINTER(c_char_p),
+       host_flag_count=c_size_t, arguments=POINTER(c_char_p), argument_count=c_size_t)
 _sized("buffer_info", count=c_size_t, size=c_size_t, type=c_int32, memory=c_int32)
 _sized("context_stats", launches=c_uint64, compiles=c_uint64, cache_hits=c_uint64, bytes_in_use=c_uint64)
 _sized("device_info", id=c_char * 32, name=c_char * 256, uuid=c_uint8 * 16, backend=c_int32,
@@ -157,6 +159,7 @@ FUNCTIONS = {
     "binary_get_info": "p>binary_info", "binary_get_kernel_info": "pQ>kernel_info",
     "binary_get_kernel_signature": "pQ>p",
     "dependency_get_info": "i>dependency_info", "cache_get_info": ">cache_info", "cache_clear": "",
+    "program_run": "pp>i",
     "signature_parse": "s>p", "signature_release": "p", "signature_get_info": "p>signature_info",
     "signature_get_param": "pQ>param_info", "signature_pack": "ppQpQ",
     "pack_create": ">p", "pack_release": "p", "pack_push": "pp", "pack_push_bytes": "pipQ",

@@ -138,7 +138,7 @@ __host__ __device__ __inline__ int plus_8(int x) { return x + 8; }
 __inline_hint__ __device__ int plus_16(int x) { return x + 16; }
 // clang-format on
 
-// As written for old GPUs. The host has no __CUDA_ARCH__, so it compiles these too.
+// As written for old GPUs. No back end may take these branches.
 #if __CUDA_ARCH__ < 350
 template <class T>
 __device__ T __ldg(const T* address) {

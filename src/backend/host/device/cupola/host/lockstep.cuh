@@ -81,10 +81,10 @@ CUPOLA_HOOK void __tsan_write_range(void*, long) {}
     __atomic_store_n(static_cast<volatile T*>(address), value, __ATOMIC_SEQ_CST);             \
   }                                                                                           \
   CUPOLA_UPDATE(bits, T, exchange, exchange_n)                                                \
-  CUPOLA_UPDATE(bits, T, fetch_add, fetch_add) CUPOLA_UPDATE(bits, T, fetch_sub, fetch_sub)   \
-      CUPOLA_UPDATE(bits, T, fetch_and, fetch_and) CUPOLA_UPDATE(bits, T, fetch_or, fetch_or) \
-          CUPOLA_UPDATE(bits, T, fetch_xor, fetch_xor) CUPOLA_EXCHANGE(bits, T, weak)         \
-              CUPOLA_EXCHANGE(bits, T, strong)
+  CUPOLA_UPDATE(bits, T, fetch_add, fetch_add)                                                \
+  CUPOLA_UPDATE(bits, T, fetch_sub, fetch_sub) CUPOLA_UPDATE(bits, T, fetch_and, fetch_and)   \
+      CUPOLA_UPDATE(bits, T, fetch_or, fetch_or) CUPOLA_UPDATE(bits, T, fetch_xor, fetch_xor) \
+          CUPOLA_EXCHANGE(bits, T, weak) CUPOLA_EXCHANGE(bits, T, strong)
 
 #define CUPOLA_UPDATE(bits, T, hook, builtin)                                              \
   CUPOLA_HOOK T __tsan_atomic##bits##_##hook(volatile void* address, T value, int) {       \
