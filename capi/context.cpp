@@ -1,3 +1,4 @@
+#include <cupola/check.h>
 #include <cupola/context.h>
 #include <cupola/device.h>
 #include <cupola/memory.h>
@@ -27,6 +28,13 @@ cupola_status cupola_context_create(const char* device, cupola_context* out) {
   return produce(out, [&] { return publish(Context::create(require_text(device, "device"))); });
 }
 
+cupola_status cupola_context_create_with(const char* device, const cupola_context_options* options, cupola_context* out) {
+  return produce(out, [&] {
+    const auto is_checking = read_options(options).check != 0 ? std::optional(true) : std::nullopt;
+    return publish(Context::create(require_text(device, "device"), is_checking));
+  });
+}
+
 cupola_status cupola_context_release(cupola_context context) { return release_handle<Context>(context); }
 
 cupola_status cupola_context_get_device_info(cupola_context context, cupola_device_info* info) {
@@ -35,6 +43,20 @@ cupola_status cupola_context_get_device_info(cupola_context context, cupola_devi
 
 cupola_status cupola_context_get_stats(cupola_context context, cupola_context_stats* stats) {
   return produce_struct(stats, [&] { return lookup<Context>(context)->stats(); });
+}
+
+cupola_status cupola_context_is_checking(cupola_context context, int32_t* out) {
+  return produce(out, [&] { return lookup<Context>(context)->device().is_checking(); });
+}
+
+const char* cupola_finding_kind_name(cupola_finding_kind kind) { return checking::kind_name(kind); }
+
+cupola_status cupola_context_get_finding_count(cupola_context context, size_t* out) {
+  return produce(out, [&] { return lookup<Context>(context)->findings().count(); });
+}
+
+cupola_status cupola_context_get_finding(cupola_context context, size_t index, cupola_finding* finding) {
+  return produce_struct(finding, [&] { return lookup<Context>(context)->findings().at(index); });
 }
 
 cupola_status cupola_context_get_memory_stats(cupola_context context, cupola_memory_stats* stats) {

@@ -15,6 +15,11 @@ std::vector<std::string> copied_texts(const char* const* first, size_t count, st
   return texts;
 }
 
+cudart::FindingHandler handler_of(const cupola_program& program) {
+  if (program.on_finding == nullptr) return nullptr;
+  return [call = program.on_finding, user = program.user](const cupola_finding& finding) { call(&finding, user); };
+}
+
 }  // namespace
 
 cupola_status cupola_program_run(const cupola_program* program, const cupola_compile_options* options,
@@ -24,7 +29,8 @@ cupola_status cupola_program_run(const cupola_program* program, const cupola_com
     return cudart::run_program(
         {.paths = copied_texts(known.paths, known.path_count, "paths"),
          .host_flags = copied_texts(known.host_flags, known.host_flag_count, "host_flags"),
-         .arguments = copied_texts(known.arguments, known.argument_count, "arguments")},
+         .arguments = copied_texts(known.arguments, known.argument_count, "arguments"),
+         .on_finding = handler_of(known)},
         read_options(options));
   });
 }

@@ -13,24 +13,29 @@ folders = {
     'architecture', 'compiler', 'cublas', 'dependencies', 'device', 'driver', 'graph', 'image', 'memory_pool',
     'library_search', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
   ],
-  'backend': ['fault_latch', 'source_tree'],
+  'backend': ['fault_latch', 'inspection', 'source_tree'],
+  'backend/host/checker': [
+    'accesses', 'block_checker', 'checked_module', 'evidence', 'knowledge', 'launch_check', 'ledger', 'ordering',
+    'races', 'regions', 'shadow', 'turns',
+  ],
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'crash_handler', 'declarations', 'device', 'device_code',
-    'entry_table', 'fiber', 'flags', 'function', 'host_code', 'libcudacxx', 'memory', 'module_build', 'program',
-    'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain', 'translator', 'worker',
+    'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
+    'module_build', 'program', 'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain',
+    'translator', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
     'inputs', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
-    'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/guards', 'checking/history',
-    'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph', 'kernel', 'launch',
-    'module', 'name_index', 'reclaimer', 'staging', 'stream', 'timeline', 'transfer', 'variables',
+    'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',
+    'checking/history', 'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph',
+    'kernel', 'launch', 'module', 'name_index', 'reclaimer', 'staging', 'stream', 'timeline', 'transfer', 'variables',
   ],
   'cudart': [
-    'allocations', 'calls', 'copies', 'devices', 'events', 'graphs', 'hints', 'launches', 'memory', 'program',
-    'program_image', 'runtime', 'streams', 'symbols',
+    'allocations', 'calls', 'checking', 'copies', 'devices', 'events', 'graphs', 'hints', 'launches', 'memory',
+    'program', 'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
     'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'layout', 'node', 'promotion',

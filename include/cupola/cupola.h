@@ -12,6 +12,7 @@
 #include <cupola/binary.h>
 #include <cupola/buffer.h>
 #include <cupola/cache.h>
+#include <cupola/check.h>
 #include <cupola/chunks.h>
 #include <cupola/context.h>
 #include <cupola/dependency.h>

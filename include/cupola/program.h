@@ -2,7 +2,10 @@
 #ifndef CUPOLA_PROGRAM_H
 #define CUPOLA_PROGRAM_H
 
+#include <cupola/check.h>
 #include <cupola/module.h>
+
+typedef void (*cupola_finding_callback)(const cupola_finding* finding, void* user);
 
 typedef struct cupola_program {
   size_t struct_size;
@@ -12,6 +15,10 @@ typedef struct cupola_program {
   size_t host_flag_count;
   const char* const* arguments; /* from argv[1] on */
   size_t argument_count;
+  /* If this is set, the kernels are checked, and it gets each finding once. The calls come one at a time from
+     Cupola's threads, until the process has run its exit handlers. The finding is good for the call. */
+  cupola_finding_callback on_finding;
+  void* user;
 } cupola_program;
 
 /* Builds the program, runs it on this thread, and gives what its `main` returns. `options` apply to each

@@ -40,7 +40,7 @@ enum {
   CUPOLA_ERROR_INTERNAL = 17,
   /* The call is not possible now: during a capture, say, or inside a stream's callback. */
   CUPOLA_ERROR_INVALID_STATE = 18,
-  /* With CUPOLA_CHECK=1: a kernel wrote outside a buffer, or two streams race. */
+  /* In the checking mode: a kernel has a bug, or two streams race. check.h has the findings. */
   CUPOLA_ERROR_CHECK_FAILED = 19
 };
 

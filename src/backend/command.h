@@ -22,6 +22,7 @@ inline std::byte* pointer_to(Address address) { return reinterpret_cast<std::byt
 inline uint64_t volume(const Dim3& extent) { return uint64_t{extent[0]} * extent[1] * extent[2]; }
 
 class Function;
+struct Inspection;
 
 struct LaunchShape {
   Dim3 grid;
@@ -35,6 +36,7 @@ struct Launch {
   const Function* function;
   LaunchShape shape;
   std::span<const std::byte> params;  // borrowed for the call
+  const Inspection* inspection = nullptr;  // a kernel that was built for checking needs one
 };
 
 // Each side is device memory or pinned host memory.

@@ -51,6 +51,8 @@ struct CompileRequest {
   std::vector<std::string> flags;
   // Cupola wrote the source, and knows its signature.
   bool generated = false;
+  // It is to tell the checker what it does. Only the host has one.
+  bool checked = false;
   // Whether it includes any header besides the supplied ones.
   bool has_other_headers = false;
 

@@ -8,6 +8,7 @@
 
 #include "backend/compiler.h"
 #include "backend/fault_latch.h"
+#include "backend/inspection.h"
 #include "backend/program.h"
 #include "backend/queue.h"
 
@@ -66,6 +67,12 @@ class Device : Immovable {
   virtual void check_foreign_memory(Address address, size_t size) = 0;
   // Whether a large copy from pageable memory gains by going through pinned memory.
   virtual bool wants_staging(const void* host_memory) = 0;
+
+  // Tells the device's checker of memory that kernels may use, and gives null if there is no checker. Memory with
+  // a `fill` is Cupola's own: each of its bytes holds that, and counts as not yet written.
+  virtual std::shared_ptr<TrackedMemory> track(Address /*address*/, size_t /*size*/, std::optional<uint8_t> /*fill*/) {
+    return nullptr;
+  }
 
   // `peer` is of the same back end.
   virtual bool can_access(Device& peer) = 0;

@@ -19,6 +19,13 @@ struct Symbol {
   std::string refusal;                      // why the device cannot run it, as lines of "file:line: cause"
 };
 
+// One of the user's files, as it was compiled.
+struct Source {
+  std::string path;  // as the debug information has it
+  std::string name;  // as the user knows it
+  std::string text;
+};
+
 // What a compiler makes, and a device loads.
 struct Binary {
   std::string image;
@@ -26,6 +33,7 @@ struct Binary {
   // What the image does not say about its own symbols.
   std::vector<Symbol> kernels;
   std::vector<Symbol> variables;
+  std::vector<Source> sources;  // empty unless it was built for checking
 };
 
 struct FunctionInfo {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <span>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -18,6 +19,29 @@ const link_map& link_map_of(void* handle) {
   link_map* map = nullptr;
   if (dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) fail(CUPOLA_ERROR_SYSTEM, dlerror());
   return *map;
+}
+
+// The addresses that the segments of this type span, in the library that was loaded at `base`.
+SharedLibrary::Range span_of_segments(uintptr_t base, ElfW(Word) type) {
+  struct Search {
+    uintptr_t base;
+    ElfW(Word) type;
+    SharedLibrary::Range found;
+  } search{base, type};
+  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* data) {
+    auto& [wanted_base, wanted_type, found] = *static_cast<Search*>(data);
+    if (object->dlpi_addr != wanted_base) return 0;
+    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != wanted_type) continue;
+      found = {wanted_base, segment.p_vaddr + segment.p_memsz};
+      if (wanted_type != PT_TLS) continue;
+      const auto copy = reinterpret_cast<uintptr_t>(object->dlpi_tls_data);
+      found = {copy, copy != 0 ? segment.p_memsz : 0};
+    }
+    return 1;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.found;
 }
 
 // The loader gives one handle for one path, and descriptor numbers come round again. So each load spells its
@@ -56,5 +80,9 @@ void* SharedLibrary::find_address(const char* symbol) const { return dlsym(handl
 std::string SharedLibrary::path() const { return link_map_of(handle_).l_name; }
 
 uintptr_t SharedLibrary::load_address() const { return link_map_of(handle_).l_addr; }
+
+SharedLibrary::Range SharedLibrary::extent() const { return span_of_segments(load_address(), PT_LOAD); }
+
+SharedLibrary::Range SharedLibrary::thread_storage() const { return span_of_segments(load_address(), PT_TLS); }
 
 }  // namespace cupola

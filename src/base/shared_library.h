@@ -26,6 +26,15 @@ class SharedLibrary : Immovable {
   // What the loader added to the addresses in the file.
   uintptr_t load_address() const;
 
+  struct Range {
+    uintptr_t start = 0;
+    size_t size = 0;
+  };
+  // From its first segment to its last.
+  Range extent() const;
+  // The calling thread's copy of its thread-local variables. It is empty until that thread has used one.
+  Range thread_storage() const;
+
   // For a library that starts threads or registers exit handlers, and so is not safe to unload.
   void keep_loaded() { keep_loaded_ = true; }
 

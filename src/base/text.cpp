@@ -26,6 +26,11 @@ std::string quote(std::string_view text) {
   return quoted + (text.size() > kLongest ? "...\"" : "\"");
 }
 
+std::string to_hex(uint64_t value) {
+  std::array<char, 16> digits{};
+  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 16, value, 16).ptr);
+}
+
 std::string count_of(size_t count, std::string_view noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ std::string join(const Range& items, std::string_view separator = ", ") {
 
 // In double quotes, with control characters escaped, and cut short if it is too long for a message.
 std::string quote(std::string_view text);
+
+// "0xff".
+std::string to_hex(uint64_t value);
 
 // "1 byte", "2 bytes".
 std::string count_of(size_t count, std::string_view noun);

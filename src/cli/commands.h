@@ -30,8 +30,10 @@ struct RunRequest {
   std::vector<std::string> host_flags;
   std::vector<std::string> arguments;
   CompileRequest compile;
+  bool skips_checks = false;
+  bool as_json = false;
 };
-// Returns the program's exit code.
+// Returns the program's exit code. As the process exits, a finding turns a code of 0 into 1.
 int run(const RunRequest& request);
 
 Report show_cache();

@@ -10,18 +10,13 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
 
-void print_json(const Report& report) {
-  // A path or a compiler's message may not be UTF-8.
-  std::cout << report.dump(2, ' ', false, Report::error_handler_t::replace) << '\n';
-}
-
 class Command {
  public:
   Command() {
     app_.set_version_flag("--version", std::string("cupola ") + cupola_version());
     app_.footer("Exit codes: 0 for success, 1 for a failure, 2 for a wrong command line.");
     app_.require_subcommand(0, 1);
-    for (CLI::App* each : {&app_, info_, check_, cache_, clear_})
+    for (CLI::App* each : {&app_, info_, check_, run_, cache_, clear_})
       each->add_flag("--json", as_json_, "Print JSON to standard output, failures too");
 
     check_->add_option("file", request_.path, "A CUDA source")->required();
@@ -43,7 +38,8 @@ class Command {
     run_->add_option("files", program_.paths, "Its .cu, .cpp and .c files")->required();
     add_list(run_, "--host-flag", program_.host_flags, "FLAG",
              "A flag for the C++ compiler and the link, such as --host-flag=-fopenmp");
-    run_->footer("What follows -- goes to the program. Its output and its exit code are the program's.");
+    run_->add_flag("--no-check", program_.skips_checks, "Do not check the kernels for bugs, which is much faster");
+    run_->footer("What follows -- goes to the program. Its output and its exit code are the program's, but a bug in a kernel makes that code 1. With --json, the program's output goes to standard error.");
   }
 
   int run(int argc, char** argv) {
@@ -65,15 +61,19 @@ class Command {
     for (const std::string& definition : definitions_) compile_.flags.push_back("-D" + definition);
     for (const std::string& path : include_paths_) compile_.flags.push_back("-I" + path);
     request_.compile = program_.compile = compile_;
+    program_.as_json = as_json_;
     try {
       if (run_->parsed()) return cli::run(program_);
       const Report report = gather();
-      as_json_ ? print_json(report) : print_text(report);
+      if (as_json_) {
+std::cout << json_of(report);
+} else {
+print_text(report);
+}
       return 0;
     } catch (const Failure& failure) {
       if (as_json_) {
-        print_json(
-            {{"error", {{"status", cupola_status_name(failure.status)}, {"message", failure.what()}}}});
+        std::cout << json_of(report_of(failure));
       } else {
         std::cerr << "cupola: " << failure.what() << '\n';
       }
@@ -105,7 +105,7 @@ class Command {
       app_.add_subcommand("info", "Show the devices, their types, and the driver and compilers");
   CLI::App* check_ =
       app_.add_subcommand("check", "Compile a source, with or without a GPU, and list its kernels");
-  CLI::App* run_ = app_.add_subcommand("run", "Build a whole CUDA program for the CPU, and run it");
+  CLI::App* run_ = app_.add_subcommand("run", "Run a whole CUDA program on the CPU, and check its kernels");
   CLI::App* cache_ = app_.add_subcommand("cache", "Show the kernel cache");
   CLI::App* clear_ = cache_->add_subcommand("clear", "Remove its entries");
   bool as_json_ = false;

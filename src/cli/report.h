@@ -29,6 +29,15 @@ Result ask(Function function, Args... args) {
   return result;
 }
 
+// A path or a compiler's message may not be UTF-8.
+inline std::string json_of(const Report& report) {
+  return report.dump(2, ' ', false, Report::error_handler_t::replace) + '\n';
+}
+
+inline Report report_of(const Failure& failure) {
+  return {{"error", {{"status", cupola_status_name(failure.status)}, {"message", failure.what()}}}};
+}
+
 inline std::string text_of(const Report& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }

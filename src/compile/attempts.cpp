@@ -31,6 +31,7 @@ Binary compile_copies(backend::Compiler& compiler, CompileRequest request, const
     binary.log = replace_all(binary.log, scratch.path(), "");
     for (backend::Symbol& kernel : binary.kernels)
       kernel.refusal = replace_all(kernel.refusal, scratch.path(), "");
+    for (backend::Source& source : binary.sources) source.name = replace_all(source.name, scratch.path(), "");
     return binary;
   } catch (const Error& error) {
     fail(error.status(), replace_all(error.what(), scratch.path(), ""));

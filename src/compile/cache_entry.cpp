@@ -6,7 +6,7 @@ namespace cupola {
 namespace {
 
 constexpr std::string_view kMagic = "CUPOLAKC";
-constexpr uint64_t kFormatVersion = 2;
+constexpr uint64_t kFormatVersion = 3;
 
 std::string header_for(const Digest& key, std::string_view body) {
   FieldWriter fields;
@@ -70,6 +70,10 @@ std::string encode_entry(const Digest& key, const backend::Binary& binary) {
       body.add(symbol.refusal);
     }
   }
+  body.add(binary.sources.size());
+  for (const auto& [path, name, text] : binary.sources) {
+    for (const std::string* field : {&path, &name, &text}) body.add(*field);
+  }
   return header_for(key, body.bytes()) + body.bytes();
 }
 
@@ -79,8 +83,9 @@ std::optional<backend::Binary> decode_entry(const Digest& key, std::string_view 
   FieldReader body(entry.substr(kHeaderSize));
   const auto text = [&] { return body.text(); };
   const auto symbol = [&] { return backend::Symbol{text(), text(), body.list(text), text()}; };
+  const auto source = [&] { return backend::Source{text(), text(), text()}; };
   try {
-    backend::Binary binary{text(), text(), body.list(symbol), body.list(symbol)};
+    backend::Binary binary{text(), text(), body.list(symbol), body.list(symbol), body.list(source)};
     return body.at_end() ? std::optional(std::move(binary)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

@@ -25,7 +25,7 @@ using backend::CompileRequest;
 Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, const Inputs& inputs) {
   FieldWriter fields;
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
-                    request.standard, request.generated ? " generated" : "", " pass ",
+                    request.standard, request.generated ? " generated" : "", request.checked ? " checked" : "", " pass ",
                     static_cast<int>(request.pass)));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cudart/checking.h"
 #include "cudart/runtime.h"
 
 namespace cupola::cudart {
@@ -31,10 +32,11 @@ Work launch_work(const void* kernel, dim3 grid, dim3 block, void** arguments, si
     std::memcpy(params.data() + param.offset, given(arguments), param.size);
     ++arguments;
   }
+  auto inspection = inspection_for(*function.kernel, params);
   return {cudaGraphNodeTypeKernel,
-          [target = function.kernel, shape, params = std::move(params)](Stream& stream) {
+          [target = function.kernel, shape, params = std::move(params), inspection = std::move(inspection)](Stream& stream) {
             target->module().note_use(stream);
-            stream.queue().submit(backend::Launch{&target->function(), shape, params});
+            stream.queue().submit(backend::Launch{&target->function(), shape, params, inspection.get()});
           }};
 }
 

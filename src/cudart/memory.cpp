@@ -21,7 +21,8 @@ Allocation allocate(Kind kind, size_t size) {
   // New memory on a GPU mostly holds zeros, and here would hold the program's own old data. The C library
   // takes a larger block straight from the system, which zeroes it.
   constexpr size_t kLargestRecycled = size_t{32} << 20;
-  if (size <= kLargestRecycled) std::memset(backend::pointer_to(allocation.buffer->address()), 0, size);
+  if (size <= kLargestRecycled || is_checked()) std::memset(backend::pointer_to(allocation.buffer->address()), 0, size);
+  kind == Kind::device ? allocation.buffer->count_as_unwritten(0) : allocation.buffer->count_as_written();
   runtime.allocations.add(allocation);
   return allocation;
 }

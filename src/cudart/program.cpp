@@ -52,6 +52,7 @@ class ProgramBuild {
       if (pass == Pass::program_cuda) {
         file.pass = Pass::program_device_code;
         jobs_.push_back({file, &built_.files[i].module});
+        jobs_.back().request.checked = request.on_finding != nullptr;
       }
       file.pass = pass;
       file.host_flags = request.host_flags;
@@ -123,7 +124,7 @@ struct Arguments {
 int run_program(const ProgramRequest& request, const cupola_compile_options& options) {
   if (request.paths.empty()) fail(CUPOLA_ERROR_INVALID_VALUE, "a program needs at least one file");
   const auto image = std::make_shared<const ProgramImage>(build(request, options));
-  Runtime::start(image);
+  Runtime::start(image, request.on_finding);
   // Kernels may still be running, and printing, when the program ends. This comes after its own handlers.
   if (std::atexit(finish_device) != 0)
     fail(CUPOLA_ERROR_OUT_OF_MEMORY, "cannot register a handler for the program's exit");

@@ -8,7 +8,8 @@ constinit std::atomic<Runtime*> current_runtime = nullptr;
 
 }  // namespace
 
-void Runtime::start(std::shared_ptr<const ProgramImage> image) {
+void Runtime::start(std::shared_ptr<const ProgramImage> image, FindingHandler on_finding) {
+  if (current_runtime == nullptr) set_finding_handler(std::move(on_finding));
   auto runtime = std::make_unique<Runtime>(std::move(image));
   Runtime* none = nullptr;
   if (!current_runtime.compare_exchange_strong(none, runtime.get()))
@@ -38,7 +39,7 @@ Runtime& Runtime::usable() {
 }
 
 Runtime::Runtime(std::shared_ptr<const ProgramImage> image)
-    : context(Context::create("host")), symbols(std::make_shared<Symbols>(context, std::move(image))) {
+    : context(Context::create("host", is_checked())), symbols(std::make_shared<Symbols>(context, std::move(image))) {
   default_stream = add_default_stream();
 }
 

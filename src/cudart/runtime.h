@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cudart/allocations.h"
+#include "cudart/checking.h"
 #include "cudart/handles.h"
 #include "cudart/symbols.h"
 #include "cudart/work.h"
@@ -60,7 +61,7 @@ namespace cupola::cudart {
 
 // All that a program has made, from its start or from its last cudaDeviceReset.
 struct Runtime : Immovable {
-  static void start(std::shared_ptr<const ProgramImage> image);
+  static void start(std::shared_ptr<const ProgramImage> image, FindingHandler on_finding);
   static void reset();
   static Runtime& current();
   // The same, for a call that needs the device: it fails after a fault.

@@ -99,6 +99,8 @@ std::shared_ptr<Buffer> Buffer::allocate(Stream& stream, cupola_memory_kind kind
   if (guard != 0) {
     buffer->note_use(stream);
     checking::prepare_guarded(stream.queue(), buffer->address_, size);
+    buffer->track(checking::kFresh);
+    if (kind == CUPOLA_MEMORY_PINNED) buffer->count_as_written();
   }
   return buffer;
 }
@@ -127,6 +129,7 @@ std::shared_ptr<Buffer> Buffer::wrap(std::shared_ptr<Context> context, Address a
   }
   buffer->address_ = address;
   buffer->owner_ = std::move(owner);
+  buffer->track(std::nullopt);
   return buffer;
 }
 
@@ -136,7 +139,12 @@ std::shared_ptr<Buffer> Buffer::view(std::shared_ptr<Context> context, std::shar
   buffer->address_ = address;
   buffer->read_only_ = read_only;
   buffer->owner_ = std::move(owner);
+  buffer->track(std::nullopt);
   return buffer;
+}
+
+void Buffer::track(std::optional<uint8_t> fill) {
+  if (device_.is_checking() && size_ > 0) tracked_ = device_.backend().track(address_, size_, fill);
 }
 
 Buffer::~Buffer() {
@@ -145,10 +153,13 @@ Buffer::~Buffer() {
     context_->allocator().note_released(size_, kind_ == CUPOLA_MEMORY_PLAIN);
   }
   auto& users = uses_.timelines();
+  // A checked buffer is not kept as a spare block, so that a stale pointer to it does not lead to the next one.
+  const bool may_be_reused = users.empty() && tracked_ == nullptr;
+  if (tracked_ != nullptr) device_.reclaimer().retire(users, std::move(tracked_));
   if (home_ != nullptr) {
     const Address block = address_ - guard_;
     const size_t block_size = size_ + 2 * guard_;
-    if (users.empty() && home_->free_in_order(block, block_size)) return;
+    if (may_be_reused && home_->free_in_order(block, block_size)) return;
     const auto& pool = context_->allocator().pool();
     const bool is_noted = quietly([&] {
       users.push_back(home_);

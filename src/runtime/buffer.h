@@ -78,6 +78,12 @@ class Buffer : Immovable {
   }
 
   bool has_guards() const { return guard_ != 0; }
+  // Tells the host's checker that each byte now holds `fill`, and has not been written.
+  void count_as_unwritten(uint8_t fill) { track(fill); }
+  // For work whose writes that checker does not see.
+  void count_as_written() {
+    if (tracked_ != nullptr) tracked_->count_as_written();
+  }
   // Under the checking mode's mutex.
   checking::History& history();
 
@@ -97,6 +103,7 @@ class Buffer : Immovable {
   }
 
  private:
+  void track(std::optional<uint8_t> fill);
   [[noreturn]] void refuse_slice(const cupola_slice& slice) const;
   void check_unusual_use(const Device& device, cupola_access access, std::string_view user) const;
 
@@ -118,6 +125,7 @@ class Buffer : Immovable {
 
   size_t guard_ = 0;  // the bytes that were allocated on each side
   std::unique_ptr<checking::History> history_;
+  std::shared_ptr<backend::TrackedMemory> tracked_;
 };
 
 }  // namespace cupola

@@ -31,8 +31,8 @@ Context::Context(Device& device)
       fuses_(environment_switch("CUPOLA_FUSION", true)),
       planned_multiprocessors_(planned_multiprocessors_from_environment()) {}
 
-std::shared_ptr<Context> Context::create(std::string_view device_name) {
-  Device& device = open_device(device_name);
+std::shared_ptr<Context> Context::create(std::string_view device_name, std::optional<bool> is_checking) {
+  Device& device = open_device(device_name, is_checking);
   device.require_usable();
   return std::make_shared<Context>(device);
 }

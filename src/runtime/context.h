@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/allocator.h"
+#include "runtime/checking/findings.h"
 
 namespace cupola {
 
@@ -14,12 +15,13 @@ class Context : Immovable {
   using Handle = cupola_context;
   static constexpr HandleKind kHandleKind = HandleKind::context;
 
-  static std::shared_ptr<Context> create(std::string_view device_name);
+  static std::shared_ptr<Context> create(std::string_view device_name, std::optional<bool> is_checking = std::nullopt);
   explicit Context(Device& device);
   ~Context() { device_.reclaimer().poll(); }
 
   Device& device() const { return device_; }
   Allocator& allocator() { return allocator_; }
+  checking::Findings& findings() { return findings_; }
   void* native() const { return device_.native(device_.backend().native(), "a context"); }
 
   bool fuses() const { return fuses_.load(std::memory_order_relaxed); }
@@ -39,6 +41,7 @@ class Context : Immovable {
  private:
   Device& device_;
   Allocator allocator_;
+  checking::Findings findings_;
   std::atomic<bool> fuses_;
   const int planned_multiprocessors_;
   std::atomic<uint64_t> launches_ = 0;

@@ -20,12 +20,13 @@ inline void require_outside_callback() {
   }
 }
 
-// What the contexts on one device share. It lives as long as the process.
+// What the contexts on one device share. It lives as long as the process. The contexts in the checking mode
+// have one of their own.
 class Device : Immovable {
  public:
-  explicit Device(std::unique_ptr<backend::Device> backend)
+  Device(std::unique_ptr<backend::Device> backend, bool is_checking)
       : backend_(std::move(backend)),
-        is_checking_(environment_switch("CUPOLA_CHECK", false)),
+        is_checking_(is_checking),
         staging_(*backend_) {}
 
   backend::Device& backend() { return *backend_; }

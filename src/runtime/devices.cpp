@@ -55,7 +55,7 @@ backend::Dependency find(cupola_dependency dependency) {
 struct Registry {
   std::mutex mutex;
   std::deque<Device> all;
-  std::map<Choice, Device*> current;
+  std::map<std::pair<Choice, std::optional<bool>>, Device*> current;
 };
 
 }  // namespace
@@ -70,18 +70,21 @@ cupola_device_info describe_device(std::string_view name) {
   return gpu ? cuda::device_info(*gpu) : host::device_info();
 }
 
-Device& open_device(std::string_view name) {
+Device& open_device(std::string_view name, std::optional<bool> is_checking) {
   const Choice gpu = choose(name);
   if (gpu) gpu_count();  // starts the driver, which logs, before the lock is taken
 
   auto& registry = per_process<Registry>();
   std::unique_lock lock(registry.mutex);
-  Device*& current = registry.current[gpu];
-  if (current != nullptr && (gpu || !current->backend().faults().tripped())) return *current;
+  const auto is_usable = [&](Device* device) { return device != nullptr && (gpu || !device->backend().faults().tripped()); };
+  Device*& as_asked = registry.current[{gpu, is_checking}];
+  if (is_usable(as_asked)) return *as_asked;
+  const bool checks = is_checking ? *is_checking : environment_switch("CUPOLA_CHECK", false);
+  Device*& current = registry.current[{gpu, checks}];
+  if (is_usable(current)) return *(as_asked = current);
 
-  Device& device =
-      registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device(cuda::toolkit_headers));
-  current = &device;
+  Device& device = registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device(cuda::toolkit_headers, checks), checks);
+  as_asked = current = &device;
   lock.unlock();
   log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);
   return device;

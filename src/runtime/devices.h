@@ -15,7 +15,8 @@ size_t gpu_count();
 cupola_device_info describe_device(std::string_view name);
 
 // A GPU stays faulted, as its driver does. The host starts afresh for contexts that come after a fault.
-Device& open_device(std::string_view name);
+// With no `is_checking`, it is as CUPOLA_CHECK was when the device was first opened so.
+Device& open_device(std::string_view name, std::optional<bool> is_checking = std::nullopt);
 
 std::unique_ptr<backend::Architecture> open_architecture(std::string_view name);
 

@@ -27,7 +27,7 @@ void replay_and_check(Stream& stream, std::span<const Step> steps) {
     if (!step.command) continue;
     const backend::Command command = with_params(*step.command, step.params);
     if (step.kernel != nullptr) {
-      checking::run_kernel(stream, std::get<backend::Launch>(command), step.kernel->name(), *step.work);
+      checking::run_kernel(stream, std::get<backend::Launch>(command), *step.kernel, *step.work);
       continue;
     }
     if (step.generated_name != nullptr) stream.device().backend().faults().note_launch(step.generated_name);

@@ -39,7 +39,7 @@ bool is_empty(const backend::Launch& command) { return backend::volume(command.s
                                                    std::span<const cupola_arg> args) {
   const checking::WorkRef work = checking::launch_work(*kernel.signature(), args);
   checking::admit(stream, work);
-  checking::run_kernel(stream, command, kernel.name(), *work);
+  checking::run_kernel(stream, command, kernel, *work);
 }
 
 void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel,

@@ -7,6 +7,7 @@ namespace cupola {
 std::shared_ptr<Module> Module::compile(std::shared_ptr<Context> context, CompileJob job) {
   context->device().require_usable();
   backend::Device& device = context->device().backend();
+  job.request.checked = context->device().is_checking() && !context->device().is_gpu();
   const Compiled compiled = cupola::compile(device.compiler(), std::move(job.request));
   context->count_compile(compiled.from_cache);
   auto program = device.load(*compiled.binary);

@@ -159,6 +159,7 @@ void note_access(Stream& stream, cupola_buffer handle, cupola_access access) {
   buffer->check_use(stream.device(), access);
   const cupola_slice whole = buffer->whole(handle);
   const bool writes = access == CUPOLA_ACCESS_WRITE;
+  if (writes) buffer->count_as_written();
   const auto work = work_of(stream, "a raw access", writes ? &whole : nullptr, writes ? nullptr : &whole);
   if (stream.is_capturing()) return stream.record({.buffers = {{buffer.share(), access}}, .work = work});
   buffer->access(stream, access);

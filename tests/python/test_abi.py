@@ -54,6 +54,7 @@ def test_each_function_is_declared_as_its_header_has_it():
         ("const char*", "version", "void"),
         ("const char*", "last_error", "void"),
         ("int32_t", "abi_version", "void"),
+        ("const char*", "finding_kind_name", "cupola_finding_kind kind"),
         ("const char*", "status_name", "cupola_status status"),  # which Python has no use for
     }
     declared = {name: params for result, name, params in functions if result == "cupola_status"}

@@ -3,6 +3,7 @@
 
 #include <cupola/cpp/handle.hpp>
 #include <string>
+#include <vector>
 
 namespace cupola {
 inline namespace cpp {
@@ -12,6 +13,18 @@ class Context : public Handle<cupola_context, cupola_context_release> {
   explicit Context(cupola_context adopted) noexcept : Handle(adopted) {}
   explicit Context(const std::string& device = "auto")
       : Handle(internal::get<cupola_context>(cupola_context_create, device.c_str())) {}
+  // In the checking mode, whatever CUPOLA_CHECK says.
+  static Context checking(const std::string& device = "auto") {
+    const cupola_context_options options = {sizeof options, 1};
+    return Context(internal::get<cupola_context>(cupola_context_create_with, device.c_str(), &options));
+  }
+
+  bool is_checking() const { return internal::get<int32_t>(cupola_context_is_checking, get()) != 0; }
+  std::vector<cupola_finding> findings() const {
+    std::vector<cupola_finding> all(internal::get<size_t>(cupola_context_get_finding_count, get()));
+    for (size_t i = 0; i < all.size(); ++i) all[i] = internal::get_info<cupola_finding>(cupola_context_get_finding, get(), i);
+    return all;
+  }
 
   cupola_device_info device() const {
     return internal::get_info<cupola_device_info>(cupola_context_get_device_info, get());

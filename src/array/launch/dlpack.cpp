@@ -127,6 +127,7 @@ Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) 
     session.evaluate(array);
     session.report_bad_indices(session.read(array));
     session.use(array, array.is_read_only() ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
+    array.storage().node->buffer->count_as_written();
     session.engine().expose(array.storage().node->buffer);
     exported = std::make_shared<Export>(array.storage().node, array.layout());
   }

@@ -168,6 +168,7 @@ uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources
 
 void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
   Memory& memory = Memory::of(*buffer);
+  if (access == CUPOLA_ACCESS_WRITE) buffer->count_as_written();
   if (captured_ != nullptr) {
     memory.is_in_graph = true;
     return held_.push_back({buffer, access});

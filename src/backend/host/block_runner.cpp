@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <utility>
 
+#include "backend/host/lanes.h"
 #include "base/error.h"
 
 namespace cupola::host {
@@ -14,13 +14,6 @@ namespace {
 
 using cupola_host::Gathered;
 using cupola_host::Index;
-
-uint32_t lane_bit(unsigned thread) { return uint32_t{1} << (thread % kWarpSize); }
-
-template <class Visitor>
-void for_each_lane(uint32_t lanes, const Visitor& visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
-}
 
 // Splits `lanes` into the sets that have equal keys.
 template <class Visitor>
@@ -35,18 +28,11 @@ void for_each_group(uint32_t lanes, const std::array<uint32_t, kWarpSize>& keys,
 }
 
 Index unflatten(uint64_t linear, const Index& extent) {
-  if (linear < extent.x) return {static_cast<unsigned>(linear), 0, 0};
-  const uint64_t row = linear / extent.x;
-  return {static_cast<unsigned>(linear % extent.x), static_cast<unsigned>(row % extent.y),
-          static_cast<unsigned>(row / extent.y)};
+  const auto [x, y, z] = coordinates_of(linear, {extent.x, extent.y, extent.z});
+  return {x, y, z};
 }
 
 std::string to_string(const Index& index) { return concat('(', index.x, ", ", index.y, ", ", index.z, ')'); }
-
-std::string to_hex(uint64_t value) {
-  std::array<char, 16> digits{};
-  return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + 16, value, 16).ptr);
-}
 
 backend::FaultKind kind_of(const Crash& crash) {
   if (crash.signal == SIGFPE) return backend::FaultKind::other;
@@ -76,10 +62,11 @@ BlockRunner& BlockRunner::of_this_thread() {
 
 BlockRunner::BlockRunner() : Block{} {
   params = params_.data();
-  dynamic_shared = dynamic_shared_.data();
+  dynamic_shared = dynamic_shared_.data() + kSharedArrayGap;
 
   barrier = [](Block* block, unsigned thread, bool predicate) {
     BlockRunner& self = owner_of(block);
+    if (self.observer_ != nullptr) self.observer_->on_barrier(thread);
     ++self.arriving_.arrived;
     self.arriving_.agreed += predicate ? 1 : 0;
     self.wait(thread);
@@ -93,6 +80,7 @@ BlockRunner::BlockRunner() : Block{} {
   };
   exchange = [](Block* block, unsigned thread, unsigned mask, unsigned long long value) {
     BlockRunner& self = owner_of(block);
+    if (self.observer_ != nullptr) self.observer_->on_warp_operation(thread, mask);
     Warp& warp = self.warp_of(thread);
     warp.offered[thread % kWarpSize] = value;
     // As on a GPU, nobody waits for a lane that is outside its own mask.
@@ -125,12 +113,24 @@ void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launc
   block_dim = {shape.block[0], shape.block[1], shape.block[2]};
   function = kernel.address;
   run_threads_ = kernel.run;
+  observer_ = nullptr;
+  checks = nullptr;
   grid_barrier_ = grid_barrier_if_cooperative;
   faults_ = &faults;
   thread_count_ = static_cast<unsigned>(backend::volume(shape.block));
 
   // Only a block that failed leaves threads waiting.
   if (fibers_ == nullptr || waiting_count_ > 0 || trap_message_ != nullptr || crash_ || one_by_one) reset();
+}
+
+void BlockRunner::observe(BlockObserver& observer, const cupola_host::Checks& module_checks) {
+  observer_ = &observer;
+  checks = &module_checks;
+}
+
+SharedLibrary::Range BlockRunner::own_data() const {
+  const backend::Address start = backend::address_of(static_cast<const Block*>(this));
+  return {start, backend::address_of(&warps_.back() + 1) - start};
 }
 
 void BlockRunner::reset() {
@@ -149,6 +149,7 @@ void BlockRunner::run(uint64_t linear_block_index) {
   start_threads();
   while (waiting_count_ > 0) {
     faults_->check();  // a thread may be spinning for one that has crashed
+    if (observer_ != nullptr) observer_->on_round();
     if (wake_warps()) continue;
     if (arriving_.arrived < waiting_count_) report_deadlock();
     pass_barrier();
@@ -193,9 +194,10 @@ bool BlockRunner::wake_warps() {
 }
 
 void BlockRunner::pass_barrier() {
-  if (std::exchange(grid_is_syncing_, false) && !grid_barrier_->arrive_and_wait()) {
+  if (std::exchange(grid_is_syncing_, false) && !(observer_ != nullptr ? observer_->wait_for_grid() : grid_barrier_->arrive_and_wait())) {
     abandon("a grid barrier can never complete, because another block has returned");
   }
+  if (observer_ != nullptr) observer_->on_barrier_passed();
   passed_ = std::exchange(arriving_, {});
   for (Warp& warp : warps_) wake(warp, warp.waiting);
 }
@@ -205,6 +207,7 @@ BlockRunner::Lanes BlockRunner::finish_exchanges(Warp& warp) {
   for_each_group(warp.exchanging, warp.keys, [&](Lanes group, Lanes mask) {
     if (group != (mask & warp.waiting)) return;
     ready |= group;
+    if (observer_ != nullptr) observer_->on_lanes_met(static_cast<unsigned>(&warp - warps_.data()), group, warp.waiting);
     for_each_lane(group, [&](unsigned lane) {
       warp.gathered[lane] = warp.offered[lane];
       warp.keys[lane] = group;
@@ -288,6 +291,13 @@ unsigned BlockRunner::find_crashing_thread() {
 void BlockRunner::report_deadlock() {
   const auto* stuck = std::ranges::find_if(warps_, [](const Warp& warp) { return warp.exchanging != 0; });
   const auto lane = static_cast<size_t>(std::countr_zero(stuck->exchanging));
+  if (observer_ != nullptr) {
+    const Lanes mask = stuck->keys[lane];
+    Lanes absent = mask & stuck->waiting;
+    for_each_lane(stuck->exchanging, [&](unsigned other) { absent &= stuck->keys[other] == mask ? ~lane_bit(other) : ~0U; });
+    const auto first = static_cast<unsigned>(stuck - warps_.data()) * kWarpSize;
+    observer_->on_deadlock(first + static_cast<unsigned>(lane), mask, first + static_cast<unsigned>(std::countr_zero(absent)));
+  }
   abandon(concat("a barrier can never complete: lane ", lane, " of warp ", stuck - warps_.data(),
                  " waits in a warp operation for mask ", to_hex(stuck->keys[lane]),
                  ", but some of those lanes wait ",

@@ -14,6 +14,7 @@
 #include "backend/host/grid_barrier.h"
 #include "backend/host/limits.h"
 #include "base/error.h"
+#include "base/shared_library.h"
 #include "params/param.h"
 
 namespace cupola::host {
@@ -22,6 +23,25 @@ struct KernelFault : Error {
   KernelFault(const std::string& message, backend::FaultKind fault_kind)
       : Error(CUPOLA_ERROR_DEVICE_FAULT, message), kind(fault_kind) {}
   backend::FaultKind kind;
+};
+
+// Follows how the threads of a block wait for each other. The first two calls come from the fiber of that thread, and must
+// not throw. What the others throw ends the block.
+class BlockObserver : Immovable {
+ public:
+  virtual void on_barrier(unsigned thread) = 0;
+  virtual void on_warp_operation(unsigned thread, uint32_t mask) = 0;
+
+  virtual void on_barrier_passed() = 0;
+  // In place of a GridBarrier's `arrive_and_wait`.
+  virtual bool wait_for_grid() = 0;
+  virtual void on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) = 0;
+  virtual void on_deadlock(unsigned thread, uint32_t mask, unsigned absent_thread) = 0;
+  // Before each round of waking threads.
+  virtual void on_round() = 0;
+
+ protected:
+  ~BlockObserver() = default;
 };
 
 // Runs blocks on one OS thread, one at a time.
@@ -38,6 +58,14 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   // `grid_barrier` is null unless the launch is cooperative.
   void prepare(const cupola_host::Entry& kernel, const backend::Launch& launch, GridBarrier* grid_barrier,
                const backend::FaultLatch& faults);
+
+  // For a module that was built for checking, until the next `prepare`.
+  void observe(BlockObserver& observer, const cupola_host::Checks& module_checks);
+  static BlockObserver& observer_of(Block* block) { return *owner_of(block).observer_; }
+  Block& block() { return *this; }
+  // The part of this object that a module's built-in functions read.
+  SharedLibrary::Range own_data() const;
+  bool has_stack_at(backend::Address address) const { return fibers_->stacks.contains(backend::pointer_to(address)); }
 
   // Throws a KernelFault if a thread traps or crashes, or if a wait can never end.
   void run(uint64_t linear_block_index);
@@ -70,7 +98,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   void start_threads();
   bool wake_warps();
   void pass_barrier();
-  static Lanes finish_exchanges(Warp& warp);
+  Lanes finish_exchanges(Warp& warp);
   static Lanes finish_convergence(Warp& warp);
   static Lanes finish_step(Warp& warp);
   void wake(Warp& warp, Lanes lanes);
@@ -90,6 +118,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   Lanes meet(unsigned thread, Lanes Warp::* state, uint32_t key);
 
   void (*run_threads_)(Block*) = nullptr;
+  BlockObserver* observer_ = nullptr;
   GridBarrier* grid_barrier_ = nullptr;
   const backend::FaultLatch* faults_ = nullptr;
   unsigned thread_count_ = 0;
@@ -106,8 +135,9 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
 
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
   std::unique_ptr<Fibers> fibers_;
-  alignas(1024) std::array<unsigned char, kMaxSharedBytes> dynamic_shared_;
   alignas(1024) std::array<unsigned char, kMaxParamBytes> params_;
+  // With a gap on each side, so that the checker can tell an access that is just outside.
+  alignas(1024) std::array<unsigned char, kMaxSharedBytes + 2 * kSharedArrayGap> dynamic_shared_;
 };
 
 }  // namespace cupola::host

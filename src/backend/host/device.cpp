@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "backend/host/checker/ledger.h"
 #include "backend/host/compiler.h"
 #include "backend/host/limits.h"
 #include "backend/host/memory.h"
@@ -9,6 +10,7 @@
 #include "backend/host/queue.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/thread_pool.h"
 
 namespace cupola::host {
@@ -26,10 +28,12 @@ std::string processor_name() {
   return "CPU";
 }
 
+void quarantine(Address address) { per_process<checker::Ledger>().quarantine(address); }
+
 class Device final : public backend::Device {
  public:
-  explicit Device(FindHeaders find_toolkit_headers)
-      : backend::Device(device_info()), compiler_(create_compiler(find_toolkit_headers)) {}
+  Device(FindHeaders find_toolkit_headers, bool is_checking)
+      : backend::Device(device_info()), compiler_(create_compiler(find_toolkit_headers)), release_(is_checking ? quarantine : deallocate) {}
 
   // Each queue has a thread of its own, so priorities have nothing to decide.
   std::unique_ptr<backend::Queue> create_queue(int /*priority*/) override {
@@ -44,15 +48,18 @@ class Device final : public backend::Device {
   }
 
   // All of the host's memory is one kind, which its kernels can reach.
-  std::unique_ptr<backend::MemoryPool> create_pool() override { return host::create_pool(); }
+  std::unique_ptr<backend::MemoryPool> create_pool() override { return host::create_pool(release_); }
   void trim_released_pools() override {}
   std::optional<Address> allocate(PlainMemory /*kind*/, size_t size) override { return host::allocate(size); }
-  void free(PlainMemory /*kind*/, Address address) override { deallocate(address); }
+  void free(PlainMemory /*kind*/, Address address) override { release_(address); }
   void pin(Address /*address*/, size_t /*size*/) override {}
   void unpin(Address /*address*/) override {}
   backend::MemoryInfo memory_info() override { return system_memory(); }
   void check_foreign_memory(Address /*address*/, size_t /*size*/) override {}
   bool wants_staging(const void* /*host_memory*/) override { return false; }
+  std::shared_ptr<backend::TrackedMemory> track(Address address, size_t size, std::optional<uint8_t> fill) override {
+    return per_process<checker::Ledger>().track(address, size, fill);
+  }
   bool can_access(backend::Device& /*peer*/) override { return false; }
   void enable_access(backend::Device& /*peer*/) override {
     fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
@@ -73,6 +80,7 @@ class Device final : public backend::Device {
 
  private:
   const std::unique_ptr<backend::Compiler> compiler_;
+  const Deallocate release_;
 };
 
 }  // namespace
@@ -92,8 +100,8 @@ cupola_device_info device_info() {
   return info;
 }
 
-std::unique_ptr<backend::Device> open_device(FindHeaders find_toolkit_headers) {
-  return std::make_unique<Device>(find_toolkit_headers);
+std::unique_ptr<backend::Device> open_device(FindHeaders find_toolkit_headers, bool is_checking) {
+  return std::make_unique<Device>(find_toolkit_headers, is_checking);
 }
 
 }  // namespace cupola::host

@@ -36,14 +36,14 @@ std::string entry_definition(std::string_view suffix, std::string_view value) {
 
 class DeviceTranslator final : public Translator {
  public:
-  DeviceTranslator(std::string_view text, bool may_inline_kernels) : Translator(text) {
+  DeviceTranslator(std::string_view text, const DeviceOptions& options) : Translator(text), lists_shared_arrays_(options.lists_shared_arrays) {
     size_t kernels = 0;
     bool uses_alloca = false;  // whose memory an inlined kernel would keep until the block ends
     for (size_t i = 0; i < tokens().size(); ++i) {
       kernels += tokens()[i] == "__global__" || tokens()[i] == kInstantiate ? 1 : 0;
       uses_alloca |= tokens()[i] == "__builtin_alloca";
     }
-    inline_kernels_ = may_inline_kernels && kernels <= kMostKernelsInlined && !uses_alloca;
+    inline_kernels_ = options.may_inline_kernels && kernels <= kMostKernelsInlined && !uses_alloca;
   }
 
   DeviceCode translate() {
@@ -121,6 +121,18 @@ class DeviceTranslator final : public Translator {
     }
   }
 
+  // Its address differs by OS thread, so the description has a function that gives it.
+  void static_shared_variables(size_t marker, const std::vector<Declarator>& variables) override {
+    if (!lists_shared_arrays_ || find("template", marker)) return;
+    for (const Declarator& variable : variables) {
+      const std::string name = tokens().text(variable.start, variable.name + 1);
+      const std::string locator = concat("cupola_locator_", entries_);
+      tokens().insert_after(variables.back().end,
+          concat(" struct ", locator, " { static const volatile void* locate() { return __builtin_addressof(", name, "); } }; static constexpr auto ",
+                 kSharedArrayVariable, entries_++, " __attribute__((used)) = ::cupola_host::shared_array<decltype(", name, ")>(\"", name, "\", &", locator, "::locate);"));
+    }
+  }
+
   // The call is never made, but it instantiates a template.
   void launch(const Launch& launch, const std::string& configuration) override {
     tokens().insert_before(launch.callee,
@@ -150,6 +162,7 @@ class DeviceTranslator final : public Translator {
     tokens().insert_before(tokens().closing(body), " return 0; ");
   }
 
+  const bool lists_shared_arrays_;
   bool inline_kernels_ = true;
   size_t entries_ = 0;
   std::set<std::string, std::less<>> variable_templates_;
@@ -181,8 +194,8 @@ bool uses_volatile(std::string_view preprocessed) {
   return false;
 }
 
-DeviceCode translate_device_code(std::string_view preprocessed, bool may_inline_kernels) {
-  return DeviceTranslator(preprocessed, may_inline_kernels).translate();
+DeviceCode translate_device_code(std::string_view preprocessed, const DeviceOptions& options) {
+  return DeviceTranslator(preprocessed, options).translate();
 }
 
 }  // namespace cupola::host

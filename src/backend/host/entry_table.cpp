@@ -32,9 +32,10 @@ std::string with_entry_table(std::string_view assembly, std::span<const std::str
   for (const std::string_view entry : labels_with(assembly, kEntryVariable))
     text += address_word(entry) + address_word(enclosing_function(entry, kEntryVariable));
   text += address_word("");
-  // The loader needs only the sizes of these, but the linker would drop them.
+  // The loader finds these in the symbol table, but the linker would drop them.
   for (const std::string_view bounds : labels_with(assembly, kLaunchBoundsVariable))
     text += address_word(bounds);
+  for (const std::string_view array : labels_with(assembly, kSharedArrayVariable)) text += address_word(array);
   for (const std::string& symbol : absent) text += concat("\t.weak ", symbol, "\n\t.hidden ", symbol, '\n');
   return text;
 }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "backend/host/block_runner.h"
+#include "backend/host/checker/launch_check.h"
 #include "base/error.h"
 #include "base/process.h"
 #include "base/thread_pool.h"
@@ -11,8 +12,12 @@
 namespace cupola::host {
 
 Function::Function(std::string name, const cupola_host::Entry& entry, backend::FunctionInfo info,
-                   size_t multiprocessors)
-    : name_(std::move(name)), entry_(entry), info_(std::move(info)), multiprocessors_(multiprocessors) {}
+                   size_t multiprocessors, checker::CheckedModule* checked_module)
+    : name_(std::move(name)), entry_(entry), info_(std::move(info)), multiprocessors_(multiprocessors) {
+  if (checked_module != nullptr) checked_ = std::make_unique<checker::CheckedKernel>(entry, *checked_module, multiprocessors);
+}
+
+Function::~Function() = default;
 
 size_t Function::blocks_per_multiprocessor(size_t /*threads*/, size_t /*dynamic_shared_bytes*/) const {
   return divide_rounding_up(kMinResidentBlocks, multiprocessors_);
@@ -36,6 +41,7 @@ void Function::reporting_to(backend::FaultLatch& faults, const Action& action) c
 
 void Function::run(const backend::Launch& launch, backend::FaultLatch& faults) const noexcept {
   reporting_to(faults, [&] {
+    if (checked_ != nullptr) return checker::run_checked(*checked_, launch, faults);
     launch.shape.cooperative ? run_cooperatively(launch, faults) : run_on_pool(launch, faults);
   });
 }

@@ -6,10 +6,16 @@
 
 namespace cupola::host {
 
+namespace checker {
+class CheckedModule;
+struct CheckedKernel;
+}
+
 class Function final : public backend::Function {
  public:
   Function(std::string name, const cupola_host::Entry& entry, backend::FunctionInfo info,
-           size_t multiprocessors);
+           size_t multiprocessors, checker::CheckedModule* checked_module);
+  ~Function() override;
 
   const backend::FunctionInfo& info() const override { return info_; }
   size_t blocks_per_multiprocessor(size_t threads, size_t dynamic_shared_bytes) const override;
@@ -29,6 +35,7 @@ class Function final : public backend::Function {
   const cupola_host::Entry& entry_;
   backend::FunctionInfo info_;
   size_t multiprocessors_;
+  std::unique_ptr<checker::CheckedKernel> checked_;  // null unless its module was built for checking
 };
 
 }  // namespace cupola::host

@@ -16,6 +16,8 @@ using backend::Address;
 // The C library is the pool; this orders the frees, and counts.
 class MemoryPool final : public backend::MemoryPool {
  public:
+  explicit MemoryPool(Deallocate release) : release_(release) {}
+
   std::optional<Address> allocate(size_t size, backend::Queue& /*queue*/) override {
     if (!range_fits(*held_, size, total_)) return std::nullopt;
     const auto address = host::allocate(size);
@@ -25,7 +27,7 @@ class MemoryPool final : public backend::MemoryPool {
 
   void free(Address address, size_t size, backend::Queue& queue) override {
     const auto free_later = [&] {
-      run_in_order(queue, [address, size, held = held_] { give_back(address, size, *held); });
+      run_in_order(queue, [address, size, held = held_, release = release_] { give_back(release, address, size, *held); });
     };
     if (!queue.idle()) {
       if (quietly(free_later)) return;
@@ -34,18 +36,19 @@ class MemoryPool final : public backend::MemoryPool {
     free_now(address, size);
   }
 
-  void free_now(Address address, size_t size) override { give_back(address, size, *held_); }
+  void free_now(Address address, size_t size) override { give_back(release_, address, size, *held_); }
 
   size_t held() override { return *held_; }
   void trim(size_t /*bytes_to_keep*/) override {}
   void share_with(backend::Device& /*peer*/) override {}
 
  private:
-  static void give_back(Address address, size_t size, std::atomic<size_t>& held) {
-    deallocate(address);
+  static void give_back(Deallocate release, Address address, size_t size, std::atomic<size_t>& held) {
+    release(address);
     held -= size;
   }
 
+  const Deallocate release_;
   const size_t total_ = system_memory().total;
   const std::shared_ptr<std::atomic<size_t>> held_ = std::make_shared<std::atomic<size_t>>(0);
 };
@@ -71,6 +74,6 @@ std::optional<Address> allocate(size_t size) {
 
 void deallocate(Address address) { std::free(backend::pointer_to(address)); }
 
-std::unique_ptr<backend::MemoryPool> create_pool() { return std::make_unique<MemoryPool>(); }
+std::unique_ptr<backend::MemoryPool> create_pool(Deallocate release) { return std::make_unique<MemoryPool>(release); }
 
 }  // namespace cupola::host

@@ -10,6 +10,7 @@ backend::MemoryInfo system_memory();
 std::optional<backend::Address> allocate(size_t size);
 void deallocate(backend::Address address);
 
-std::unique_ptr<backend::MemoryPool> create_pool();
+using Deallocate = void (*)(backend::Address);
+std::unique_ptr<backend::MemoryPool> create_pool(Deallocate release);
 
 }  // namespace cupola::host

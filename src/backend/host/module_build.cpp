@@ -4,6 +4,7 @@
 #include "backend/host/builds.h"
 #include "backend/host/entry_table.h"
 #include "backend/host/flags.h"
+#include "backend/host/instrumentation.h"
 #include "backend/host/limits.h"
 #include "backend/host/refusals.h"
 #include "backend/host/translate.h"
@@ -12,30 +13,6 @@
 
 namespace cupola::host {
 namespace {
-
-// For lockstep.cuh: a call before each access, and code that is laid out in the order of its source.
-Arguments lockstep_flags(bool is_clang) {
-  if (is_clang) {
-    Arguments flags = {"-fsanitize=thread"};
-    for (const char* option :
-         {"-tsan-distinguish-volatile", "-tsan-instrument-atomics=0", "-tsan-instrument-memintrinsics=0",
-          "-tsan-instrument-func-entry-exit=0", "-disable-block-placement", "-jump-threading-threshold=0"})
-      flags.insert(flags.end(), {"-mllvm", option});
-    return flags;
-  }
-  // From -O2 on, g++ moves a short branch to the end of its function, whatever else it is told.
-  return {"-fsanitize=thread",
-          "--param=tsan-distinguish-volatile=1",
-          "--param=tsan-instrument-func-entry-exit=0",
-          "-Wno-tsan",
-          "-O1",
-          "-fexpensive-optimizations",
-          "-finline-functions",
-          "-finline-small-functions",
-          "-fno-reorder-blocks",
-          "-fno-thread-jumps",
-          "-fno-tree-ch"};
-}
 
 class ModuleBuild {
  public:
@@ -55,48 +32,55 @@ class ModuleBuild {
 
   backend::Binary run() {
     const Arguments source = toolchain_.source_arguments(instantiation_requests(request_.instantiations));
-    std::string preprocessed = preprocess({}, source);
-    const bool in_lockstep = !request_.generated && uses_volatile(preprocessed);
-    if (in_lockstep) {
+    std::string preprocessed;
+    if (request_.checked) {
+      preprocessed = preprocess({"-DCUPOLA_INSTRUMENTED", "-DCUPOLA_CHECKED"}, source);
+      hook_flags_ = checking_flags(toolchain_.is_clang());
+    } else if (preprocessed = preprocess({}, source); !request_.generated && uses_volatile(preprocessed)) {
       toolchain_.log().clear();
-      preprocessed = preprocess({"-include", "cupola/host/lockstep.cuh"}, source);
-      lockstep_flags_ = lockstep_flags(toolchain_.is_clang());
+      preprocessed = preprocess({"-DCUPOLA_INSTRUMENTED"}, source);
+      hook_flags_ = lockstep_flags(toolchain_.is_clang());
     }
     for (std::string& flag : flags_for_cub(preprocessed, toolchain_)) own_flags_.push_back(std::move(flag));
     // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
     // wait.
-    code_ = translate_device_code(preprocessed, /*may_inline_kernels=*/!in_lockstep);
-    std::string assembly = compile(lockstep_flags_, {});
+    code_ = translate_device_code(preprocessed, {.may_inline_kernels = hook_flags_.empty(), .lists_shared_arrays = request_.checked});
+    std::string assembly = compile();
     add_variable_instances(assembly);
 
     Refusals refusals = find_refusals(
-        assembly, [&] { return compile({}, {"-O0", "-g1", "-w"}); },
+        assembly, [&] { return compile_with_lines(); },
         [&](std::string_view file) { return toolchain_.is_supplied(file); });
     for (backend::Symbol& kernel : refusals.kernels) kernel.refusal = toolchain_.clean(kernel.refusal);
+    if (request_.checked) assembly = with_gaps_around_shared_arrays(assembly);
     std::string image = link(with_entry_table(assembly, refusals.runtime_calls));
     return {.image = std::move(image),
             .log = std::string(trim(toolchain_.log())),
-            .kernels = std::move(refusals.kernels)};
+            .kernels = std::move(refusals.kernels),
+.sources = request_.checked ? users_sources(preprocessed, toolchain_) : std::vector<backend::Source>()};
   }
 
  private:
-  std::string preprocess(const Arguments& after_prelude, const Arguments& source) {
+  std::string preprocess(const Arguments& macros, const Arguments& source) {
     // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
     Arguments arguments = {
         "-E",       "-Wfatal-errors",         "-U_FORTIFY_SOURCE", architecture_macro(request_.flags),
         "-include", "cupola/host/prelude.cuh"};
     if (request_.generated) arguments.emplace_back("-DCUPOLA_PROBE_NO_MEMBERS");
     if (is_whole_file_) arguments.emplace_back("-DCUPOLA_WHOLE_FILE");
-    return toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, after_prelude, source});
+    return toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, macros, source});
   }
 
-  // The user's flags may turn optimization off, and so come after those for lockstep.
-  std::string compile(const Arguments& before_users, const Arguments& after_users) {
-    return toolchain_.run("module.s", {own_flags_,
-                                       before_users,
-                                       users_flags_,
-                                       after_users,
-                                       {"-S", toolchain_.add_file("module.ii", code_.text)}});
+  // The user's flags may turn optimization off, and so come after those for the hooks.
+  std::string compile() {
+    Arguments flags = own_flags_;
+    for (const Arguments* more : {&hook_flags_, &users_flags_}) flags.insert(flags.end(), more->begin(), more->end());
+    const std::string path = toolchain_.add_file("module.ii", code_.text);
+    return request_.checked ? compile_for_checking(toolchain_, flags, path) : toolchain_.run("module.s", {flags, {"-S", path}});
+  }
+
+  std::string compile_with_lines() {
+    return toolchain_.run("module.s", {own_flags_, users_flags_, {"-O0", "-g1", "-w", "-S", toolchain_.add_file("module.ii", code_.text)}});
   }
 
   // Which instances of a variable template there are shows only once the source is compiled.
@@ -114,7 +98,7 @@ class ModuleBuild {
     if (count == 0) return;
     const std::string log_before = toolchain_.log();
     // An argument may be a type that the source cannot name.
-    if (!quietly([&] { assembly = compile(lockstep_flags_, {}); })) code_.text.resize(size_before);
+    if (!quietly([&] { assembly = compile(); })) code_.text.resize(size_before);
     toolchain_.log() = log_before;
   }
 
@@ -122,6 +106,7 @@ class ModuleBuild {
     // With -z defs, a function that is declared and never defined is an error here, and not at load.
     Arguments arguments = {toolchain_.add_file("linked.s", assembly), "-shared", "-pipe",
                            "-Wl,-z,defs,--gc-sections,--wrap=malloc,--wrap=free"};
+    if (request_.checked) arguments.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
     if (is_whole_file_) {
       // The standard library's templates ask to be exported, which would keep them and all that they call.
       arguments.insert(arguments.end(),
@@ -141,7 +126,7 @@ class ModuleBuild {
   const bool is_whole_file_;
   Arguments own_flags_;
   Arguments users_flags_;
-  Arguments lockstep_flags_;
+  Arguments hook_flags_;
   DeviceCode code_;
 };
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "backend/host/checker/checked_module.h"
 #include "backend/host/crash_handler.h"
 #include "backend/host/function.h"
 #include "backend/host/limits.h"
@@ -60,6 +61,11 @@ class Program final : public backend::Program {
       if (entry.instantiation != nullptr)
         list[found->second.index].instantiations.emplace_back(entry.instantiation);
     }
+    if (!binary.sources.empty()) {
+      size_t constant_bytes = 0;
+      for (const auto& [name, known] : entries_) constant_bytes += known.entry.constant_bytes;
+      checked_ = std::make_unique<checker::CheckedModule>(binary, library_, constant_bytes);
+    }
     for (const backend::Symbol& refused : binary.kernels) {
       if (const auto found = entries_.find(refused.linkage_name); found != entries_.end())
         kernels_[found->second.index].refusal = refused.refusal;
@@ -85,7 +91,7 @@ class Program final : public backend::Program {
                                                   : kMaxThreadsPerBlock,
                                .max_dynamic_shared_bytes = kMaxSharedBytes};
     for (const Param& param : *params) info.params.push_back({param.offset, param.size});
-    return functions_.emplace_back(name, entry, std::move(info), multiprocessors_);
+    return functions_.emplace_back(name, entry, std::move(info), multiprocessors_, checked_.get());
   }
 
   std::optional<backend::Variable> variable(const std::string& linkage_name) override {
@@ -108,6 +114,7 @@ class Program final : public backend::Program {
   std::map<std::string, Known> entries_;
   std::vector<backend::Symbol> kernels_;
   std::vector<backend::Symbol> variables_;
+  std::unique_ptr<checker::CheckedModule> checked_;
   std::deque<Function> functions_;
 };
 

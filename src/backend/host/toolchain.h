@@ -29,6 +29,7 @@ class Toolchain {
   // Returns the output's bytes. Fails with the log so far.
   std::string run(std::string_view output_name, std::initializer_list<Arguments> arguments);
 
+  std::string working_folder() const { return tree_.place("source"); }
   std::string& log() { return log_; }
   // Whether a file is one of Cupola's own headers, or of NVIDIA's.
   bool is_supplied(std::string_view path) const;

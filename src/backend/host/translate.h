@@ -14,6 +14,9 @@ constexpr std::string_view kEntryVariable = "cupola_entry";
 // The symbol table then has the bound of every instantiation.
 constexpr std::string_view kLaunchBoundsVariable = "cupola_launch_bounds";
 
+// In a checked module, each static __shared__ variable has a SharedArray of abi.cuh with this in its name.
+constexpr std::string_view kSharedArrayVariable = "cupola_shared_array";
+
 // Source to append before preprocessing, which `translate_device_code` turns into these instantiations.
 std::string instantiation_requests(std::span<const std::string> instantiations);
 
@@ -28,8 +31,13 @@ struct DeviceCode {
   std::set<std::string, std::less<>> variable_templates;  // their names, with no scope
 };
 
+struct DeviceOptions {
+  bool may_inline_kernels = true;
+  bool lists_shared_arrays = false;
+};
+
 // These turn preprocessed CUDA into C++ that needs only the prelude, with every line where it was.
-DeviceCode translate_device_code(std::string_view preprocessed, bool may_inline_kernels = true);
+DeviceCode translate_device_code(std::string_view preprocessed, const DeviceOptions& options = {});
 std::string translate_host_code(std::string_view preprocessed);
 
 }  // namespace cupola::host

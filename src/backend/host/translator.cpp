@@ -122,6 +122,7 @@ void Translator::shared_variable(size_t marker) {
   for (const Declarator& variable : variables) {
     is_extern ? bind_to_dynamic_shared(variable) : tokens_.insert_after(variable.name, alignment);
   }
+  if (!is_extern) static_shared_variables(marker, variables);
 }
 
 // A declaration may be repeated, but the definition that it becomes may not.

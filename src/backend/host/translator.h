@@ -21,6 +21,7 @@ class Translator : Immovable {
   // Each is called with the token of its keyword, which is already erased.
   virtual void kernel(size_t marker, const FunctionHead& head) = 0;
   virtual void device_variables(size_t marker, const std::vector<Declarator>& variables) = 0;
+  virtual void static_shared_variables(size_t /*marker*/, const std::vector<Declarator>& /*variables*/) {}
   virtual void launch(const Launch& launch, const std::string& configuration) = 0;
   // Any token that is none of CUDA's.
   virtual void other(size_t /*token*/) {}

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backend/host/checker/ledger.h"
 #include "backend/host/function.h"
 #include "base/overloaded.h"
 #include "base/process.h"
@@ -32,9 +33,11 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
                  },
                  [](const backend::Copy& copy) {
                    std::memmove(pointer_to(copy.destination), pointer_to(copy.source), copy.size);
+ if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_copy(copy);
                  },
                  [](const backend::Fill& fill) {
-                   if (fill.width == 1) return fill_with<uint8_t>(fill);
+                   if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_fill(fill.destination, fill.count * fill.width);
+ if (fill.width == 1) return fill_with<uint8_t>(fill);
                    return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
                  },
                  [](const backend::HostCall& call) { call.function(call.argument); },
@@ -51,7 +54,10 @@ Worker::Ticket Worker::post(const backend::Command& command, std::span<const std
   Task& task = spare_task();
   task.command = command;
   task.bytes.assign(bytes.begin(), bytes.end());
-  if (auto* launch = std::get_if<backend::Launch>(&task.command)) launch->params = task.bytes;
+  if (auto* launch = std::get_if<backend::Launch>(&task.command)) {
+    launch->params = task.bytes;
+    if (launch->inspection != nullptr) task.inspection = launch->inspection->shared_from_this();
+  }
   if (auto* copy = std::get_if<backend::Copy>(&task.command); copy != nullptr && !bytes.empty()) {
     copy->source = backend::address_of(task.bytes.data());
   }
@@ -140,6 +146,7 @@ void Worker::run_next_task(std::unique_lock<std::mutex>& lock) {
   } else {
     lock.unlock();
     task.chore ? std::exchange(task.chore, nullptr)() : execute(task.command, *faults_);
+    task.inspection = nullptr;
     if (task.bytes.capacity() > kMostBytesKept) task.bytes = std::vector<std::byte>();
     lock.lock();
   }

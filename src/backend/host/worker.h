@@ -12,6 +12,7 @@
 #include "backend/command.h"
 #include "backend/fault_latch.h"
 #include "backend/host/stream_threads.h"
+#include "backend/inspection.h"
 #include "base/immovable.h"
 
 namespace cupola::host {
@@ -46,6 +47,7 @@ class Worker final : Immovable, public StreamThreads::Job, public std::enable_sh
   struct Task {
     backend::Command command;
     std::vector<std::byte> bytes;
+    std::shared_ptr<const backend::Inspection> inspection;  // the launch's
     std::function<void()> chore;
     std::shared_ptr<Worker> awaited;
     Ticket awaited_ticket = 0;

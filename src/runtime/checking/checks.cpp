@@ -1,6 +1,7 @@
 #include "runtime/checking/checks.h"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "runtime/buffer.h"
 #include "runtime/checking/guards.h"
@@ -50,6 +51,33 @@ void inspect_guards(Stream& stream, const Work& work, const Report& report) {
                 ": at byte ", byte, " of ", culprit->buffer->info().size));
 }
 
+void run_on_host(Stream& stream, backend::Launch launch, const Kernel& kernel, const Work& work) {
+  stream.device().reclaimer().poll();  // so that the checker knows of all that has been released
+  const auto findings = std::make_shared<std::vector<backend::Finding>>();
+  const auto inspection = inspection_of(*kernel.signature(), launch.params, work.touches);
+  inspection->report = [findings](std::vector<backend::Finding> found) { *findings = std::move(found); };
+  launch.inspection = inspection.get();
+  stream.device().backend().faults().note_launch(kernel.name());
+  stream.queue().submit(launch);
+  stream.context()->count_launches(1);
+
+  // What was found before a fault may be its cause.
+  std::optional<Error> fault;
+  try {
+    wait_for_kernel(stream, work.name);
+  } catch (const Error& error) {
+    fault = error;
+  }
+  std::vector<std::string> errors;
+  for (const backend::Finding& finding : *findings) {
+    const std::optional<cupola_finding> added = stream.context()->findings().add(finding);
+    if (!finding.is_warning) errors.push_back(finding.describe());
+    if (finding.is_warning && added) (void)std::fprintf(stderr, "cupola: %s\n", added->text);
+  }
+  if (fault) errors.emplace_back(fault->what());
+  if (!errors.empty()) fail(fault ? fault->status() : CUPOLA_ERROR_CHECK_FAILED, join(errors, "\n"));
+}
+
 }  // namespace
 
 void admit(Stream& stream, std::span<const WorkRef> works) {
@@ -85,7 +113,8 @@ void wait_for_kernel(Stream& stream, std::string_view name) {
   }
 }
 
-void run_kernel(Stream& stream, const backend::Launch& launch, const char* name, const Work& work) {
+void run_kernel(Stream& stream, backend::Launch launch, const Kernel& kernel, const Work& work) {
+  if (!stream.device().is_gpu()) return run_on_host(stream, launch, kernel, work);
   // Nothing runs now on a stream that its owner captures.
   const bool runs = !stream.queue().captured_by_owner();
   if (runs) {
@@ -94,7 +123,7 @@ void run_kernel(Stream& stream, const backend::Launch& launch, const char* name,
            " was not launched: earlier work, through a raw address, wrote ", where);
     });
   }
-  stream.device().backend().faults().note_launch(name);
+  stream.device().backend().faults().note_launch(kernel.name());
   stream.queue().submit(launch);
   stream.context()->count_launches(1);
   if (!runs) return;

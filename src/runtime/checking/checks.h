@@ -1,7 +1,8 @@
-// The checking mode, CUPOLA_CHECK=1, which finds bugs in a user's own program.
+// The checking mode, which finds bugs in a user's own program.
 #pragma once
 
 #include "runtime/checking/work.h"
+#include "runtime/kernel.h"
 #include "runtime/stream.h"
 
 namespace cupola::checking {
@@ -18,7 +19,8 @@ void check_steps(std::span<const Step> steps);
 // Waits for a kernel that was just queued, so that a fault is reported with its name.
 void wait_for_kernel(Stream& stream, std::string_view name);
 
-// Queues a kernel and waits for it. Fails if it wrote outside one of its buffers.
-void run_kernel(Stream& stream, const backend::Launch& launch, const char* name, const Work& work);
+// Queues a kernel and waits for it. Fails if the host's checker finds a bug, or if on a GPU it wrote outside one of
+// its buffers.
+void run_kernel(Stream& stream, backend::Launch launch, const Kernel& kernel, const Work& work);
 
 }  // namespace cupola::checking

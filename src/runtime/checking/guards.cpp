@@ -6,8 +6,6 @@
 namespace cupola::checking {
 namespace {
 
-// NaN as a float of 8 bits or more, and -1 as an integer.
-constexpr uint8_t kFresh = 0xff;
 // Not a NaN, which `y[i] *= 2` would leave as it was.
 constexpr uint8_t kGuard = 0xa5;
 

@@ -10,6 +10,9 @@ namespace cupola::checking {
 // A block of 1,024 threads that each write 16 bytes stays inside it.
 constexpr size_t kGuardBytes = size_t{16} << 10;
 
+// What new memory holds: NaN as a float of 8 bits or more, and -1 as an integer.
+constexpr uint8_t kFresh = 0xff;
+
 // For `size` new bytes at `address`, with room for a guard on each side. Fills all three, and waits.
 void prepare_guarded(backend::Queue& queue, backend::Address address, size_t size);
 

@@ -1,5 +1,8 @@
 #include "runtime/checking/work.h"
 
+#include <cstring>
+#include <set>
+
 #include "params/arg.h"
 #include "params/arg_cursor.h"
 #include "params/marshal.h"
@@ -10,7 +13,7 @@ namespace {
 
 Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role) {
   return {lookup<Buffer>(slice.buffer).share(), slice.byte_offset, slice.byte_offset + size_in_bytes(slice),
-          access, std::move(role)};
+          access, std::move(role), Type(slice.type).size()};
 }
 
 // The general path of marshalling resolves each slice and array once, in order.
@@ -24,7 +27,7 @@ class Toucher final : public SliceResolver {
     auto [buffer, array] = lookup<ArrayArgument>(handle)->place(nullptr);
     const uint64_t begin = array.address - buffer->address();
     touches.push_back({std::move(buffer), begin, begin + Type(array.type).bytes_for(array.count),
-                       array.read_only ? CUPOLA_ACCESS_READ : access});
+                       array.read_only ? CUPOLA_ACCESS_READ : access, "", Type(array.type).size()});
     return array;
   }
 
@@ -49,6 +52,31 @@ WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args
   marshalling::write_any(signature, args, toucher, params.data());
   for (ArgCursor cursor(signature.text(), args); !cursor.at_end();) toucher.give_roles(cursor.take(), cursor);
   return std::make_shared<Work>(Work{signature.text(), std::move(toucher.touches)});
+}
+
+std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature, std::span<const std::byte> params, std::span<const Touch> slices) {
+  auto inspection = std::make_shared<backend::Inspection>();
+  inspection->kernel = signature.text();
+  std::multiset<backend::Address> starts;
+  for (const Touch& slice : slices) {
+    const backend::Address start = *starts.insert(slice.buffer->address() + slice.begin);
+    inspection->arguments.push_back({slice.role, start, slice.end - slice.begin, slice.element_size});
+  }
+  for (size_t i = 0; i < signature.params().size(); ++i) {
+    const Param& param = signature.params()[i];
+    const auto add_pointer = [&](size_t offset, size_t element_size, std::string_view part) {
+      backend::Address address = 0;
+      std::memcpy(&address, &params[param.offset + offset], sizeof address);
+      if (starts.extract(address).empty())
+        inspection->arguments.push_back({concat(part, "argument ", i + 1), address, std::nullopt, element_size});
+    };
+    if (param.kind == CUPOLA_PARAM_POINTER) add_pointer(0, param.pointee_size, "");
+    for (const MemberRun& run : param.members) {
+      for (size_t offset = run.offset; run.is_pointer && offset < run.end(); offset += run.element_size())
+        add_pointer(offset, 0, concat("the pointer at byte ", offset, " of "));
+    }
+  }
+  return inspection;
 }
 
 WorkRef transfer_work(const char* name, const cupola_slice* destination, const cupola_slice* source) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "backend/inspection.h"
+
 namespace cupola {
 class Buffer;
 class Signature;
@@ -21,6 +23,7 @@ struct Touch {
   uint64_t end;
   cupola_access access;
   std::string role;  // "argument 2", "the source"
+  size_t element_size = 0;
 };
 
 struct Work {
@@ -33,6 +36,9 @@ using WorkRef = std::shared_ptr<const Work>;
 
 // `args` have been checked, and their arrays evaluated.
 WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args);
+
+// For the host's checker, with no `report` yet. `slices` are those among the parameters.
+std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature, std::span<const std::byte> params, std::span<const Touch> slices);
 
 // Either slice may be null.
 WorkRef transfer_work(const char* name, const cupola_slice* destination, const cupola_slice* source);

@@ -20,6 +20,7 @@ from cupola._benchmark import Timing, benchmark
 from cupola._binary import Binary
 from cupola._buffer import Buffer, Chunks, Slice
 from cupola._context import Context, MemoryStats, Stats
+from cupola._findings import Finding, Place
 from cupola._creation import (
     arange,
     asarray,
@@ -217,11 +218,13 @@ newaxis = None
 __all__ = [
     "Address", "Array", "Binary", "Buffer", "CacheInfo", "CheckFailedError", "Chunks", "CompileError",
     "Context", "CustomOp", "DType", "DependencyInfo", "DeviceFaultError", "DeviceInfo", "DriverError",
-    "Error", "Event", "ExchangeError", "FloatInfo", "ForkedError", "Graph", "IntegerInfo", "InternalError",
+    "Error", "Event", "ExchangeError", "Finding", "FloatInfo", "ForkedError", "Graph", "IntegerInfo",
+    "InternalError",
     "InvalidBinaryError", "InvalidHandleError", "InvalidIndexError", "InvalidStateError", "InvalidValueError",
     "Kernel", "KernelInfo", "LimitError", "MemoryStats", "MissingDependencyError", "Module", "NeedsCopyError",
     "NoDeviceError", "NoSuchFileError", "NotFoundError", "OperatingSystemError", "OutOfMemoryError",
-    "OutOfRangeError", "Param", "Scalar", "ScalarPack", "Signature", "Slice", "Stats", "Stream", "Struct",
+    "OutOfRangeError", "Param", "Place", "Scalar", "ScalarPack", "Signature", "Slice", "Stats", "Stream",
+    "Struct",
     "Timing", "TypeMismatchError", "UnsupportedError", "UnsupportedTensorError", "abs", "acos", "acosh",
     "add", "all", "any", "arange", "argmax", "argmin", "asarray", "asin", "asinh", "astype", "atan", "atan2",
     "atanh", "benchmark", "bfloat16", "binary_op", "bitwise_and", "bitwise_invert", "bitwise_left_shift",

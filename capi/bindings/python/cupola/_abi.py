@@ -94,8 +94,14 @@ _sized("cache_info", path=c_char * 4096, problem=c_char * 512, entry_count=c_siz
        limit=c_size_t)
 _sized("dependency_info", path=c_char * 4096, version=c_char * 128)
 _sized("program", paths=POINTER(c_char_p), path_count=c_size_t, host_flags=POINTER(c_char_p),
-       host_flag_count=c_size_t, arguments=POINTER(c_char_p), argument_count=c_size_t)
+       host_flag_count=c_size_t, arguments=POINTER(c_char_p), argument_count=c_size_t, on_finding=c_void_p,
+       user=c_void_p)
 _sized("buffer_info", count=c_size_t, size=c_size_t, type=c_int32, memory=c_int32)
+ContextOptions = _sized("context_options", check=c_uint64)
+_FindingPlace = _struct("finding_place", action=c_char_p, file=c_char_p, source=c_char_p, line=c_uint64,
+                        thread=c_uint32 * 3, block=c_uint32 * 3)
+_sized("finding", kind=c_int32, is_warning=c_int32, kernel=c_char_p, summary=c_char_p, memory=c_char_p,
+       text=c_char_p, place_count=c_size_t, places=_FindingPlace * 2)
 _sized("context_stats", launches=c_uint64, compiles=c_uint64, cache_hits=c_uint64, bytes_in_use=c_uint64)
 _sized("device_info", id=c_char * 32, name=c_char * 256, uuid=c_uint8 * 16, backend=c_int32,
        compute_major=c_int32, compute_minor=c_int32, multiprocessor_count=c_int32, total_memory=c_size_t,
@@ -130,7 +136,8 @@ FUNCTIONS = {
     "context_get_stats": "p>context_stats", "context_get_memory_stats": "p>memory_stats",
     "context_set_memory_limit": "pQ", "context_trim": "pQ", "context_can_access_peer": "pp>i",
     "context_enable_peer_access": "pp", "context_get_native": "p>p", "context_set_fusion": "pi",
-    "context_get_fusion": "p>i",
+    "context_get_fusion": "p>i", "context_create_with": "sp>p", "context_is_checking": "p>i",
+    "context_get_finding_count": "p>Q", "context_get_finding": "pQ>finding",
     "stream_create": "p>p", "stream_create_with_priority": "pi>p", "stream_wrap": "pppp>p",
     "stream_release": "p", "stream_query": "p>i", "stream_synchronize": "p", "stream_add_callback": "ppp",
     "stream_record_event": "pp", "stream_wait_event": "pp", "stream_get_native": "p>p",

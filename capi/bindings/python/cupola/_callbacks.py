@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+import cupola
 from cupola import _abi, _captures, _current, _types
 from cupola._errors import Error, InvalidStateError
 from cupola._handle import Loans
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from cupola._stream import Stream
 
 _functions = Loans()
-_devices: set[str] = set()
+_devices: set[tuple[str, bool]] = set()  # with whether each is in the checking mode
 
 
 class Callback:
@@ -74,7 +75,7 @@ def _is_capturing(stream: Stream) -> bool:
 
 
 def add(stream: Stream, function: Callable[[], object]) -> None:
-    _devices.add(stream.context.device.id)
+    _devices.add((stream.context.device.id, stream.context.is_checking))
     callback = Callback(function)
     if (captures := _captures.open_on(stream)) and _is_capturing(stream):
         for capture in captures:
@@ -87,9 +88,10 @@ def add(stream: Stream, function: Callable[[], object]) -> None:
 def _finish() -> None:
     """Those that are queued run, and then none may: Python ends a thread that calls it too late."""
     try:
-        for device in _devices.copy() if _functions.objects else ():
+        for device, is_checking in _devices.copy() if _functions.objects else ():
             with contextlib.suppress(Error):
-                _current.default_context(device)._open().trim()  # which waits for all of the device's streams
+                context = cupola.Context(device, check=True) if is_checking else _current.default_context(device)
+                context._open().trim()  # which waits for all of the device's streams
     finally:
         api.stop_callbacks()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from cupola import _abi, _current, _dlpack, _types
 from cupola._buffer import Buffer
 from cupola._device import number_of, record, to_device_info
 from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._findings import Finding, to_finding
 from cupola._handle import Handle, Loans, expect
 from cupola._library import api, data, integer
 from cupola._module import Module
@@ -50,13 +52,19 @@ class Context:
 
     `device` is "auto", "host" or "cuda:N". Inside `with context:` its default stream is the current one, so
     new arrays go to it. Objects of two contexts may meet in one call when their device is the same.
+
+    `check=True` turns the checking mode on, whatever CUPOLA_CHECK says. The objects of a context in that mode
+    cannot meet those of one that is not.
     """
 
-    def __init__(self, device: str = "auto") -> None:
-        self._handle = api.context_create(device)
+    def __init__(self, device: str = "auto", *, check: bool = False) -> None:
+        options = _abi.ContextOptions(ctypes.sizeof(_abi.ContextOptions), bool(check))
+        self._handle = api.context_create_with(device, options)
+        self.is_checking = bool(api.context_is_checking(self._handle))
+        """Whether it is in the checking mode."""
         self.device = to_device_info(api.context_get_device_info(self._handle))
         """The device's properties."""
-        self._device = sys.intern(self.device.id)
+        self._device = sys.intern(self.device.id + ", checking" * self.is_checking)
         self._is_gpu = self.device.is_gpu
         # On a GPU it is the legacy default stream, as PyTorch's and CuPy's are, so the three run in order.
         self._stream_handle = (
@@ -73,7 +81,7 @@ class Context:
         _current.pop()
 
     def __repr__(self) -> str:
-        return f"cupola.Context({self._device!r})"
+        return f"cupola.Context({self.device.id!r}{', check=True' * self.is_checking})"
 
     def close(self) -> None:
         """Releases it now. The objects that it made go on working."""
@@ -81,7 +89,7 @@ class Context:
 
     def _open(self) -> Context:
         """For what this context's objects make by themselves: it, or once it is closed a stand-in."""
-        return Context(self._device) if type(self._handle) is Handle else self
+        return Context(self.device.id, check=self.is_checking) if type(self._handle) is Handle else self
 
     @property
     def default_stream(self) -> Stream:
@@ -194,6 +202,11 @@ class Context:
         """What this context's streams have done so far."""
         _dlpack.release_unclaimed()
         return record(Stats, api.context_get_stats(self._handle))
+
+    def findings(self) -> list[Finding]:
+        """What the checking mode has found in this context's launches on the host, each bug once."""
+        count = api.context_get_finding_count(self._handle)
+        return [to_finding(api.context_get_finding(self._handle, index)) for index in range(count)]
 
     def memory_stats(self) -> MemoryStats:
         """The state of its pool, and of the device."""

@@ -86,7 +86,7 @@ class InvalidStateError(Error, RuntimeError):
 
 
 class CheckFailedError(Error, RuntimeError):
-    """With CUPOLA_CHECK=1: a kernel wrote outside a buffer, or two streams race."""
+    """In the checking mode: a kernel has a bug, or two streams race. See `Context.findings`."""
 
 
 class ExchangeError(Error, BufferError):

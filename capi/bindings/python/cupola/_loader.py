@@ -52,7 +52,7 @@ def _open(place: str) -> ctypes.CDLL:
         raise OSError(f"{release}, which has ABI {abi}, and this package needs ABI {_abi.ABI_VERSION}")
     if missing:
         raise OSError(f"{release}, which is too old for this package: it lacks cupola_{missing[0]}")
-    found.cupola_last_error.restype = ctypes.c_char_p
+    found.cupola_last_error.restype = found.cupola_finding_kind_name.restype = ctypes.c_char_p
     return found
 
 

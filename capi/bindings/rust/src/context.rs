@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::ffi::{c_string, Handle};
-use crate::{sys, DeviceInfo, Result};
+use crate::{sys, DeviceInfo, Finding, Result};
 
 /// One use of a device: a memory pool and counters. A clone is the same context.
 ///
@@ -48,6 +48,26 @@ impl Context {
         let device = c_string("the device's name", device)?;
         let raw = unsafe { get!(cupola_context_create(device.as_ptr())) }?;
         Ok(Self(Arc::new(Handle(raw))))
+    }
+
+    /// As [`Context::new`], in the checking mode whatever `CUPOLA_CHECK` says. Its objects cannot meet those
+    /// of a context that is not in that mode.
+    pub fn checking(device: &str) -> Result<Self> {
+        let device = c_string("the device's name", device)?;
+        let options = sys::cupola_context_options { struct_size: std::mem::size_of::<sys::cupola_context_options>(), check: 1 };
+        let raw = unsafe { get!(cupola_context_create_with(device.as_ptr(), &options)) }?;
+        Ok(Self(Arc::new(Handle(raw))))
+    }
+
+    /// Whether it is in the checking mode.
+    pub fn is_checking(&self) -> Result<bool> {
+        unsafe { get!(cupola_context_is_checking(self.as_raw())) }.map(|is_checking| is_checking != 0)
+    }
+
+    /// What the checking mode has found in its launches on the host, each bug once.
+    pub fn findings(&self) -> Result<Vec<Finding>> {
+        let count = unsafe { get!(cupola_context_get_finding_count(self.as_raw())) }?;
+        (0..count).map(|index| unsafe { get_info!(cupola_context_get_finding(self.as_raw(), index)).map(|raw| Finding::from_raw(&raw)) }).collect()
     }
 
     /// Its device.

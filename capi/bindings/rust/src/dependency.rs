@@ -10,8 +10,9 @@ c_enum! {
         Driver = CUPOLA_DEPENDENCY_DRIVER,
         /// The NVRTC for the first GPU, or with no GPU the newest.
         Nvrtc = CUPOLA_DEPENDENCY_NVRTC,
-        /// cuBLASLt, for fast matrix products.
+        /// nvcc, for files with host code.
         Nvcc = CUPOLA_DEPENDENCY_NVCC,
+        /// cuBLASLt, for fast matrix products.
         CublasLt = CUPOLA_DEPENDENCY_CUBLASLT,
         /// The C++ compiler for the host's kernels.
         HostCompiler = CUPOLA_DEPENDENCY_HOST_COMPILER,

@@ -45,7 +45,7 @@ c_enum! {
         Internal = CUPOLA_ERROR_INTERNAL,
         /// The call is not possible now: during a capture, say, or inside a stream's callback.
         InvalidState = CUPOLA_ERROR_INVALID_STATE,
-        /// With `CUPOLA_CHECK=1`: a kernel wrote outside a buffer, or two streams race.
+        /// In the checking mode: a kernel has a bug, or two streams race.
         CheckFailed = CUPOLA_ERROR_CHECK_FAILED,
     }
 }

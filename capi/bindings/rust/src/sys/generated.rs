@@ -273,6 +273,41 @@ pub struct cupola_cache_info {
     pub limit: usize,
 }
 
+pub type cupola_finding_kind = i32;
+
+pub const CUPOLA_FINDING_DATA_RACE: cupola_finding_kind = 1;
+pub const CUPOLA_FINDING_BAD_ACCESS: cupola_finding_kind = 2;
+pub const CUPOLA_FINDING_UNINITIALIZED_READ: cupola_finding_kind = 3;
+pub const CUPOLA_FINDING_BARRIER: cupola_finding_kind = 4;
+pub const CUPOLA_FINDING_WARP_OPERATION: cupola_finding_kind = 5;
+pub const CUPOLA_FINDING_ARITHMETIC: cupola_finding_kind = 6;
+pub const CUPOLA_FINDING_LIMIT: cupola_finding_kind = 7;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_finding_place {
+    pub action: *const c_char,
+    pub file: *const c_char,
+    pub source: *const c_char,
+    pub line: u64,
+    pub thread: [u32; 3],
+    pub block: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_finding {
+    pub struct_size: usize,
+    pub kind: cupola_finding_kind,
+    pub is_warning: i32,
+    pub kernel: *const c_char,
+    pub summary: *const c_char,
+    pub memory: *const c_char,
+    pub text: *const c_char,
+    pub place_count: usize,
+    pub places: [cupola_finding_place; 2],
+}
+
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cupola_chunks {
@@ -295,6 +330,13 @@ pub struct cupola_context_stats {
     pub compiles: u64,
     pub cache_hits: u64,
     pub bytes_in_use: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_context_options {
+    pub struct_size: usize,
+    pub check: u64,
 }
 
 pub type cupola_dependency = i32;
@@ -463,6 +505,8 @@ pub struct cupola_compile_options {
     pub header_count: usize,
 }
 
+pub type cupola_finding_callback = Option<unsafe extern "C" fn(finding: *const cupola_finding, user: *mut c_void)>;
+
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct cupola_program {
@@ -473,6 +517,8 @@ pub struct cupola_program {
     pub host_flag_count: usize,
     pub arguments: *const *const c_char,
     pub argument_count: usize,
+    pub on_finding: cupola_finding_callback,
+    pub user: *mut c_void,
 }
 
 #[repr(C)]
@@ -709,6 +755,9 @@ functions! {
     fn cupola_buffer_access(stream: cupola_stream, buffer: cupola_buffer, access: cupola_access) -> cupola_status;
     fn cupola_cache_get_info(info: *mut cupola_cache_info) -> cupola_status;
     fn cupola_cache_clear() -> cupola_status;
+    fn cupola_finding_kind_name(kind: cupola_finding_kind) -> *const c_char;
+    fn cupola_context_get_finding_count(context: cupola_context, out: *mut usize) -> cupola_status;
+    fn cupola_context_get_finding(context: cupola_context, index: usize, finding: *mut cupola_finding) -> cupola_status;
     fn cupola_slice_chunks(slice: *const cupola_slice, length: usize, out: *mut cupola_chunks) -> cupola_status;
     fn cupola_chunks_next(chunks: *mut cupola_chunks, out: *mut cupola_slice) -> cupola_status;
     fn cupola_chunks_next_back(chunks: *mut cupola_chunks, out: *mut cupola_slice) -> cupola_status;
@@ -718,9 +767,11 @@ functions! {
     fn cupola_chunks_last(chunks: *const cupola_chunks, out: *mut cupola_slice) -> cupola_status;
     fn cupola_chunks_at(chunks: *const cupola_chunks, index: usize, out: *mut cupola_slice) -> cupola_status;
     fn cupola_context_create(device: *const c_char, out: *mut cupola_context) -> cupola_status;
+    fn cupola_context_create_with(device: *const c_char, options: *const cupola_context_options, out: *mut cupola_context) -> cupola_status;
     fn cupola_context_release(context: cupola_context) -> cupola_status;
     fn cupola_context_get_device_info(context: cupola_context, info: *mut cupola_device_info) -> cupola_status;
     fn cupola_context_get_stats(context: cupola_context, stats: *mut cupola_context_stats) -> cupola_status;
+    fn cupola_context_is_checking(context: cupola_context, out: *mut i32) -> cupola_status;
     fn cupola_dependency_get_info(dependency: cupola_dependency, info: *mut cupola_dependency_info) -> cupola_status;
     fn cupola_device_count(out: *mut usize) -> cupola_status;
     fn cupola_device_get_info(device: *const c_char, info: *mut cupola_device_info) -> cupola_status;

@@ -19,6 +19,45 @@ struct Gathered {
 
 constexpr unsigned kUnknownThread = ~0U;
 
+enum class Access : unsigned char { load, store, volatile_load, volatile_store };
+enum class Atomic : unsigned char { load, exchange, update, compare_and_swap };
+enum class Scope : unsigned char { block, device, system };
+enum class Undefined : unsigned char {
+  division_by_zero,
+  index_out_of_bounds,
+  outside_object,
+  misaligned,
+  wide_shift,
+  cast_out_of_range,
+  shuffle_from_absent_lane
+};
+
+struct Block;
+
+// What a module that was built for checking tells the library. Any of these may end the launch, and then does
+// not return. All but the first find their place in the source through Block::frame.
+struct Checks {
+  void (*access)(Block*, const void* address, unsigned long size, Access, const void* code);
+  void (*before_atomic)(Block*, const void* address, unsigned size, Atomic, Scope);
+  void (*after_atomic)(Block*, bool changed);
+  void (*fence)(Block*, Scope);
+  // `value` is the index or the address, and `type` names what it was used with.
+  void (*undefined)(Block*, Undefined, long value, const char* type);
+  void (*before_output)(Block*);
+  void* (*allocate)(Block*, unsigned long size, unsigned long alignment);
+  void (*release)(Block*, void* memory);
+};
+
+// A static __shared__ variable of such a module.
+struct SharedArray {
+  static constexpr unsigned kMostAxes = 4;
+
+  const char* name;
+  const volatile void* (*locate)();  // on the calling OS thread
+  unsigned long size;
+  unsigned long strides[kMostAxes];  // in bytes, and zero past the last axis
+};
+
 // One block of a launch. `thread` is a thread's linear index in it. Each function but `trap` lets the block's
 // other threads run before it returns. A thread that has returned is waited for by nobody.
 struct Block {
@@ -34,6 +73,8 @@ struct Block {
   bool one_by_one;        // the block has crashed, and runs again to find out in which thread
   // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.
   volatile unsigned running_thread;
+  const Checks* checks;  // null unless the module was built for checking
+  const void* frame;     // such a module sets it to the caller's, before each call of the library
 
   Tally (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);

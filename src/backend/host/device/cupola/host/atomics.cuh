@@ -13,35 +13,100 @@ T noting_change(T old, bool changed) {
   return old;
 }
 
+#ifdef CUPOLA_CHECKED
+static __thread Scope atomic_scope = Scope::device;
+
+// Spans an atomic operation that has a scope other than the device.
+struct InScope {
+  CUPOLA_UNCHECKED explicit InScope(Scope scope) { atomic_scope = scope; }
+  CUPOLA_UNCHECKED ~InScope() { atomic_scope = Scope::device; }
+};
+
+CUPOLA_CALLS_LIBRARY void before_atomic(const volatile void* address, unsigned size, Atomic operation) {
+  CUPOLA_NOTE_FRAME();
+  block->checks->before_atomic(block, const_cast<const void*>(address), size, operation, atomic_scope);
+}
+
+template <class T>
+CUPOLA_UNCHECKED T after_atomic(T old, bool changed) {
+  block->checks->after_atomic(block, changed);
+  const Scope scope = atomic_scope;
+  atomic_scope = Scope::device;  // for the threads that run meanwhile
+  noting_change(old, changed);
+  atomic_scope = scope;
+  return old;
+}
+
+CUPOLA_CALLS_LIBRARY void note_fence(Scope scope) {
+  CUPOLA_NOTE_FRAME();
+  block->checks->fence(block, scope);
+}
+#else
+struct InScope {
+  explicit InScope(Scope) {}
+};
+inline void before_atomic(const volatile void*, unsigned, Atomic) {}
+template <class T>
+T after_atomic(T old, bool changed) {
+  return noting_change(old, changed);
+}
+inline void note_fence(Scope) {}
+#endif
+
 // Replaces *address by change(*address), and returns what it held.
 template <class T, class Change, char (*)[sizeof(T) <= 8 ? 1 : -1] = nullptr>
-T atomic_update(T* address, Change change) {
+CUPOLA_UNCHECKED T atomic_update(T* address, Change change, Atomic operation = Atomic::update) {
+  before_atomic(address, sizeof(T), operation);
   T old;
   __atomic_load(address, &old, __ATOMIC_SEQ_CST);
   for (;;) {
     T next = change(old);
-    if (__builtin_memcmp(&old, &next, sizeof(T)) == 0) return noting_change(old, false);
+    if (__builtin_memcmp(&old, &next, sizeof(T)) == 0) return after_atomic(old, false);
     if (__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-      return noting_change(old, true);
+      return after_atomic(old, true);
   }
 }
 
 template <class T, class Change, char (*)[sizeof(T) <= 8 ? -1 : 1] = nullptr>
-T atomic_update(T* address, Change) {
+T atomic_update(T* address, Change, Atomic = Atomic::update) {
   CUPOLA_REFUSED("a 16-byte __nv_atomic function");
   return *address;
 }
 
 template <class T>
-T atomic_add(T* address, T value) {
-  return noting_change(__atomic_fetch_add(address, value, __ATOMIC_SEQ_CST), value != 0);
+CUPOLA_UNCHECKED T atomic_add(T* address, T value) {
+  before_atomic(address, sizeof(T), Atomic::update);
+  return after_atomic(__atomic_fetch_add(address, value, __ATOMIC_SEQ_CST), value != 0);
 }
 
 template <class T>
-T atomic_compare_and_swap(T* address, T expected, T value) {
-  const T old = __sync_val_compare_and_swap(address, expected, value);
-  return noting_change(old, old == expected && old != value);
+T atomic_exchange(T* address, T value) {
+  return atomic_update(address, [=](T) { return value; }, Atomic::exchange);
 }
+
+template <class T>
+CUPOLA_UNCHECKED T atomic_compare_and_swap(T* address, T expected, T value) {
+  before_atomic(address, sizeof(T), Atomic::compare_and_swap);
+  const T old = __sync_val_compare_and_swap(address, expected, value);
+  return after_atomic(old, old == expected && old != value);
+}
+
+// Spans an atomic operation that has a memory order, which is that of the fences on each side of it.
+class Ordered {
+ public:
+  Ordered(Atomic operation, int order, Scope scope)
+      : in_scope_(scope), scope_(scope), acquires_(operation == Atomic::compare_and_swap && order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) {
+    if (operation != Atomic::load && order >= __ATOMIC_RELEASE) note_fence(scope);
+  }
+  ~Ordered() {
+    if (acquires_) note_fence(scope_);  // the checker lets any other operation acquire with no fence
+  }
+
+ private:
+  InScope in_scope_;
+  Scope scope_;
+  bool acquires_;
+};
 
 }  // namespace cupola_host
 
@@ -52,6 +117,8 @@ T atomic_compare_and_swap(T* address, T expected, T value) {
 
 #define CUPOLA_ADD(T) \
   CUPOLA_BUILTIN T atomicAdd(T* address, T value) { return cupola_host::atomic_add(address, value); }
+#define CUPOLA_EXCHANGE(T) \
+  CUPOLA_BUILTIN T atomicExch(T* address, T value) { return cupola_host::atomic_exchange(address, value); }
 #define CUPOLA_CAS(T)                                                      \
   CUPOLA_BUILTIN T atomicCAS(T* address, T expected, T value) {            \
     return cupola_host::atomic_compare_and_swap(address, expected, value); \
@@ -63,7 +130,7 @@ T atomic_compare_and_swap(T* address, T expected, T value) {
   CUPOLA_ATOMIC(atomicOr, T, old | value)                \
   CUPOLA_ATOMIC(atomicXor, T, old ^ value)
 #define CUPOLA_INTEGER_ATOMICS(T) \
-  CUPOLA_ADD(T) CUPOLA_CAS(T) CUPOLA_ORDER_AND_BITS(T) CUPOLA_ATOMIC(atomicExch, T, value)
+  CUPOLA_ADD(T) CUPOLA_CAS(T) CUPOLA_ORDER_AND_BITS(T) CUPOLA_EXCHANGE(T)
 
 CUPOLA_INTEGER_ATOMICS(int)
 CUPOLA_INTEGER_ATOMICS(unsigned)
@@ -72,7 +139,7 @@ CUPOLA_ORDER_AND_BITS(long long)
 CUPOLA_CAS(unsigned short)
 CUPOLA_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
 CUPOLA_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
-CUPOLA_ATOMIC(atomicExch, float, value)
+CUPOLA_EXCHANGE(float)
 CUPOLA_ATOMIC(atomicAdd, float, old + value)
 CUPOLA_ATOMIC(atomicAdd, double, old + value)
 
@@ -110,12 +177,13 @@ T atomicExch(T* address, T value) {
   }
 }
 
-#define CUPOLA_SCOPED(name, scope)                                                     \
-  template <class T, class... Values>                                                  \
-  auto name##scope(T* address, Values... values)->decltype(name(address, values...)) { \
-    return name(address, values...);                                                   \
+#define CUPOLA_SCOPED(name, scope) \
+  template <class T, class... Values> \
+  auto name##_##scope(T* address, Values... values)->decltype(name(address, values...)) { \
+    const cupola_host::InScope in_scope(cupola_host::Scope::scope); \
+    return name(address, values...); \
   }
-#define CUPOLA_SCOPES(name) CUPOLA_SCOPED(name, _block) CUPOLA_SCOPED(name, _system)
+#define CUPOLA_SCOPES(name) CUPOLA_SCOPED(name, block) CUPOLA_SCOPED(name, system)
 
 CUPOLA_SCOPES(atomicAdd)
 CUPOLA_SCOPES(atomicSub)
@@ -131,6 +199,7 @@ CUPOLA_SCOPES(atomicXor)
 
 #undef CUPOLA_ATOMIC
 #undef CUPOLA_ADD
+#undef CUPOLA_EXCHANGE
 #undef CUPOLA_CAS
 #undef CUPOLA_ORDER_AND_BITS
 #undef CUPOLA_INTEGER_ATOMICS
@@ -139,10 +208,12 @@ CUPOLA_SCOPES(atomicXor)
 
 // A block's threads share one OS thread, so only the compiler has to be held back.
 inline void __threadfence_block() {
+  cupola_host::note_fence(cupola_host::Scope::block);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   cupola_host::may_be_spinning();
 }
-inline void __threadfence() {
+CUPOLA_UNCHECKED void __threadfence() {
+  cupola_host::note_fence(cupola_host::Scope::device);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
   cupola_host::may_be_spinning();
 }

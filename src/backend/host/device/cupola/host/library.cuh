@@ -24,10 +24,35 @@ void release(void* memory) __asm__("__real_free");
 
 // Comes before a call that takes one of the C library's locks, which a crash would leave locked. If the stack
 // is nearly used up, it overflows here instead.
-inline void before_locking() {
+CUPOLA_UNCHECKED void before_locking() {
   constexpr int kStackNeeded = 32 << 10;
   static_cast<void>(*(static_cast<const volatile char*>(__builtin_frame_address(0)) - kStackNeeded));
 }
+
+#ifdef CUPOLA_CHECKED
+CUPOLA_CALLS_LIBRARY void* allocate(size_t size, size_t alignment = 16) {
+  before_locking();
+  CUPOLA_NOTE_FRAME();
+  return block->checks->allocate(block, size, alignment);
+}
+CUPOLA_CALLS_LIBRARY void release(void* memory) {
+  before_locking();
+  CUPOLA_NOTE_FRAME();
+  block->checks->release(block, memory);
+}
+CUPOLA_UNCHECKED void before_output() { block->checks->before_output(block); }
+#else
+inline void* allocate(size_t size) { return before_locking(), libc::allocate(size); }
+inline void* allocate(size_t size, size_t alignment) {
+  return before_locking(), libc::allocate_aligned(alignment, size);
+}
+inline void release(void* memory) {
+  if (block->one_by_one) return;  // it has been freed once already
+  before_locking();
+  libc::release(memory);
+}
+inline void before_output() { note_effect(); }
+#endif
 
 }  // namespace cupola_host
 
@@ -54,29 +79,25 @@ inline void __nanosleep(unsigned /*nanoseconds*/) {
 }
 
 inline void* __nv_aligned_device_malloc(size_t size, size_t alignment) {
-  cupola_host::before_locking();
-  return cupola_host::libc::allocate_aligned(alignment, size);
+  return cupola_host::allocate(size, alignment);
 }
 
 #ifndef CUPOLA_HOST_CODE
 
 // The linker sends a module's calls of malloc and free here.
 extern "C" __attribute__((used)) inline void* __wrap_malloc(size_t size) {
-  cupola_host::before_locking();
-  return cupola_host::libc::allocate(size);
+  return cupola_host::allocate(size);
 }
 extern "C" __attribute__((used)) inline void __wrap_free(void* memory) {
-  if (cupola_host::block->one_by_one) return;  // it has been freed once already
-  cupola_host::before_locking();
-  cupola_host::libc::release(memory);
+  cupola_host::release(memory);
 }
 
 // Returns the number of arguments, as CUDA's does.
 template <class... Args>
-int printf(const char* format, Args... args) {
+CUPOLA_UNCHECKED int printf(const char* format, Args... args) {
   namespace libc = cupola_host::libc;
   if (format == nullptr) return -1;
-  cupola_host::note_effect();
+  cupola_host::before_output();
   cupola_host::before_locking();
   libc::format(nullptr, 0, format, args...);  // a wild %s crashes here, with no lock held
   libc::print(libc::output, format, args...);

@@ -28,4 +28,8 @@
 #include <cupola/probe.cuh>
 #include <cupola/host/entries.cuh>
 #endif
+
+#ifdef CUPOLA_INSTRUMENTED
+#include <cupola/host/hooks.cuh>
+#endif
 // clang-format on

@@ -5,8 +5,29 @@
 #include <cupola/host/abi.cuh>
 #include <cupola/host/declare.cuh>
 
-// Keeps a function free of the calls that lockstep.cuh asks the compiler for.
-#define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize_thread))
+// Keeps a function free of the calls that hooks.cuh asks the compiler for.
+#ifdef __clang__
+#define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize("thread", "undefined"), disable_sanitizer_instrumentation))
+#else
+#define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize("thread", "undefined")))
+#endif
+
+// In a module that is checked, the accesses of Cupola's own functions are not. One that calls the library has a
+// frame of its own, from which the library finds the calls that led to it.
+#ifdef CUPOLA_CHECKED
+#define CUPOLA_UNCHECKED CUPOLA_UNINSTRUMENTED inline
+#define CUPOLA_NOTE_FRAME() (::cupola_host::block->frame = __builtin_frame_address(0))
+#ifdef __clang__
+// One barrier in the source must stay one call, since the checker tells barriers apart by their addresses.
+#define CUPOLA_CALLS_LIBRARY __attribute__((noinline, nomerge, noduplicate)) CUPOLA_UNCHECKED
+#else
+#define CUPOLA_CALLS_LIBRARY __attribute__((noinline)) CUPOLA_UNCHECKED
+#endif
+#else
+#define CUPOLA_UNCHECKED inline
+#define CUPOLA_NOTE_FRAME() static_cast<void>(0)
+#define CUPOLA_CALLS_LIBRARY inline
+#endif
 
 // With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
 // in registers, and the loop over a block's threads can be vectorized.
@@ -26,55 +47,59 @@ static __thread bool names_threads;
 // The running thread's local variables are below this.
 static __thread const void* stack_top;
 
-inline unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
-inline unsigned lane() { return thread_rank() % warpSize; }
+CUPOLA_UNCHECKED unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+CUPOLA_UNCHECKED unsigned lane() { return thread_rank() % warpSize; }
 
 // When a vectorized loop crashes, the library runs its threads again one by one to find the culprit. So
 // before an effect that must not happen twice, the loop starts to say which thread is running. In a kernel
 // with no such effect, the compiler removes all of this.
-inline void note_effect() {
+CUPOLA_UNCHECKED void note_effect() {
   names_threads = true;
   block->running_thread = thread_rank();
 }
 
 // Spans a call that lets other threads run.
 struct Waiting {
-  uint3 index = threadIdx;
-  const void* top = stack_top;
-  ~Waiting() {
+  uint3 index;
+  const void* top;
+  CUPOLA_UNCHECKED Waiting() : index(threadIdx), top(stack_top) {}
+  CUPOLA_UNCHECKED ~Waiting() {
     threadIdx = index;
     stack_top = top;
     has_waited = true;
   }
 };
 
-inline Tally barrier(bool predicate) {
+CUPOLA_CALLS_LIBRARY Tally barrier(bool predicate) {
+  CUPOLA_NOTE_FRAME();
   const Waiting waiting;
   return block->barrier(block, thread_rank(), predicate);
 }
 
-inline void grid_barrier() {
+CUPOLA_CALLS_LIBRARY void grid_barrier() {
+  CUPOLA_NOTE_FRAME();
   const Waiting waiting;
   block->grid_barrier(block, thread_rank());
 }
 
-inline Gathered exchange(unsigned mask, unsigned long long value) {
+CUPOLA_CALLS_LIBRARY Gathered exchange(unsigned mask, unsigned long long value) {
+  CUPOLA_NOTE_FRAME();
   const Waiting waiting;
   return block->exchange(block, thread_rank(), mask, value);
 }
 
-inline unsigned converge(unsigned site) {
+CUPOLA_UNCHECKED unsigned converge(unsigned site) {
   const Waiting waiting;
   return block->converge(block, thread_rank(), site);
 }
 
-inline void yield() {
+CUPOLA_UNCHECKED void yield() {
   const Waiting waiting;
   block->yield(block, thread_rank());
 }
 
 // For an operation that a loop may repeat until another thread acts. A thread that does many gives way.
-inline void may_be_spinning() {
+CUPOLA_UNCHECKED void may_be_spinning() {
   constexpr unsigned kPatience = 128;
   static __thread unsigned spinner, spins;
   if (spinner != thread_rank()) {
@@ -89,6 +114,15 @@ inline void may_be_spinning() {
   block->trap(block, thread_rank(), message, is_assertion);
   __builtin_unreachable();
 }
+
+#ifdef CUPOLA_CHECKED
+CUPOLA_CALLS_LIBRARY void note_undefined(Undefined what, long value = 0, const char* type = "") {
+  CUPOLA_NOTE_FRAME();
+  block->checks->undefined(block, what, value, type);
+}
+#else
+inline void note_undefined(Undefined) {}
+#endif
 
 // What an `extern __shared__` declaration is bound to.
 struct DynamicShared {

@@ -16,7 +16,11 @@ unsigned long long to_word(T value) {
 template <class T>
 T shuffle(unsigned mask, T value, unsigned source) {
   const Gathered all = exchange(mask, to_word(value));
-  if (all.lanes >> source & 1) __builtin_memcpy(&value, &all.values[source], sizeof value);
+  if (all.lanes >> source & 1) {
+    __builtin_memcpy(&value, &all.values[source], sizeof value);
+  } else {
+    note_undefined(Undefined::shuffle_from_absent_lane);
+  }
   return value;
 }
 

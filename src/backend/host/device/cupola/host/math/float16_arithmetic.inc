@@ -83,12 +83,7 @@ CUPOLA_UNARY(hrcp, h2rcp, CUPOLA_NARROW(1 / CUPOLA_WIDE(x)))
 CUPOLA_UNARY(htanh_approx, h2tanh_approx, htanh(x))
 
 CUPOLA_BUILTIN CUPOLA_ONE atomicAdd(CUPOLA_ONE* address, CUPOLA_ONE x) {
-  CUPOLA_ONE before, after;
-  __atomic_load(address, &before, __ATOMIC_RELAXED);
-  do {
-    after = __hadd(before, x);
-  } while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-  return before;
+  return cupola_host::atomic_update(address, [=](CUPOLA_ONE old) { return __hadd(old, x); });
 }
 // As on a GPU, each element is atomic by itself.
 CUPOLA_BUILTIN CUPOLA_TWO atomicAdd(CUPOLA_TWO* address, CUPOLA_TWO x) {

@@ -1,0 +1,257 @@
+// Where each access lands: whether the kernel may go there, and whether anything has been written there.
+#include <algorithm>
+#include <cstring>
+
+#include "backend/host/checker/block_checker.h"
+
+namespace cupola::host::checker {
+
+using backend::Address;
+using cupola_host::Access;
+using cupola_host::Atomic;
+
+namespace {
+
+// Of an atomic's value, as much as tells a lock's states apart.
+uint64_t value_at(Address address, size_t size) {
+  uint64_t value = 0;
+  std::memcpy(&value, backend::pointer_to(address), std::min(size, sizeof value));
+  return value;
+}
+
+bool stores(Access access) { return access == Access::store || access == Access::volatile_store; }
+
+}  // namespace
+
+void BlockChecker::access_hook(cupola_host::Block* block, const void* pointer, unsigned long size, Access access, const void* code) noexcept {
+  BlockChecker& checker = of(block);
+  const Address address = backend::address_of(pointer);
+  const Route& route = checker.route_for(code);
+  if (route.code == code && address >= route.begin && address < route.end && size <= route.end - address) {
+    if (route.chunk == nullptr || (access == Access::load && checker.changes_nothing(route, address, size))) return;
+  }
+  hook(block, [&](BlockChecker& self) { self.access(address, size, access, code); });
+}
+
+// Most reads are of words that two other threads have read already. This takes no lock: once a word has readers in
+// two blocks, any later write is a finding.
+inline bool BlockChecker::changes_nothing(const Route& route, Address address, size_t size) const {
+  const Page* page = route.chunk->find(address);
+  if (page == nullptr) return false;
+  const Page::Cells cells = page->cells();
+  if (cells.first == nullptr || size != cells.piece() || (address & (size - 1)) != 0) return false;
+  const Cell& cell = cells.at(address);
+  const Stamp write = cell.write.get(), one = cell.others[0].get(), other = cell.others[1].get();
+  if (kind_of(one) != Kind::read || kind_of(other) != Kind::read) return false;
+  if (!route.is_shared) {
+    const StampLayout& layout = run_.order.layout;
+    if (size >= sizeof(Address) && run_.regions.might_be_pointer(value_at(address + size - sizeof(Address), sizeof(Address)))) return false;
+    if (size > sizeof(Address) && run_.regions.might_be_pointer(value_at(address, sizeof(Address)))) return false;
+    if (write == 0 && layout.block_of(one) != layout.block_of(other)) return true;
+  }
+  if (write != 0 ? !order_.is_before_barrier(write) : route.is_shared) return false;
+  const unsigned warp = thread_of(one) / kWarpSize;
+  return order_.is_recent(one, thread()) && order_.is_recent(other, thread()) &&
+         (warp != thread_of(other) / kWarpSize || warp == thread() / kWarpSize);
+}
+
+[[gnu::noinline]] void BlockChecker::access(Address address, size_t size, Access access, const void* code) {
+  if (stores(access) && !doubtful_stores_.empty()) settle_stores();
+  Route& route = route_for(code);
+  if (route.code != code) route = {.code = code, .site = run_.evidence.site_of({backend::address_of(code)})};
+  for (size_t part = 0; size > 0; address += part, size -= part) {
+    if (address < route.begin || address >= route.end || size > route.end - address)
+      find_route(route, address, size, stores(access) ? Kind::write : Kind::read);
+    part = std::min(size, route.end - address);
+    if (route.chunk != nullptr) access_within(route, address, part, access);
+  }
+}
+
+void BlockChecker::find_route(Route& route, Address address, size_t size, Kind kind) {
+  const std::optional<Region> region = region_at(address, size);
+  if (!region) report_trespass(address, size, stamp(route.site), action_of(kind));
+  if (region->shared_array != nullptr) count_shared_array(*region->shared_array, stamp(route.site));
+  const Address chunk_start = address - address % Chunk::kSize;
+  route.begin = std::max(region->begin, chunk_start);
+  route.end = std::min(region->end, chunk_start + Chunk::kSize);
+  route.is_shared = region->space == Region::Space::shared;
+  route.allocation = region->allocation;
+  route.chunk = region->space == Region::Space::internal ? nullptr : &(route.is_shared ? shared_shadow_ : run_.shadow).chunk(address, arena_);
+}
+
+std::optional<Region> BlockChecker::region_at(Address address, size_t size) {
+  if (!regions_) regions_.emplace(run_.kernel.module, block_, runner_.own_data());
+  if (auto region = regions_->find(address, size)) return region;
+  return run_.regions.find(address, size);
+}
+
+std::string BlockChecker::name_of(Address address, size_t size) {
+  const std::optional<Region> region = region_at(address, 1);
+  return region && region->space != Region::Space::internal ? region->name_at(address, size) : "unknown memory";
+}
+
+void BlockChecker::report_trespass(Address address, size_t size, Stamp stamp, std::string_view action) {
+  need_turns();
+  const std::optional<Trespass> near_shared = regions_ ? regions_->explain(address, size) : std::nullopt;
+  const Trespass trespass = near_shared ? *near_shared
+                            : runner_.has_stack_at(address) ? Trespass{"local memory", "it is outside this thread's own variables"}
+                                                            : run_.regions.explain(address, size);
+  report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
+                   .summary = concat(trespass.is_released ? "stale " : "out-of-bounds ", action, " of ", trespass.memory),
+                   .memory = trespass.memory,
+                   .advice = trespass.explanation,
+                   .fault = trespass.is_wild ? std::optional(backend::FaultKind::bad_address) : std::nullopt},
+                  {{std::string(action), stamp}});
+}
+
+void BlockChecker::count_shared_array(const cupola_host::SharedArray& array, Stamp stamp) {
+  if (!shared_arrays_used_.insert(&array).second) return;
+  static_shared_bytes_ += array.size;
+  const bool is_static = static_shared_bytes_ > kMaxStaticSharedBytes;
+  const size_t bytes = static_shared_bytes_ + (is_static ? 0 : block_.dynamic_shared_bytes);
+  const size_t limit = is_static ? kMaxStaticSharedBytes : kMaxSharedBytes;
+  if (bytes <= limit || !run_.evidence.is_new(kSharedLimit, 0)) return;
+  report({.kind = CUPOLA_FINDING_LIMIT,
+          .summary = concat("with `", array.name, "`, it uses ", bytes, " bytes of ", is_static ? "static " : "", "shared memory, and a GPU allows ", limit),
+          .memory = concat("shared `", array.name, '`'),
+          .advice = is_static ? "a kernel can have more only as dynamic shared memory" : ""},
+         {{"access", stamp}});
+}
+
+// Calls visit(page, cell, piece) under the page's lock.
+template <class Visitor>
+[[gnu::always_inline]] inline void BlockChecker::for_each_piece(const Route& route, Address address, size_t size, const Visitor& visit) {
+  for (const Address end = address + size; address < end;) {
+    const Address page_end = std::min(end, address - address % Page::kSize + Page::kSize);
+    Page& page = route.chunk->page(address, arena_);
+    std::unique_lock lock(page, std::defer_lock);
+    if (is_trial_ && !route.is_shared) lock.lock();
+    const Page::Cells cells = page.cells_for(address, page_end - address, arena_);
+    for (; address < page_end; address += cells.piece())
+      visit(page, cells.at(address), Piece{address, cells.piece(), size, route.is_shared});
+  }
+}
+
+// The bytes must also still hold what new memory does, since the host may write some memory unseen.
+inline bool BlockChecker::is_unwritten(const Route& route, const Page& page, const Cell& cell, const Piece& piece) const {
+  if (route.is_shared) return cell.write.get() == 0 || !order_.is_of_this_block(cell.write.get());
+  if (route.allocation == nullptr || page.was_written(piece.address)) return false;
+  for (Address at = piece.address; at < piece.address + piece.size; ++at) {
+    if (static_cast<uint8_t>(*backend::pointer_to(at)) != route.allocation->fill || route.allocation->was_written(at)) return false;
+  }
+  return true;
+}
+
+void BlockChecker::access_within(const Route& route, Address address, size_t size, Access access) {
+  const bool is_volatile = access == Access::volatile_load || access == Access::volatile_store;
+  if (stores(access)) {
+    Kind kind = Kind::write;
+    if (is_volatile) {
+      if (!route.is_shared) need_turns();
+      // In shared memory, `volatile` with no fence counts on a lockstep that GPUs no longer keep.
+      kind = order_.has_fresh_fence(thread()) ? Kind::flag_write : route.is_shared ? Kind::write : Kind::volatile_write;
+    }
+    const Stamp now = stamp(route.site, kind);
+    for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
+      if (!route.is_shared && !page.was_written(piece.address)) page.note_write(piece.address, piece.size, is_trial_ ? &arena_ : nullptr);
+      record(cell, piece, now);
+    });
+    if (kind == Kind::volatile_write) order_.tick();  // so that the thread's next write shows as later
+    if (is_strong(kind)) order_.release(thread(), {address, route.is_shared, false, kind == Kind::flag_write});
+    return;
+  }
+
+  const StrongAccess strong{address, route.is_shared, false};
+  Kind kind = Kind::read;
+  if (is_volatile) {
+    kind = polls(address, route.site) ? Kind::atomic_read : Kind::volatile_read;
+    order_.acquire(thread(), strong);
+  }
+  // A struct is read with its padding, so one written byte is enough.
+  bool is_all_unwritten = true;
+  const Stamp now = stamp(route.site, kind);
+  for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
+    is_all_unwritten = is_all_unwritten && is_unwritten(route, page, cell, piece);
+    record(cell, piece, now);
+    if (is_volatile) observe(cell, strong);
+  });
+  if (is_all_unwritten) report_unwritten(address, size, now);
+  if (size >= sizeof(Address) && !route.is_shared) note_pointers(address, size);
+}
+
+void BlockChecker::report_unwritten(Address address, size_t size, Stamp stamp) {
+  need_turns();
+  if (!run_.evidence.is_new(kUnwritten, site_of(stamp))) return;
+  const std::string memory = name_of(address, size);
+  report({.kind = CUPOLA_FINDING_UNINITIALIZED_READ, .summary = "uninitialized read of " + memory, .memory = memory, .advice = "nothing has written it"},
+         {{std::string(action_of(kind_of(stamp))), stamp}});
+}
+
+void BlockChecker::note_pointers(Address address, size_t size) {
+  for (Address at = address + -address % sizeof(Address); at + sizeof(Address) <= address + size; at += sizeof(Address)) {
+    const uint64_t word = value_at(at, sizeof(Address));
+    if (!run_.regions.might_be_pointer(word) || (last_pointed_to_ != nullptr && last_pointed_to_->holds(word, 1))) continue;
+    last_pointed_to_ = run_.regions.note_pointer(word);
+  }
+}
+
+// Whether the thread's last strong read was this same one, as in a loop that waits.
+bool BlockChecker::polls(Address address, Site site) {
+  Thread& own = state();
+  const bool repeats = own.last_polled == address && own.last_polling_site == site;
+  own.last_polled = address;
+  own.last_polling_site = site;
+  impatience_ += repeats ? 1024 : 1;
+  return repeats;
+}
+
+void BlockChecker::before_atomic(Address address, size_t size, Atomic operation, cupola_host::Scope scope) {
+  settle_stores();
+  const Site site = site_at(block_.frame);
+  atomic_ = {address, size, operation, scope};
+  // No code is at a site's number, so it can stand for one.
+  const void* code = backend::pointer_to(4 * Address{site} + 1);
+  Route& route = route_for(code);
+  if (route.code != code) route = {.code = code, .site = site};
+  if (address % size != 0) undefined(cupola_host::Undefined::misaligned, static_cast<long>(address), "'atomic'");
+  if (address < route.begin || address >= route.end || size > route.end - address) {
+    if (runner_.has_stack_at(address)) return;  // libcu++ allows an atomic on a local variable
+    find_route(route, address, size, Kind::atomic_write);
+  }
+  if (route.chunk == nullptr) return;
+  if (scope == cupola_host::Scope::system && !route.is_shared) need_turns();  // the host may be using it too
+
+  atomic_.route = route;
+  atomic_.was_unwritten = true;
+  for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
+    atomic_.was_unwritten = atomic_.was_unwritten && is_unwritten(route, page, cell, piece);
+    if (operation != Atomic::load && !route.is_shared && !page.was_written(piece.address))
+      page.note_write(piece.address, piece.size, is_trial_ ? &arena_ : nullptr);
+  });
+  atomic_.before = value_at(address, size);
+  if (size >= sizeof(Address) && !route.is_shared) note_pointers(address, size);
+  if (atomic_.was_unwritten && operation != Atomic::exchange) report_unwritten(address, size, stamp(site, Kind::atomic_read));
+}
+
+void BlockChecker::after_atomic(bool changed) {
+  const auto& [address, size, operation, scope, route, before, was_unwritten] = atomic_;
+  if (route.chunk == nullptr) return;
+  // One that changes nothing only reads, as in a wait for a lock.
+  const bool is_write = changed || (was_unwritten && operation != Atomic::load);
+  const bool is_narrow = scope == cupola_host::Scope::block && !route.is_shared;
+  const Kind read = is_narrow ? Kind::block_atomic_read : Kind::atomic_read;
+  const Kind write = is_narrow ? Kind::block_atomic_write : Kind::atomic_write;
+  const StrongAccess strong{address, route.is_shared, is_narrow, true, changed && operation == Atomic::compare_and_swap, before, value_at(address, size)};
+
+  if (!changed) polls(address, route.site);
+  order_.acquire(thread(), strong);
+  const Stamp now = stamp(route.site, is_write ? write : read);
+  for_each_piece(route, address, size, [&](Page&, Cell& cell, const Piece& piece) {
+    if (!is_trial_) observe(cell, strong);
+    record(cell, piece, now);
+  });
+  if (is_write) state().last_updated = address;
+  if (is_write || operation == Atomic::exchange) order_.release(thread(), strong);
+}
+
+}  // namespace cupola::host::checker
