@@ -17,7 +17,9 @@ std::vector<std::string> copied_texts(const char* const* first, size_t count, st
 
 cudart::FindingHandler handler_of(const cupola_program& program) {
   if (program.on_finding == nullptr) return nullptr;
-  return [call = program.on_finding, user = program.user](const cupola_finding& finding) { call(&finding, user); };
+  return [call = program.on_finding, user = program.user](const cupola_finding& finding) {
+    call(&finding, user);
+  };
 }
 
 }  // namespace

@@ -15,18 +15,18 @@ folders = {
   ],
   'backend': ['fault_latch', 'inspection', 'source_tree'],
   'backend/host/checker': [
-    'accesses', 'block_checker', 'checked_module', 'evidence', 'knowledge', 'launch_check', 'ledger', 'ordering',
-    'races', 'regions', 'shadow', 'turns',
+    'accesses', 'block_checker', 'checked_module', 'evidence', 'footprints', 'knowledge', 'launch_check', 'ledger',
+    'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
   ],
   'backend/host': [
-    'assembly', 'block_runner', 'compiler', 'crash_handler', 'declarations', 'device', 'device_code',
-    'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
+    'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
+    'device_code', 'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
     'module_build', 'program', 'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain',
     'translator', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
-    'inputs', 'memory_cache', 'options', 'source_text', 'supplied_headers',
+    'inputs', 'kept_sources', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
     'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',

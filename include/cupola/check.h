@@ -45,6 +45,7 @@ CUPOLA_API const char* cupola_finding_kind_name(cupola_finding_kind kind);
 /* Those of the launches on this context's streams, in the order found. Each is listed once, however many
    threads and launches repeat it. */
 CUPOLA_API cupola_status cupola_context_get_finding_count(cupola_context context, size_t* out);
-CUPOLA_API cupola_status cupola_context_get_finding(cupola_context context, size_t index, cupola_finding* finding);
+CUPOLA_API cupola_status cupola_context_get_finding(cupola_context context, size_t index,
+                                                    cupola_finding* finding);
 
 #endif

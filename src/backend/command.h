@@ -35,7 +35,7 @@ struct LaunchShape {
 struct Launch {
   const Function* function;
   LaunchShape shape;
-  std::span<const std::byte> params;  // borrowed for the call
+  std::span<const std::byte> params;       // borrowed for the call
   const Inspection* inspection = nullptr;  // a kernel that was built for checking needs one
 };
 

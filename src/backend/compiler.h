@@ -56,6 +56,16 @@ struct CompileRequest {
   // Whether it includes any header besides the supplied ones.
   bool has_other_headers = false;
 
+  // Where a debugger or gcov will find the user's text after the compile. All are empty unless one of those
+  // will.
+  struct Kept {
+    std::string source;         // a file
+    std::string headers;        // a folder, for those in memory
+    std::string coverage_stem;  // gcov's files go there, with .gcno and .gcda added
+  } kept;
+  // The include paths lead to copies in here, which do not outlast the compile.
+  std::string folder_of_copies;
+
   Pass pass = Pass::device_code;
   std::vector<std::string> host_flags;  // the system compiler's, for a program's host code
   std::vector<std::string> objects;     // their contents

@@ -68,9 +68,10 @@ class Device : Immovable {
   // Whether a large copy from pageable memory gains by going through pinned memory.
   virtual bool wants_staging(const void* host_memory) = 0;
 
-  // Tells the device's checker of memory that kernels may use, and gives null if there is no checker. Memory with
-  // a `fill` is Cupola's own: each of its bytes holds that, and counts as not yet written.
-  virtual std::shared_ptr<TrackedMemory> track(Address /*address*/, size_t /*size*/, std::optional<uint8_t> /*fill*/) {
+  // Tells the device's checker of memory that kernels may use, and gives null if there is no checker. Memory
+  // with a `fill` is Cupola's own: each of its bytes holds that, and counts as not yet written.
+  virtual std::shared_ptr<TrackedMemory> track(Address /*address*/, size_t /*size*/,
+                                               std::optional<uint8_t> /*fill*/) {
     return nullptr;
   }
 

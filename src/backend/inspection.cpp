@@ -26,7 +26,8 @@ std::string Finding::describe() const {
   std::string text = concat(kernel, is_warning ? ": warning: " : ": ", summary);
   for (const Place& place : places) {
     text += concat("\n  ", place.action, std::string(width - place.action.size(), ' '));
-    if (!is_warning) text += concat(" by thread ", coordinates(place.thread), " of block ", coordinates(place.block));
+    if (!is_warning)
+      text += concat(" by thread ", coordinates(place.thread), " of block ", coordinates(place.block));
     text += concat(" at ", place.file, ':', place.line, place.source.empty() ? "" : ":   ", place.source);
   }
   return advice.empty() ? text : concat(text, "\n  ", advice);

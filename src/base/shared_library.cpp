@@ -83,6 +83,8 @@ uintptr_t SharedLibrary::load_address() const { return link_map_of(handle_).l_ad
 
 SharedLibrary::Range SharedLibrary::extent() const { return span_of_segments(load_address(), PT_LOAD); }
 
-SharedLibrary::Range SharedLibrary::thread_storage() const { return span_of_segments(load_address(), PT_TLS); }
+SharedLibrary::Range SharedLibrary::thread_storage() const {
+  return span_of_segments(load_address(), PT_TLS);
+}
 
 }  // namespace cupola

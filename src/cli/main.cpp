@@ -38,8 +38,13 @@ class Command {
     run_->add_option("files", program_.paths, "Its .cu, .cpp and .c files")->required();
     add_list(run_, "--host-flag", program_.host_flags, "FLAG",
              "A flag for the C++ compiler and the link, such as --host-flag=-fopenmp");
-    run_->add_flag("--no-check", program_.skips_checks, "Do not check the kernels for bugs, which is much faster");
-    run_->footer("What follows -- goes to the program. Its output and its exit code are the program's, but a bug in a kernel makes that code 1. With --json, the program's output goes to standard error.");
+    run_->add_flag_callback(
+        "-G", [this] { compile_.flags.emplace_back("-G"); }, "Build the kernels for a debugger");
+    run_->add_flag("--no-check", program_.skips_checks,
+                   "Do not check the kernels for bugs, which is much faster");
+    run_->footer(
+        "What follows -- goes to the program. Its output and its exit code are the program's, but a bug in a "
+        "kernel makes that code 1. With --json, the program's output goes to standard error.");
   }
 
   int run(int argc, char** argv) {
@@ -66,10 +71,10 @@ class Command {
       if (run_->parsed()) return cli::run(program_);
       const Report report = gather();
       if (as_json_) {
-std::cout << json_of(report);
-} else {
-print_text(report);
-}
+        std::cout << json_of(report);
+      } else {
+        print_text(report);
+      }
       return 0;
     } catch (const Failure& failure) {
       if (as_json_) {

@@ -15,7 +15,8 @@ namespace {
 Report report_of_finding(const cupola_finding& finding) {
   Report places = Report::array();
   for (const cupola_finding_place& place : std::span(finding.places, finding.place_count)) {
-    Report& added = places.emplace_back(Report{{"action", place.action}, {"file", place.file}, {"line", place.line}, {"source", place.source}});
+    Report& added = places.emplace_back(Report{
+        {"action", place.action}, {"file", place.file}, {"line", place.line}, {"source", place.source}});
     if (finding.is_warning == 0) added.update({{"thread", place.thread}, {"block", place.block}});
   }
   return {{"kind", cupola_finding_kind_name(finding.kind)},
@@ -27,7 +28,8 @@ Report report_of_finding(const cupola_finding& finding) {
           {"text", finding.text}};
 }
 
-// What the run comes to. The program may end the process from anywhere, so this is settled by an exit handler.
+// What the run comes to. The program may end the process from anywhere, so this is settled by an exit
+// handler.
 class Outcome {
  public:
   explicit Outcome(bool as_json) {
@@ -37,7 +39,8 @@ class Outcome {
         throw std::system_error(errno, std::generic_category(), "cannot set standard output aside");
     }
     // It is the first handler, so it runs after the program's, and after the last kernel.
-    if (on_exit([](int code, void* self) { static_cast<Outcome*>(self)->settle(code); }, this) != 0) throw std::bad_alloc();
+    if (on_exit([](int code, void* self) { static_cast<Outcome*>(self)->settle(code); }, this) != 0)
+      throw std::bad_alloc();
   }
 
   void add(const cupola_finding& finding) {
@@ -57,10 +60,12 @@ class Outcome {
     const std::scoped_lock lock(mutex_);
     (void)std::fflush(stdout);
     if (json_output_ != nullptr) {
-      const Report report = failure_.is_null() ? Report{{"exit_code", code}, {"findings", findings_}} : failure_;
+      const Report report =
+          failure_.is_null() ? Report{{"exit_code", code}, {"findings", findings_}} : failure_;
       (void)std::fputs(json_of(report).c_str(), json_output_);
     } else if (errors_ > 0) {
-      (void)std::fprintf(stderr, "cupola: the checker found %zu %s\n", errors_, errors_ == 1 ? "bug" : "bugs");
+      (void)std::fprintf(stderr, "cupola: the checker found %zu %s\n", errors_,
+                         errors_ == 1 ? "bug" : "bugs");
     }
     // The C library lets a handler exit again, and then runs those that are left.
     if (errors_ > 0 && code == 0) std::exit(1);  // NOLINT(concurrency-mt-unsafe)

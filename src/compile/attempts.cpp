@@ -21,6 +21,7 @@ Binary compile_copies(backend::Compiler& compiler, CompileRequest request, const
     paths.insert(paths.end(), {scratch.path() + path, path});
   }
   request.include_paths = std::move(paths);
+  request.folder_of_copies = scratch.path();
   for (std::string& name : request.pre_includes) {
     if (name.starts_with('/'))
       name = concat(scratch.path(), real_path(folder_of(name)), '/', file_name_of(name));
@@ -31,7 +32,6 @@ Binary compile_copies(backend::Compiler& compiler, CompileRequest request, const
     binary.log = replace_all(binary.log, scratch.path(), "");
     for (backend::Symbol& kernel : binary.kernels)
       kernel.refusal = replace_all(kernel.refusal, scratch.path(), "");
-    for (backend::Source& source : binary.sources) source.name = replace_all(source.name, scratch.path(), "");
     return binary;
   } catch (const Error& error) {
     fail(error.status(), replace_all(error.what(), scratch.path(), ""));

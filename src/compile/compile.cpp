@@ -13,6 +13,7 @@
 #include "compile/cache_entry.h"
 #include "compile/disk_cache.h"
 #include "compile/inputs.h"
+#include "compile/kept_sources.h"
 #include "compile/memory_cache.h"
 #include "compile/supplied_headers.h"
 
@@ -25,8 +26,8 @@ using backend::CompileRequest;
 Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, const Inputs& inputs) {
   FieldWriter fields;
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
-                    request.standard, request.generated ? " generated" : "", request.checked ? " checked" : "", " pass ",
-                    static_cast<int>(request.pass)));
+                    request.standard, request.generated ? " generated" : "",
+                    request.checked ? " checked" : "", " pass ", static_cast<int>(request.pass)));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);
@@ -36,7 +37,7 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
   fields.add(request.instantiations);
   fields.add(request.include_paths);
   fields.add(inputs.fingerprint);
-  fields.add(request.source.name);
+  fields.add(std::vector{request.source.name, request.kept.source, request.kept.headers});
   fields.add(request.source.text);
   for (const auto& [name, text] : request.headers) {
     fields.add(name);
@@ -84,6 +85,11 @@ Compiled compile(backend::Compiler& compiler, CompileRequest request) {
   const std::vector<std::string> system_paths =
       request.generated ? std::vector<std::string>() : compiler.system_include_paths();
   const Inputs inputs = find_inputs(request, system_paths);
+  const auto settings = DiskCacheSettings::from_environment();
+  if (compiler.emulates_gpu()) keep_sources(request, settings.why_off().empty() ? settings.folder : "");
+  // The compiler also writes one of gcov's files, which the cache does not hold.
+  if (!request.kept.coverage_stem.empty())
+    return {std::make_shared<const Binary>(run_compiler(compiler, std::move(request), inputs))};
   if (!inputs.complete || links_a_library(request)) {
     log(CUPOLA_LOG_INFO, request.source.name,
         " is not cached: it needs a library, a header that a macro names, or one that cannot be read");
@@ -91,7 +97,6 @@ Compiled compile(backend::Compiler& compiler, CompileRequest request) {
   }
 
   const Digest key = cache_key(compiler, request, inputs);
-  const auto settings = DiskCacheSettings::from_environment();
   auto& memory = per_process<MemoryCache>();
   if (auto binary = memory.find(key)) return {std::move(binary), true};
 
@@ -130,8 +135,10 @@ cupola_cache_info describe_cache() {
 }
 
 void clear_cache() {
-  if (const auto settings = DiskCacheSettings::from_environment(); DiskCache::exists(settings))
+  if (const auto settings = DiskCacheSettings::from_environment(); DiskCache::exists(settings)) {
     DiskCache(settings).clear();
+    remove_kept_sources(settings.folder);
+  }
   per_process<MemoryCache>().clear();
 }
 

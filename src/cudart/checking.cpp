@@ -19,7 +19,8 @@ void set_finding_handler(FindingHandler handler) { per_process<Reporter>().handl
 
 bool is_checked() { return per_process<Reporter>().handler != nullptr; }
 
-std::shared_ptr<const backend::Inspection> inspection_for(const Kernel& kernel, std::span<const std::byte> params) {
+std::shared_ptr<const backend::Inspection> inspection_for(const Kernel& kernel,
+                                                          std::span<const std::byte> params) {
   if (!is_checked()) return nullptr;
   const auto inspection = checking::inspection_of(*kernel.signature(), params, {});
   inspection->report = [&device = kernel.device()](const std::vector<backend::Finding>& findings) {
@@ -28,7 +29,9 @@ std::shared_ptr<const backend::Inspection> inspection_for(const Kernel& kernel, 
     for (const backend::Finding& finding : findings) {
       if (const auto added = reporter.known.add(finding)) reporter.handler(*added);
       // The program's own handling of errors sees what it would see on a GPU.
-      if (finding.fault) device.backend().faults().trip(concat("in kernel ", finding.kernel, ", ", finding.summary), *finding.fault);
+      if (finding.fault)
+        device.backend().faults().trip(concat("in kernel ", finding.kernel, ", ", finding.summary),
+                                       *finding.fault);
     }
   };
   return inspection;

@@ -16,6 +16,7 @@ void set_finding_handler(FindingHandler handler);
 bool is_checked();
 
 // Null if the program is not checked. A launch stays asynchronous, and reports when it has run.
-std::shared_ptr<const backend::Inspection> inspection_for(const Kernel& kernel, std::span<const std::byte> params);
+std::shared_ptr<const backend::Inspection> inspection_for(const Kernel& kernel,
+                                                          std::span<const std::byte> params);
 
 }  // namespace cupola::cudart

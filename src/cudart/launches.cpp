@@ -33,8 +33,8 @@ Work launch_work(const void* kernel, dim3 grid, dim3 block, void** arguments, si
     ++arguments;
   }
   auto inspection = inspection_for(*function.kernel, params);
-  return {cudaGraphNodeTypeKernel,
-          [target = function.kernel, shape, params = std::move(params), inspection = std::move(inspection)](Stream& stream) {
+  return {cudaGraphNodeTypeKernel, [target = function.kernel, shape, params = std::move(params),
+                                    inspection = std::move(inspection)](Stream& stream) {
             target->module().note_use(stream);
             stream.queue().submit(backend::Launch{&target->function(), shape, params, inspection.get()});
           }};

@@ -1,5 +1,7 @@
 #include <cstring>
+#include <set>
 
+#include "base/process.h"
 #include "cudart/runtime.h"
 
 namespace cupola::cudart {
@@ -13,6 +15,19 @@ constexpr size_t kPitchAlignment = 512;
 constinit std::atomic<uint64_t> graph_bytes = 0;
 constinit std::atomic<uint64_t> most_graph_bytes = 0;
 
+// Where graphs allocate. A node may free such an address even if nothing is there as the node is made.
+struct GraphAddresses {
+  std::mutex mutex;
+  std::set<const void*> all;
+};
+
+template <class Action>
+auto with_graph_addresses(const Action& action) {
+  auto& addresses = per_process<GraphAddresses>();
+  const std::scoped_lock lock(addresses.mutex);
+  return action(addresses.all);
+}
+
 Allocation allocate(Kind kind, size_t size) {
   Runtime& runtime = Runtime::usable();
   expect(size <= runtime.device().info().total_memory, cudaErrorMemoryAllocation);
@@ -21,7 +36,8 @@ Allocation allocate(Kind kind, size_t size) {
   // New memory on a GPU mostly holds zeros, and here would hold the program's own old data. The C library
   // takes a larger block straight from the system, which zeroes it.
   constexpr size_t kLargestRecycled = size_t{32} << 20;
-  if (size <= kLargestRecycled || is_checked()) std::memset(backend::pointer_to(allocation.buffer->address()), 0, size);
+  if (size <= kLargestRecycled || is_checked())
+    std::memset(backend::pointer_to(allocation.buffer->address()), 0, size);
   kind == Kind::device ? allocation.buffer->count_as_unwritten(0) : allocation.buffer->count_as_written();
   runtime.allocations.add(allocation);
   return allocation;
@@ -51,7 +67,11 @@ Work allocation_work(void*& address, size_t size) {
   const Allocation allocation = allocate(Kind::device, size);
   address = backend::pointer_to(allocation.buffer->address());
   most_graph_bytes = std::max<uint64_t>(most_graph_bytes, graph_bytes += size);
-  const std::shared_ptr<void> counted(nullptr, [size](void*) { graph_bytes -= size; });
+  const std::shared_ptr<void> counted(address, [size](void* gone) {
+    graph_bytes -= size;
+    with_graph_addresses([&](auto& all) { all.erase(gone); });
+  });
+  with_graph_addresses([&](auto& all) { all.insert(address); });
   return {cudaGraphNodeTypeMemAlloc, [allocation, counted](Stream& stream) {
             allocation.buffer->access(stream, CUPOLA_ACCESS_WRITE);
             Runtime::current().allocations.add(allocation);
@@ -60,8 +80,9 @@ Work allocation_work(void*& address, size_t size) {
 
 Work free_work(void* address) {
   const auto allocation = Runtime::usable().allocations.holding(address);
-  expect(allocation && allocation->kind == Kind::device &&
-         allocation->buffer->address() == backend::address_of(address));
+  const bool is_live = allocation && allocation->kind == Kind::device &&
+                       allocation->buffer->address() == backend::address_of(address);
+  expect(is_live || with_graph_addresses([&](const auto& all) { return all.contains(address); }));
   return {cudaGraphNodeTypeMemFree, [address](Stream& stream) {
             // The buffer gives its memory back once this stream has got here.
             Runtime::current()

@@ -39,7 +39,8 @@ Runtime& Runtime::usable() {
 }
 
 Runtime::Runtime(std::shared_ptr<const ProgramImage> image)
-    : context(Context::create("host", is_checked())), symbols(std::make_shared<Symbols>(context, std::move(image))) {
+    : context(Context::create("host", is_checked())),
+      symbols(std::make_shared<Symbols>(context, std::move(image))) {
   default_stream = add_default_stream();
 }
 

@@ -153,7 +153,8 @@ Buffer::~Buffer() {
     context_->allocator().note_released(size_, kind_ == CUPOLA_MEMORY_PLAIN);
   }
   auto& users = uses_.timelines();
-  // A checked buffer is not kept as a spare block, so that a stale pointer to it does not lead to the next one.
+  // A checked buffer is not kept as a spare block, so that a stale pointer to it does not lead to the next
+  // one.
   const bool may_be_reused = users.empty() && tracked_ == nullptr;
   if (tracked_ != nullptr) device_.reclaimer().retire(users, std::move(tracked_));
   if (home_ != nullptr) {

@@ -15,7 +15,8 @@ class Context : Immovable {
   using Handle = cupola_context;
   static constexpr HandleKind kHandleKind = HandleKind::context;
 
-  static std::shared_ptr<Context> create(std::string_view device_name, std::optional<bool> is_checking = std::nullopt);
+  static std::shared_ptr<Context> create(std::string_view device_name,
+                                         std::optional<bool> is_checking = std::nullopt);
   explicit Context(Device& device);
   ~Context() { device_.reclaimer().poll(); }
 

@@ -5,7 +5,8 @@ namespace cupola {
 void Device::refuse_other(const Device& other, std::string_view what, std::string_view user) const {
   if (std::string_view(info().id) == other.info().id) {
     if (is_checking_ != other.is_checking_)
-      fail(CUPOLA_ERROR_INVALID_VALUE, what, " and ", user, " cannot meet: only ", is_checking_ ? user : what, " is from a context in the checking mode");
+      fail(CUPOLA_ERROR_INVALID_VALUE, what, " and ", user, " cannot meet: only ", is_checking_ ? user : what,
+           " is from a context in the checking mode");
     fail(CUPOLA_ERROR_INVALID_VALUE, what, " and ", user,
          " are on different devices: one is from before the host's ",
          "device fault, and the other from after it");

@@ -25,9 +25,7 @@ inline void require_outside_callback() {
 class Device : Immovable {
  public:
   Device(std::unique_ptr<backend::Device> backend, bool is_checking)
-      : backend_(std::move(backend)),
-        is_checking_(is_checking),
-        staging_(*backend_) {}
+      : backend_(std::move(backend)), is_checking_(is_checking), staging_(*backend_) {}
 
   backend::Device& backend() { return *backend_; }
   const cupola_device_info& info() const { return backend_->info(); }

@@ -76,14 +76,17 @@ Device& open_device(std::string_view name, std::optional<bool> is_checking) {
 
   auto& registry = per_process<Registry>();
   std::unique_lock lock(registry.mutex);
-  const auto is_usable = [&](Device* device) { return device != nullptr && (gpu || !device->backend().faults().tripped()); };
+  const auto is_usable = [&](Device* device) {
+    return device != nullptr && (gpu || !device->backend().faults().tripped());
+  };
   Device*& as_asked = registry.current[{gpu, is_checking}];
   if (is_usable(as_asked)) return *as_asked;
   const bool checks = is_checking ? *is_checking : environment_switch("CUPOLA_CHECK", false);
   Device*& current = registry.current[{gpu, checks}];
   if (is_usable(current)) return *(as_asked = current);
 
-  Device& device = registry.all.emplace_back(gpu ? cuda::open_device(*gpu) : host::open_device(cuda::toolkit_headers, checks), checks);
+  Device& device = registry.all.emplace_back(
+      gpu ? cuda::open_device(*gpu) : host::open_device(cuda::toolkit_headers, checks), checks);
   as_asked = current = &device;
   lock.unlock();
   log(CUPOLA_LOG_INFO, "opened ", device.info().id, ", ", device.info().name);

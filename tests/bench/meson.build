@@ -7,3 +7,4 @@ executable('scaling-bench', 'scaling_bench.cpp', include_directories: includes, 
 executable('startup-bench', 'startup_bench.cpp', include_directories: includes, dependencies: core)
 executable('first-result', 'first_result.cpp', include_directories: includes, dependencies: cupola_dep)
 executable('first-result-bare', 'first_result_bare.cpp', include_directories: includes, dependencies: system)
+executable('check-bench', 'check_bench.cpp', include_directories: includes, dependencies: [cupola_dep, system])

@@ -1,5 +1,6 @@
-// A program of cases, which `cupola run` and nvcc both build. Its arguments are a case's name, and then "bug" or
-// "fixed". test_cases.py reads the cases from the source, and expects a finding at the lines that say `// here`.
+// A program of cases, which `cupola run` and nvcc both build. Its arguments are a case's name, and then "bug"
+// or "fixed". test_cases.py reads the cases from the source, and expects a finding at the lines that say `//
+// here`.
 #pragma once
 
 #include <cstdio>
@@ -27,18 +28,19 @@ struct Case {
 inline std::vector<Case> cases;
 
 // `kind` and `words` are those of the finding.
-#define BUG(name, blocks, threads, shared_bytes, kind, words)                                              \
-  template <bool Fixed>                                                                                    \
-  __global__ void name(const int* in, int* out, int* fresh, Memory more);                                  \
-  const Case name##_case = cases.emplace_back(Case{#name, name<false>, name<true>, blocks, threads, shared_bytes}); \
-  template <bool Fixed>                                                                                    \
+#define BUG(name, blocks, threads, shared_bytes, kind, words)                                  \
+  template <bool Fixed>                                                                        \
+  __global__ void name(const int* in, int* out, int* fresh, Memory more);                      \
+  const Case name##_case =                                                                     \
+      cases.emplace_back(Case{#name, name<false>, name<true>, blocks, threads, shared_bytes}); \
+  template <bool Fixed>                                                                        \
   __global__ void name(const int* in, int* out, int* fresh, Memory more)
 
 #define WARNING BUG
 
 // It leaves `expected` in out[0].
-#define CORRECT(name, blocks, threads, shared_bytes, expected)                                 \
-  __global__ void name(const int* in, int* out, int* fresh, Memory more);                      \
+#define CORRECT(name, blocks, threads, shared_bytes, expected)                                         \
+  __global__ void name(const int* in, int* out, int* fresh, Memory more);                              \
   const Case name##_case = cases.emplace_back(Case{#name, name, name, blocks, threads, shared_bytes}); \
   __global__ void name(const int* in, int* out, int* fresh, Memory more)
 

@@ -104,7 +104,7 @@ BUG(overlapping_copies, 1, 2, 0, data_race, "of argument 2") {
 
 __device__ int total;
 BUG(read_against_atomic, 4, 1, 0, data_race, "global `total`") {
-  atomicAdd(&total, 1);  // here
+  atomicAdd(&total, 1);                                              // here
   if (blockIdx.x == 3) *out = Fixed ? atomicAdd(&total, 0) : total;  // here
 }
 
@@ -173,7 +173,9 @@ __device__ void count_under_lock(int* lock, int* count, bool fence_after_taking,
   atomicExch(lock, 0);
 }
 
-BUG(lock_given_back_with_no_fence, 2, 1, 0, data_race, "*count += 1") { count_under_lock(out, out + 1, true, Fixed); }
+BUG(lock_given_back_with_no_fence, 2, 1, 0, data_race, "*count += 1") {
+  count_under_lock(out, out + 1, true, Fixed);
+}
 
 BUG(lock_taken_first_with_no_fence, 2, 1, 0, data_race, "*count += 1") {
   count_under_lock(out, out + 1, Fixed || blockIdx.x == 1, true);

@@ -27,7 +27,9 @@ def read_cases():
     cases = []
     for path in sorted(HERE.glob("*.cu")):
         text = path.read_text()
-        for found in re.finditer(r"^(BUG|WARNING|CORRECT)\((\w+), \d+, \d+, \d+,\s+(.*?)\) \{.*?\}\n(?=\n\S|\Z)", text, re.M | re.S):
+        for found in re.finditer(
+            r"^(BUG|WARNING|CORRECT)\((\w+), \d+, \d+, \d+,\s+(.*?)\) \{.*?\}\n(?=\n\S|\Z)", text, re.M | re.S
+        ):
             first = text.count("\n", 0, found.start()) + 1
             lines = {first + i for i, line in enumerate(found[0].splitlines()) if line.endswith("// here")}
             expected = [part.strip().strip('"') for part in found[3].split(",", 1)]
@@ -36,7 +38,9 @@ def read_cases():
 
 
 def cases_of(*sorts):
-    return pytest.mark.parametrize("case", [case for case in read_cases() if case.sort in sorts], ids=lambda case: case.name)
+    return pytest.mark.parametrize(
+        "case", [case for case in read_cases() if case.sort in sorts], ids=lambda case: case.name
+    )
 
 
 @pytest.fixture(params=["g++", "clang++"])
@@ -63,7 +67,9 @@ def run(request):
 
 
 def test_each_case_is_read():
-    declared = sum(len(re.findall(r"^(?:BUG|WARNING|CORRECT)\(", path.read_text(), re.M)) for path in HERE.glob("*.cu"))
+    declared = sum(
+        len(re.findall(r"^(?:BUG|WARNING|CORRECT)\(", path.read_text(), re.M)) for path in HERE.glob("*.cu")
+    )
     assert len(read_cases()) == declared > 0
 
 

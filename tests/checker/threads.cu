@@ -35,7 +35,7 @@ BUG(shuffle_mask_without_its_caller, 1, 32, 0, warp_operation, "leaves out its c
 
 BUG(lane_that_waits_at_a_barrier, 1, 32, 0, warp_operation, "has lane 16, which never arrives") {
   if (threadIdx.x < 16) out[threadIdx.x] = __ballot_sync(Fixed ? 0xffff : ~0U, 1);  // here
-  __syncthreads();  // here
+  __syncthreads();                                                                  // here
 }
 
 BUG(division_by_zero, 1, 32, 0, arithmetic, "division by zero") {

@@ -22,7 +22,8 @@ class Context : public Handle<cupola_context, cupola_context_release> {
   bool is_checking() const { return internal::get<int32_t>(cupola_context_is_checking, get()) != 0; }
   std::vector<cupola_finding> findings() const {
     std::vector<cupola_finding> all(internal::get<size_t>(cupola_context_get_finding_count, get()));
-    for (size_t i = 0; i < all.size(); ++i) all[i] = internal::get_info<cupola_finding>(cupola_context_get_finding, get(), i);
+    for (size_t i = 0; i < all.size(); ++i)
+      all[i] = internal::get_info<cupola_finding>(cupola_context_get_finding, get(), i);
     return all;
   }
 

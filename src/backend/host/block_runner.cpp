@@ -194,7 +194,8 @@ bool BlockRunner::wake_warps() {
 }
 
 void BlockRunner::pass_barrier() {
-  if (std::exchange(grid_is_syncing_, false) && !(observer_ != nullptr ? observer_->wait_for_grid() : grid_barrier_->arrive_and_wait())) {
+  if (std::exchange(grid_is_syncing_, false) &&
+      !(observer_ != nullptr ? observer_->wait_for_grid() : grid_barrier_->arrive_and_wait())) {
     abandon("a grid barrier can never complete, because another block has returned");
   }
   if (observer_ != nullptr) observer_->on_barrier_passed();
@@ -207,7 +208,8 @@ BlockRunner::Lanes BlockRunner::finish_exchanges(Warp& warp) {
   for_each_group(warp.exchanging, warp.keys, [&](Lanes group, Lanes mask) {
     if (group != (mask & warp.waiting)) return;
     ready |= group;
-    if (observer_ != nullptr) observer_->on_lanes_met(static_cast<unsigned>(&warp - warps_.data()), group, warp.waiting);
+    if (observer_ != nullptr)
+      observer_->on_lanes_met(static_cast<unsigned>(&warp - warps_.data()), group, warp.waiting);
     for_each_lane(group, [&](unsigned lane) {
       warp.gathered[lane] = warp.offered[lane];
       warp.keys[lane] = group;
@@ -294,9 +296,11 @@ void BlockRunner::report_deadlock() {
   if (observer_ != nullptr) {
     const Lanes mask = stuck->keys[lane];
     Lanes absent = mask & stuck->waiting;
-    for_each_lane(stuck->exchanging, [&](unsigned other) { absent &= stuck->keys[other] == mask ? ~lane_bit(other) : ~0U; });
+    for_each_lane(stuck->exchanging,
+                  [&](unsigned other) { absent &= stuck->keys[other] == mask ? ~lane_bit(other) : ~0U; });
     const auto first = static_cast<unsigned>(stuck - warps_.data()) * kWarpSize;
-    observer_->on_deadlock(first + static_cast<unsigned>(lane), mask, first + static_cast<unsigned>(std::countr_zero(absent)));
+    observer_->on_deadlock(first + static_cast<unsigned>(lane), mask,
+                           first + static_cast<unsigned>(std::countr_zero(absent)));
   }
   abandon(concat("a barrier can never complete: lane ", lane, " of warp ", stuck - warps_.data(),
                  " waits in a warp operation for mask ", to_hex(stuck->keys[lane]),

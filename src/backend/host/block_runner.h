@@ -25,8 +25,8 @@ struct KernelFault : Error {
   backend::FaultKind kind;
 };
 
-// Follows how the threads of a block wait for each other. The first two calls come from the fiber of that thread, and must
-// not throw. What the others throw ends the block.
+// Follows how the threads of a block wait for each other. The first two calls come from the fiber of that
+// thread, and must not throw. What the others throw ends the block.
 class BlockObserver : Immovable {
  public:
   virtual void on_barrier(unsigned thread) = 0;
@@ -65,7 +65,9 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   Block& block() { return *this; }
   // The part of this object that a module's built-in functions read.
   SharedLibrary::Range own_data() const;
-  bool has_stack_at(backend::Address address) const { return fibers_->stacks.contains(backend::pointer_to(address)); }
+  bool has_stack_at(backend::Address address) const {
+    return fibers_->stacks.contains(backend::pointer_to(address));
+  }
 
   // Throws a KernelFault if a thread traps or crashes, or if a wait can never end.
   void run(uint64_t linear_block_index);

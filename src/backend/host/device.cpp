@@ -33,7 +33,9 @@ void quarantine(Address address) { per_process<checker::Ledger>().quarantine(add
 class Device final : public backend::Device {
  public:
   Device(FindHeaders find_toolkit_headers, bool is_checking)
-      : backend::Device(device_info()), compiler_(create_compiler(find_toolkit_headers)), release_(is_checking ? quarantine : deallocate) {}
+      : backend::Device(device_info()),
+        compiler_(create_compiler(find_toolkit_headers)),
+        release_(is_checking ? quarantine : deallocate) {}
 
   // Each queue has a thread of its own, so priorities have nothing to decide.
   std::unique_ptr<backend::Queue> create_queue(int /*priority*/) override {
@@ -57,7 +59,8 @@ class Device final : public backend::Device {
   backend::MemoryInfo memory_info() override { return system_memory(); }
   void check_foreign_memory(Address /*address*/, size_t /*size*/) override {}
   bool wants_staging(const void* /*host_memory*/) override { return false; }
-  std::shared_ptr<backend::TrackedMemory> track(Address address, size_t size, std::optional<uint8_t> fill) override {
+  std::shared_ptr<backend::TrackedMemory> track(Address address, size_t size,
+                                                std::optional<uint8_t> fill) override {
     return per_process<checker::Ledger>().track(address, size, fill);
   }
   bool can_access(backend::Device& /*peer*/) override { return false; }

@@ -36,7 +36,8 @@ std::string entry_definition(std::string_view suffix, std::string_view value) {
 
 class DeviceTranslator final : public Translator {
  public:
-  DeviceTranslator(std::string_view text, const DeviceOptions& options) : Translator(text), lists_shared_arrays_(options.lists_shared_arrays) {
+  DeviceTranslator(std::string_view text, const DeviceOptions& options)
+      : Translator(text), lists_shared_arrays_(options.lists_shared_arrays) {
     size_t kernels = 0;
     bool uses_alloca = false;  // whose memory an inlined kernel would keep until the block ends
     for (size_t i = 0; i < tokens().size(); ++i) {
@@ -127,9 +128,12 @@ class DeviceTranslator final : public Translator {
     for (const Declarator& variable : variables) {
       const std::string name = tokens().text(variable.start, variable.name + 1);
       const std::string locator = concat("cupola_locator_", entries_);
-      tokens().insert_after(variables.back().end,
-          concat(" struct ", locator, " { static const volatile void* locate() { return __builtin_addressof(", name, "); } }; static constexpr auto ",
-                 kSharedArrayVariable, entries_++, " __attribute__((used)) = ::cupola_host::shared_array<decltype(", name, ")>(\"", name, "\", &", locator, "::locate);"));
+      tokens().insert_after(
+          variables.back().end,
+          concat(" struct ", locator, " { static const volatile void* locate() { return __builtin_addressof(",
+                 name, "); } }; static constexpr auto ", kSharedArrayVariable, entries_++,
+                 " __attribute__((used)) = ::cupola_host::shared_array<decltype(", name, ")>(\"", name,
+                 "\", &", locator, "::locate);"));
     }
   }
 

@@ -6,9 +6,9 @@
 
 namespace cupola::host {
 
-// A module's assembly, ready to link: with the table of its entries, and with nothing that runs at load. The
-// linker then keeps only what that table leads to, and so drops the host code. `absent` are symbols that
-// refused kernels may use.
+// A module's assembly, ready to link: with the table of its entries, and with nothing but gcov that runs at
+// load. The linker then keeps only what that table leads to, and so drops the host code. `absent` are symbols
+// that refused kernels may use.
 std::string with_entry_table(std::string_view assembly, std::span<const std::string> absent);
 
 }  // namespace cupola::host

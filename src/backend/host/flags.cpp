@@ -17,7 +17,7 @@ struct Translation {
 
 constexpr auto kTranslations = std::to_array<Translation>({
     {"--fmad=false", "-ffp-contract=off"},
-    {"--device-debug", "-g"},
+    {"--device-debug", "-O0 -g2"},
     {"--generate-line-info", "-g1"},
     {"--disable-warnings", "-w"},
     {"--define-macro=NDEBUG", "-DNDEBUG"},
@@ -68,7 +68,7 @@ std::vector<std::string> translate_flags(std::span<const std::string> nvrtc_flag
   for (const std::string& flag : nvrtc_flags) {
     const auto* translation = std::ranges::find(kTranslations, flag, &Translation::nvrtc);
     if (translation != kTranslations.end()) {
-      flags.emplace_back(translation->host);
+      for (const std::string_view word : split(translation->host, ' ')) flags.emplace_back(word);
     } else if (std::ranges::find(kWithoutEffect, flag.substr(0, flag.find('='))) == kWithoutEffect.end()) {
       fail(CUPOLA_ERROR_INVALID_VALUE, quote(flag),
            " is not one of NVRTC's flags that the host back end knows");

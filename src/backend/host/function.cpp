@@ -14,7 +14,8 @@ namespace cupola::host {
 Function::Function(std::string name, const cupola_host::Entry& entry, backend::FunctionInfo info,
                    size_t multiprocessors, checker::CheckedModule* checked_module)
     : name_(std::move(name)), entry_(entry), info_(std::move(info)), multiprocessors_(multiprocessors) {
-  if (checked_module != nullptr) checked_ = std::make_unique<checker::CheckedKernel>(entry, *checked_module, multiprocessors);
+  if (checked_module != nullptr)
+    checked_ = std::make_unique<checker::CheckedKernel>(entry, *checked_module, multiprocessors);
 }
 
 Function::~Function() = default;

@@ -9,7 +9,7 @@ namespace cupola::host {
 namespace checker {
 class CheckedModule;
 struct CheckedKernel;
-}
+}  // namespace checker
 
 class Function final : public backend::Function {
  public:

@@ -47,27 +47,35 @@ Arguments lockstep_flags(bool is_clang) {
 Arguments checking_flags(bool is_clang) {
   Arguments flags = access_flags(is_clang);
   flags.insert(flags.end(), {"-fsanitize=integer-divide-by-zero,shift-exponent,float-cast-overflow,alignment",
+                             "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
                              // The checker follows the chain of frames, and asks for their lines.
-                             "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-gdwarf-4"});
+                             "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-plt"});
   if (is_clang) {
-    flags.insert(flags.end(), {"-O1", "-gline-tables-only", "-fsanitize=array-bounds"});
-    add_for_llvm(flags, {"-tsan-instrument-read-before-write", "-simplifycfg-hoist-common=false", "-simplifycfg-sink-common=false", "-enable-tail-merge=false"});
+    // From DWARF 4 on, Clang 14 drops all lines if the instrumentation has added a call of memcpy.
+    flags.insert(flags.end(), {"-O1", "-gdwarf-3", "-gline-tables-only", "-fsanitize=array-bounds"});
+    add_for_llvm(flags, {"-tsan-instrument-read-before-write", "-simplifycfg-hoist-common=false",
+                         "-simplifycfg-sink-common=false", "-enable-tail-merge=false"});
   } else {
-    // The last of these keep the optimizer from moving accesses out of their conditions, or splitting or hiding them.
-    flags.insert(flags.end(), {"-g1", "-fsanitize=bounds,object-size", "-fno-builtin-memcpy", "-fno-builtin-memmove",
-                               "-fno-builtin-memset", "-fno-tree-loop-im", "-fno-tree-sra", "-fno-ssa-phiopt"});
+    // The last of these keep the optimizer from moving accesses out of their conditions, or splitting them.
+    flags.insert(flags.end(), {"-gdwarf-4", "-g1", "-fsanitize=bounds,object-size", "-fno-tree-loop-im",
+                               "-fno-tree-sra", "-fno-ssa-phiopt"});
   }
   return flags;
 }
 
 std::string compile_for_checking(Toolchain& toolchain, const Arguments& flags, const std::string& path) {
   if (!toolchain.is_clang()) return toolchain.run("module.s", {flags, {"-S", path}});
-  const auto bitcode = [&](std::string_view name, const Arguments& step) {
-    return toolchain.add_file(name, toolchain.run("step.bc", {flags, {"-c", "-emit-llvm", "-Qunused-arguments"}, step}));
-  };
-  const std::string plain = bitcode("plain.bc", {"-Xclang", "-disable-llvm-passes", path});
-  const std::string instrumented = bitcode("instrumented.bc", {"-O0", plain});
-  return toolchain.run("module.s", {flags, {"-fno-sanitize=all", "-Qunused-arguments", "-S", instrumented}});
+  Arguments uncounted = flags;
+  std::erase_if(uncounted, [](const std::string& flag) {
+    return flag == "--coverage" || flag.starts_with("-fprofile");
+  });
+  const Arguments to_bitcode = {"-c", "-emit-llvm", "-Qunused-arguments"};
+  const std::string plain = toolchain.add_file(
+      "plain.bc", toolchain.run("module.bc", {flags, to_bitcode, {"-Xclang", "-disable-llvm-passes", path}}));
+  const std::string instrumented =
+      toolchain.add_file("instrumented.bc", toolchain.run("module.bc", {flags, to_bitcode, {"-O0", plain}}));
+  return toolchain.run("module.s",
+                       {uncounted, {"-fno-sanitize=all", "-Qunused-arguments", "-S", instrumented}});
 }
 
 std::string with_gaps_around_shared_arrays(std::string_view assembly) {

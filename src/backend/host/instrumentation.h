@@ -11,8 +11,8 @@ Arguments lockstep_flags(bool is_clang);
 // Those, and all else that the checker needs.
 Arguments checking_flags(bool is_clang);
 
-// Gives the assembly. Clang would instrument code that it has optimized, where the copy of a struct has become
-// separate reads, some of nothing but padding. So it is run in steps, which instrument first.
+// Gives the assembly. Clang would instrument code that it has optimized, where the copy of a struct has
+// become separate reads, some of nothing but padding. So it is run in steps, which instrument first.
 std::string compile_for_checking(Toolchain& toolchain, const Arguments& flags, const std::string& path);
 
 // Puts unused bytes before each thread-local variable, so that an access just outside one __shared__ array

@@ -19,7 +19,8 @@ void for_each_lane(uint32_t lanes, const Visitor& visit) {
 inline backend::Dim3 coordinates_of(uint64_t linear, const backend::Dim3& extent) {
   if (linear < extent[0]) return {static_cast<uint32_t>(linear), 0, 0};
   const uint64_t row = linear / extent[0];
-  return {static_cast<uint32_t>(linear % extent[0]), static_cast<uint32_t>(row % extent[1]), static_cast<uint32_t>(row / extent[1])};
+  return {static_cast<uint32_t>(linear % extent[0]), static_cast<uint32_t>(row % extent[1]),
+          static_cast<uint32_t>(row / extent[1])};
 }
 
 }  // namespace cupola::host

@@ -27,7 +27,9 @@ class MemoryPool final : public backend::MemoryPool {
 
   void free(Address address, size_t size, backend::Queue& queue) override {
     const auto free_later = [&] {
-      run_in_order(queue, [address, size, held = held_, release = release_] { give_back(release, address, size, *held); });
+      run_in_order(queue, [address, size, held = held_, release = release_] {
+        give_back(release, address, size, *held);
+      });
     };
     if (!queue.idle()) {
       if (quietly(free_later)) return;
@@ -74,6 +76,8 @@ std::optional<Address> allocate(size_t size) {
 
 void deallocate(Address address) { std::free(backend::pointer_to(address)); }
 
-std::unique_ptr<backend::MemoryPool> create_pool(Deallocate release) { return std::make_unique<MemoryPool>(release); }
+std::unique_ptr<backend::MemoryPool> create_pool(Deallocate release) {
+  return std::make_unique<MemoryPool>(release);
+}
 
 }  // namespace cupola::host

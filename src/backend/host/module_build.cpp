@@ -2,6 +2,7 @@
 
 #include "backend/host/assembly.h"
 #include "backend/host/builds.h"
+#include "backend/host/coverage.h"
 #include "backend/host/entry_table.h"
 #include "backend/host/flags.h"
 #include "backend/host/instrumentation.h"
@@ -32,19 +33,22 @@ class ModuleBuild {
 
   backend::Binary run() {
     const Arguments source = toolchain_.source_arguments(instantiation_requests(request_.instantiations));
-    std::string preprocessed;
-    if (request_.checked) {
-      preprocessed = preprocess({"-DCUPOLA_INSTRUMENTED", "-DCUPOLA_CHECKED"}, source);
-      hook_flags_ = checking_flags(toolchain_.is_clang());
-    } else if (preprocessed = preprocess({}, source); !request_.generated && uses_volatile(preprocessed)) {
+    Arguments macros = request_.checked ? Arguments{"-DCUPOLA_CHECKED"} : Arguments();
+    std::string preprocessed = preprocess(macros, source);
+    if (!request_.generated && uses_volatile(preprocessed)) {
       toolchain_.log().clear();
-      preprocessed = preprocess({"-DCUPOLA_INSTRUMENTED"}, source);
-      hook_flags_ = lockstep_flags(toolchain_.is_clang());
+      macros.emplace_back("-DCUPOLA_LOCKSTEP");
+      preprocessed = preprocess(macros, source);
     }
+    if (!macros.empty())
+      hook_flags_ = (request_.checked ? checking_flags : lockstep_flags)(toolchain_.is_clang());
+    preprocessed = toolchain_.with_lasting_names(std::move(preprocessed));
     for (std::string& flag : flags_for_cub(preprocessed, toolchain_)) own_flags_.push_back(std::move(flag));
     // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
     // wait.
-    code_ = translate_device_code(preprocessed, {.may_inline_kernels = hook_flags_.empty(), .lists_shared_arrays = request_.checked});
+    code_ =
+        translate_device_code(preprocessed, {.may_inline_kernels = hook_flags_.empty() && !is_unoptimized(),
+                                             .lists_shared_arrays = request_.checked});
     std::string assembly = compile();
     add_variable_instances(assembly);
 
@@ -57,10 +61,15 @@ class ModuleBuild {
     return {.image = std::move(image),
             .log = std::string(trim(toolchain_.log())),
             .kernels = std::move(refusals.kernels),
-.sources = request_.checked ? users_sources(preprocessed, toolchain_) : std::vector<backend::Source>()};
+            .sources =
+                request_.checked ? users_sources(preprocessed, toolchain_) : std::vector<backend::Source>()};
   }
 
  private:
+  bool is_unoptimized() const {
+    return std::ranges::count(users_flags_, "-O0") > 0 || !request_.kept.coverage_stem.empty();
+  }
+
   std::string preprocess(const Arguments& macros, const Arguments& source) {
     // g++ carries on past its limit on nested includes, and so for ever if a header includes itself twice.
     Arguments arguments = {
@@ -74,13 +83,20 @@ class ModuleBuild {
   // The user's flags may turn optimization off, and so come after those for the hooks.
   std::string compile() {
     Arguments flags = own_flags_;
-    for (const Arguments* more : {&hook_flags_, &users_flags_}) flags.insert(flags.end(), more->begin(), more->end());
+    for (const Arguments* more : {&hook_flags_, &users_flags_})
+      flags.insert(flags.end(), more->begin(), more->end());
+    const std::string& stem = request_.kept.coverage_stem;
+    if (!stem.empty()) std::ranges::move(coverage_flags(stem, toolchain_), std::back_inserter(flags));
     const std::string path = toolchain_.add_file("module.ii", code_.text);
-    return request_.checked ? compile_for_checking(toolchain_, flags, path) : toolchain_.run("module.s", {flags, {"-S", path}});
+    const std::string assembly = request_.checked ? compile_for_checking(toolchain_, flags, path)
+                                                  : toolchain_.run("module.s", {flags, {"-S", path}});
+    return stem.empty() ? assembly : place_coverage(assembly, stem, toolchain_);
   }
 
   std::string compile_with_lines() {
-    return toolchain_.run("module.s", {own_flags_, users_flags_, {"-O0", "-g1", "-w", "-S", toolchain_.add_file("module.ii", code_.text)}});
+    return toolchain_.run(
+        "module.s",
+        {own_flags_, users_flags_, {"-O0", "-g1", "-w", "-S", toolchain_.add_file("module.ii", code_.text)}});
   }
 
   // Which instances of a variable template there are shows only once the source is compiled.
@@ -102,20 +118,34 @@ class ModuleBuild {
     toolchain_.log() = log_before;
   }
 
+  // The C library's functions that a kernel reaches by way of one of the prelude's.
+  Arguments wraps() const {
+    Arguments flags = {"-Wl,--wrap=malloc,--wrap=free"};
+    if (request_.checked) flags.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+    if (is_whole_file_) {
+      flags.emplace_back(
+          "-Wl,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm");
+    }
+    return flags;
+  }
+
   std::string link(std::string_view assembly) {
+    Arguments arguments = wraps();
+    arguments.push_back(toolchain_.add_file("linked.s", assembly));
+    const bool has_coverage = !request_.kept.coverage_stem.empty();
+    // gcov's own code is added after the wrapping, since it runs outside any kernel.
+    if (has_coverage)
+      arguments = {
+          toolchain_.add_file("wrapped.o", toolchain_.run("wrapped.o", {arguments, {"-r", "-nostdlib"}})),
+          "--coverage"};
     // With -z defs, a function that is declared and never defined is an error here, and not at load.
-    Arguments arguments = {toolchain_.add_file("linked.s", assembly), "-shared", "-pipe",
-                           "-Wl,-z,defs,--gc-sections,--wrap=malloc,--wrap=free"};
-    if (request_.checked) arguments.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+    arguments.insert(arguments.end(), {"-shared", "-pipe", "-Wl,-z,defs,--gc-sections"});
     if (is_whole_file_) {
       // The standard library's templates ask to be exported, which would keep them and all that they call.
-      arguments.insert(arguments.end(),
-                       {"-Xlinker",
-                        "--version-script=" +
-                            toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };"),
-                        "-Wl,--as-needed,--wrap=_Znwm,--wrap=_Znam",
-                        "-Wl,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm"});
-    } else {
+      const std::string exports =
+          toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };");
+      arguments.insert(arguments.end(), {"-Xlinker", "--version-script=" + exports, "-Wl,--as-needed"});
+    } else if (!has_coverage) {
       arguments.insert(arguments.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
     }
     return toolchain_.run("module.so", {arguments});

@@ -56,11 +56,34 @@ bool Toolchain::is_clang() {
   return *is_clang_;
 }
 
+// The compiler runs beside the source, so that its messages have the user's name for it and quote its lines.
+std::string Toolchain::source_name() const {
+  const std::string name = file_name_of(request_.source.name);
+  return is_word_character(name[0]) ? name : "./" + name;
+}
+
+std::string Toolchain::with_lasting_names(std::string preprocessed) const {
+  const auto rename = [&](const std::string& from, const std::string& to, std::string_view end) {
+    const auto marker = [&](std::string_view name) {
+      return concat(" \"", replace_all(replace_all(name, "\\", "\\\\"), "\"", "\\\""), end);
+    };
+    preprocessed = replace_all(preprocessed, marker(from), marker(to));
+  };
+  const backend::CompileRequest::Kept& kept = request_.kept;
+  if (kept.source.empty()) return preprocessed;
+  for (const char* end : {"\"\n", "\" 2\n"}) rename(source_name(), kept.source, end);
+  if (!kept.headers.empty()) rename(tree_.headers(), kept.headers, "/");
+  if (!request_.folder_of_copies.empty()) rename(request_.folder_of_copies, "", "/");
+  return preprocessed;
+}
+
+std::string Toolchain::clean(std::string_view text) const {
+  return request_.folder_of_copies.empty() ? tree_.clean(text)
+                                           : replace_all(tree_.clean(text), request_.folder_of_copies, "");
+}
+
 Arguments Toolchain::source_arguments(std::string_view appendix) {
-  // The compiler runs beside the source, so that its messages have the user's name for it and quote its
-  // lines.
-  std::string name = file_name_of(request_.source.name);
-  if (!is_word_character(name[0])) name.insert(0, "./");
+  const std::string name = source_name();
   add_file("source/" + name, concat(request_.source.text, appendix));
 
   Arguments arguments = {"-I", tree_.headers()};

@@ -23,6 +23,9 @@ class Toolchain {
   // Writes the request's source and headers, and gives the arguments that read them.
   Arguments source_arguments(std::string_view appendix = "");
 
+  // With line markers that name the files as they will be after the compile, where the request says so.
+  std::string with_lasting_names(std::string preprocessed) const;
+
   // Returns the file's path.
   std::string add_file(std::string_view name, std::string_view bytes) const;
 
@@ -33,9 +36,11 @@ class Toolchain {
   std::string& log() { return log_; }
   // Whether a file is one of Cupola's own headers, or of NVIDIA's.
   bool is_supplied(std::string_view path) const;
-  std::string clean(std::string_view text) const { return tree_.clean(text); }
+  std::string clean(std::string_view text) const;
+  const std::string& root() const { return tree_.root(); }
 
  private:
+  std::string source_name() const;
   Arguments library_folders();
   Arguments link_toolkit();
 

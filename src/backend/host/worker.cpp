@@ -33,11 +33,12 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
                  },
                  [](const backend::Copy& copy) {
                    std::memmove(pointer_to(copy.destination), pointer_to(copy.source), copy.size);
- if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_copy(copy);
+                   if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_copy(copy);
                  },
                  [](const backend::Fill& fill) {
-                   if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_fill(fill.destination, fill.count * fill.width);
- if (fill.width == 1) return fill_with<uint8_t>(fill);
+                   if (checker::Ledger::is_in_use())
+                     per_process<checker::Ledger>().note_fill(fill.destination, fill.count * fill.width);
+                   if (fill.width == 1) return fill_with<uint8_t>(fill);
                    return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
                  },
                  [](const backend::HostCall& call) { call.function(call.argument); },

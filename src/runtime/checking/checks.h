@@ -19,8 +19,8 @@ void check_steps(std::span<const Step> steps);
 // Waits for a kernel that was just queued, so that a fault is reported with its name.
 void wait_for_kernel(Stream& stream, std::string_view name);
 
-// Queues a kernel and waits for it. Fails if the host's checker finds a bug, or if on a GPU it wrote outside one of
-// its buffers.
+// Queues a kernel and waits for it. Fails if the host's checker finds a bug, or if on a GPU it wrote outside
+// one of its buffers.
 void run_kernel(Stream& stream, backend::Launch launch, const Kernel& kernel, const Work& work);
 
 }  // namespace cupola::checking

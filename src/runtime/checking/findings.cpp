@@ -21,7 +21,8 @@ size_t Findings::count() const {
 cupola_finding Findings::at(size_t index) const {
   const std::scoped_lock lock(mutex_);
   if (index >= entries_.size())
-    fail(CUPOLA_ERROR_OUT_OF_RANGE, "the context has no finding at index ", index, "; it has ", entries_.size());
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, "the context has no finding at index ", index, "; it has ",
+         entries_.size());
   return view_of(entries_[index]);
 }
 

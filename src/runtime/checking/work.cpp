@@ -12,8 +12,12 @@ namespace cupola::checking {
 namespace {
 
 Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role) {
-  return {lookup<Buffer>(slice.buffer).share(), slice.byte_offset, slice.byte_offset + size_in_bytes(slice),
-          access, std::move(role), Type(slice.type).size()};
+  return {lookup<Buffer>(slice.buffer).share(),
+          slice.byte_offset,
+          slice.byte_offset + size_in_bytes(slice),
+          access,
+          std::move(role),
+          Type(slice.type).size()};
 }
 
 // The general path of marshalling resolves each slice and array once, in order.
@@ -54,7 +58,9 @@ WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args
   return std::make_shared<Work>(Work{signature.text(), std::move(toucher.touches)});
 }
 
-std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature, std::span<const std::byte> params, std::span<const Touch> slices) {
+std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature,
+                                                   std::span<const std::byte> params,
+                                                   std::span<const Touch> slices) {
   auto inspection = std::make_shared<backend::Inspection>();
   inspection->kernel = signature.text();
   std::multiset<backend::Address> starts;
@@ -68,7 +74,8 @@ std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature, s
       backend::Address address = 0;
       std::memcpy(&address, &params[param.offset + offset], sizeof address);
       if (starts.extract(address).empty())
-        inspection->arguments.push_back({concat(part, "argument ", i + 1), address, std::nullopt, element_size});
+        inspection->arguments.push_back(
+            {concat(part, "argument ", i + 1), address, std::nullopt, element_size});
     };
     if (param.kind == CUPOLA_PARAM_POINTER) add_pointer(0, param.pointee_size, "");
     for (const MemberRun& run : param.members) {

@@ -38,7 +38,9 @@ using WorkRef = std::shared_ptr<const Work>;
 WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args);
 
 // For the host's checker, with no `report` yet. `slices` are those among the parameters.
-std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature, std::span<const std::byte> params, std::span<const Touch> slices);
+std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature,
+                                                   std::span<const std::byte> params,
+                                                   std::span<const Touch> slices);
 
 // Either slice may be null.
 WorkRef transfer_work(const char* name, const cupola_slice* destination, const cupola_slice* source);

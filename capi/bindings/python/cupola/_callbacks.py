@@ -90,7 +90,9 @@ def _finish() -> None:
     try:
         for device, is_checking in _devices.copy() if _functions.objects else ():
             with contextlib.suppress(Error):
-                context = cupola.Context(device, check=True) if is_checking else _current.default_context(device)
+                context = (
+                    cupola.Context(device, check=True) if is_checking else _current.default_context(device)
+                )
                 context._open().trim()  # which waits for all of the device's streams
     finally:
         api.stop_callbacks()

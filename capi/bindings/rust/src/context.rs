@@ -54,7 +54,10 @@ impl Context {
     /// of a context that is not in that mode.
     pub fn checking(device: &str) -> Result<Self> {
         let device = c_string("the device's name", device)?;
-        let options = sys::cupola_context_options { struct_size: std::mem::size_of::<sys::cupola_context_options>(), check: 1 };
+        let options = sys::cupola_context_options {
+            struct_size: std::mem::size_of::<sys::cupola_context_options>(),
+            check: 1,
+        };
         let raw = unsafe { get!(cupola_context_create_with(device.as_ptr(), &options)) }?;
         Ok(Self(Arc::new(Handle(raw))))
     }
@@ -67,7 +70,11 @@ impl Context {
     /// What the checking mode has found in its launches on the host, each bug once.
     pub fn findings(&self) -> Result<Vec<Finding>> {
         let count = unsafe { get!(cupola_context_get_finding_count(self.as_raw())) }?;
-        (0..count).map(|index| unsafe { get_info!(cupola_context_get_finding(self.as_raw(), index)).map(|raw| Finding::from_raw(&raw)) }).collect()
+        (0..count)
+            .map(|index| unsafe {
+                get_info!(cupola_context_get_finding(self.as_raw(), index)).map(|raw| Finding::from_raw(&raw))
+            })
+            .collect()
     }
 
     /// Its device.

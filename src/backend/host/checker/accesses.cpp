@@ -23,39 +23,92 @@ bool stores(Access access) { return access == Access::store || access == Access:
 
 }  // namespace
 
-void BlockChecker::access_hook(cupola_host::Block* block, const void* pointer, unsigned long size, Access access, const void* code) noexcept {
-  BlockChecker& checker = of(block);
+[[gnu::noinline]] void BlockChecker::access_hook(cupola_host::Block* block, const void* address,
+                                                 unsigned long size, Access access,
+                                                 const void* code) noexcept {
+  hook(block, [&](BlockChecker& self) { self.access(backend::address_of(address), size, access, code); });
+}
+
+// Nearly all accesses are plain, go where the last one from their line went, and race with nothing. This does
+// for those what `access` would, in a tenth of the time.
+template <size_t Size, bool Stores>
+void BlockChecker::plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept {
+  BlockChecker& self = of(block);
   const Address address = backend::address_of(pointer);
-  const Route& route = checker.route_for(code);
-  if (route.code == code && address >= route.begin && address < route.end && size <= route.end - address) {
-    if (route.chunk == nullptr || (access == Access::load && checker.changes_nothing(route, address, size))) return;
+  const Route& route = self.route_for(code);
+  if (route.code == code && address >= route.begin && address + (Size - 1) < route.end && address % Size == 0)
+      [[likely]] {
+    if (route.chunk == nullptr) return;
+    Page* page = route.chunk->find(address);
+    if (page != nullptr && page->piece() == Size &&
+        (Stores ? self.try_quick_store<Size>(route, *page, address)
+                : self.try_quick_load<Size>(route, *page, address))) [[likely]] {
+      return;
+    }
   }
-  hook(block, [&](BlockChecker& self) { self.access(address, size, access, code); });
+  access_hook(block, pointer, Size, Stores ? Access::store : Access::load, code);
 }
 
-// Most reads are of words that two other threads have read already. This takes no lock: once a word has readers in
-// two blocks, any later write is a finding.
-inline bool BlockChecker::changes_nothing(const Route& route, Address address, size_t size) const {
-  const Page* page = route.chunk->find(address);
-  if (page == nullptr) return false;
-  const Page::Cells cells = page->cells();
-  if (cells.first == nullptr || size != cells.piece() || (address & (size - 1)) != 0) return false;
-  const Cell& cell = cells.at(address);
-  const Stamp write = cell.write.get(), one = cell.others[0].get(), other = cell.others[1].get();
-  if (kind_of(one) != Kind::read || kind_of(other) != Kind::read) return false;
+cupola_host::Checks::Plain BlockChecker::plain_hooks() {
+  return {{plain_hook<1, false>, plain_hook<2, false>, plain_hook<4, false>, plain_hook<8, false>,
+           plain_hook<16, false>},
+          {plain_hook<1, true>, plain_hook<2, true>, plain_hook<4, true>, plain_hook<8, true>,
+           plain_hook<16, true>}};
+}
+
+template <size_t Size>
+[[gnu::always_inline]] inline bool BlockChecker::try_quick_load(const Route& route, Page& page,
+                                                                Address address) {
+  Cell& cell = page.cells[address % kPageSize / Size];
+  const unsigned me = thread();
+  const bool has_leftovers = is_private(route.is_shared);
+  auto& [one, other] = cell.others;
+  if (!order_.clearly_precedes(cell.write, me, has_leftovers) || ((one | other) & 1) != 0) return false;
+  if (route.is_shared) {
+    if (cell.write == 0 || !order_.is_of_this_block(cell.write)) return false;
+  } else {
+    if (route.allocation != nullptr && !page.uses.written.has(address) &&
+        !route.allocation->was_written(address))
+      return false;
+    for (size_t offset = 0; offset + sizeof(Address) <= Size; offset += sizeof(Address)) {
+      if (run_.regions.might_be_pointer(value_at(address + offset, sizeof(Address)))) return false;
+    }
+    page.uses.read.add(address, Size);
+  }
+
+  if (order_.clearly_precedes(one, me, has_leftovers)) {
+    one = stamp(route.site);
+  } else if (!order_.is_recent(one, me)) {
+    return false;
+  } else if (order_.clearly_precedes(other, me, has_leftovers)) {
+    other = stamp(route.site);
+  } else if (!order_.is_recent(other, me) || kind_of(other) != Kind::read) {
+    return false;
+  } else if (const unsigned warp = thread_of(one) / kWarpSize;
+             warp == thread_of(other) / kWarpSize && warp != me / kWarpSize) {
+    other = stamp(route.site);
+  }
+  return true;
+}
+
+template <size_t Size>
+[[gnu::always_inline]] inline bool BlockChecker::try_quick_store(const Route& route, Page& page,
+                                                                 Address address) {
+  Cell& cell = page.cells[address % kPageSize / Size];
+  const bool has_leftovers = is_private(route.is_shared);
+  for (const Stamp earlier : {cell.write, cell.others[0], cell.others[1]}) {
+    if (!order_.clearly_precedes(earlier, thread(), has_leftovers)) return false;
+  }
+  if (!doubtful_stores_.empty()) return false;
   if (!route.is_shared) {
-    const StampLayout& layout = run_.order.layout;
-    if (size >= sizeof(Address) && run_.regions.might_be_pointer(value_at(address + size - sizeof(Address), sizeof(Address)))) return false;
-    if (size > sizeof(Address) && run_.regions.might_be_pointer(value_at(address, sizeof(Address)))) return false;
-    if (write == 0 && layout.block_of(one) != layout.block_of(other)) return true;
+    if (is_trial_ && (address < page.saved_begin || address + Size > page.saved_end)) return false;
+    page.uses.written.add(address, Size);
   }
-  if (write != 0 ? !order_.is_before_barrier(write) : route.is_shared) return false;
-  const unsigned warp = thread_of(one) / kWarpSize;
-  return order_.is_recent(one, thread()) && order_.is_recent(other, thread()) &&
-         (warp != thread_of(other) / kWarpSize || warp == thread() / kWarpSize);
+  cell = {stamp(route.site, Kind::write)};
+  return true;
 }
 
-[[gnu::noinline]] void BlockChecker::access(Address address, size_t size, Access access, const void* code) {
+void BlockChecker::access(Address address, size_t size, Access access, const void* code) {
   if (stores(access) && !doubtful_stores_.empty()) settle_stores();
   Route& route = route_for(code);
   if (route.code != code) route = {.code = code, .site = run_.evidence.site_of({backend::address_of(code)})};
@@ -71,12 +124,14 @@ void BlockChecker::find_route(Route& route, Address address, size_t size, Kind k
   const std::optional<Region> region = region_at(address, size);
   if (!region) report_trespass(address, size, stamp(route.site), action_of(kind));
   if (region->shared_array != nullptr) count_shared_array(*region->shared_array, stamp(route.site));
-  const Address chunk_start = address - address % Chunk::kSize;
+  const Address chunk_start = address - address % kChunkSize;
   route.begin = std::max(region->begin, chunk_start);
-  route.end = std::min(region->end, chunk_start + Chunk::kSize);
+  route.end = std::min(region->end, chunk_start + kChunkSize);
   route.is_shared = region->space == Region::Space::shared;
   route.allocation = region->allocation;
-  route.chunk = region->space == Region::Space::internal ? nullptr : &(route.is_shared ? shared_shadow_ : run_.shadow).chunk(address, arena_);
+  route.chunk = region->space == Region::Space::internal
+                    ? nullptr
+                    : &(route.is_shared ? shared_shadow_ : global_shadow_).chunk(address);
 }
 
 std::optional<Region> BlockChecker::region_at(Address address, size_t size) {
@@ -87,21 +142,24 @@ std::optional<Region> BlockChecker::region_at(Address address, size_t size) {
 
 std::string BlockChecker::name_of(Address address, size_t size) {
   const std::optional<Region> region = region_at(address, 1);
-  return region && region->space != Region::Space::internal ? region->name_at(address, size) : "unknown memory";
+  return region && region->space != Region::Space::internal ? region->name_at(address, size)
+                                                            : "unknown memory";
 }
 
 void BlockChecker::report_trespass(Address address, size_t size, Stamp stamp, std::string_view action) {
   need_turns();
   const std::optional<Trespass> near_shared = regions_ ? regions_->explain(address, size) : std::nullopt;
   const Trespass trespass = near_shared ? *near_shared
-                            : runner_.has_stack_at(address) ? Trespass{"local memory", "it is outside this thread's own variables"}
-                                                            : run_.regions.explain(address, size);
-  report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
-                   .summary = concat(trespass.is_released ? "stale " : "out-of-bounds ", action, " of ", trespass.memory),
-                   .memory = trespass.memory,
-                   .advice = trespass.explanation,
-                   .fault = trespass.is_wild ? std::optional(backend::FaultKind::bad_address) : std::nullopt},
-                  {{std::string(action), stamp}});
+                            : runner_.has_stack_at(address)
+                                ? Trespass{"local memory", "it is outside this thread's own variables"}
+                                : run_.regions.explain(address, size);
+  report_and_stop(
+      {.kind = CUPOLA_FINDING_BAD_ACCESS,
+       .summary = concat(trespass.is_released ? "stale " : "out-of-bounds ", action, " of ", trespass.memory),
+       .memory = trespass.memory,
+       .advice = trespass.explanation,
+       .fault = trespass.is_wild ? std::optional(backend::FaultKind::bad_address) : std::nullopt},
+      {{std::string(action), stamp}});
 }
 
 void BlockChecker::count_shared_array(const cupola_host::SharedArray& array, Stamp stamp) {
@@ -112,32 +170,48 @@ void BlockChecker::count_shared_array(const cupola_host::SharedArray& array, Sta
   const size_t limit = is_static ? kMaxStaticSharedBytes : kMaxSharedBytes;
   if (bytes <= limit || !run_.evidence.is_new(kSharedLimit, 0)) return;
   report({.kind = CUPOLA_FINDING_LIMIT,
-          .summary = concat("with `", array.name, "`, it uses ", bytes, " bytes of ", is_static ? "static " : "", "shared memory, and a GPU allows ", limit),
+          .summary = concat("with `", array.name, "`, it uses ", bytes, " bytes of ",
+                            is_static ? "static " : "", "shared memory, and a GPU allows ", limit),
           .memory = concat("shared `", array.name, '`'),
           .advice = is_static ? "a kernel can have more only as dynamic shared memory" : ""},
          {{"access", stamp}});
 }
 
-// Calls visit(page, cell, piece) under the page's lock.
+// Calls visit(page, cell, piece).
 template <class Visitor>
-[[gnu::always_inline]] inline void BlockChecker::for_each_piece(const Route& route, Address address, size_t size, const Visitor& visit) {
+void BlockChecker::for_each_piece(const Route& route, Address address, size_t size, const Visitor& visit) {
+  Shadow& shadow = route.is_shared ? shared_shadow_ : global_shadow_;
+  // Each thread of a trial would have a shadow of all that the block touches, and turns need only one.
+  constexpr size_t kMostPagesInTrial = size_t{1} << 15;
+  if (trial_shadow_.page_count() > kMostPagesInTrial) need_turns();
   for (const Address end = address + size; address < end;) {
-    const Address page_end = std::min(end, address - address % Page::kSize + Page::kSize);
-    Page& page = route.chunk->page(address, arena_);
-    std::unique_lock lock(page, std::defer_lock);
-    if (is_trial_ && !route.is_shared) lock.lock();
-    const Page::Cells cells = page.cells_for(address, page_end - address, arena_);
-    for (; address < page_end; address += cells.piece())
-      visit(page, cells.at(address), Piece{address, cells.piece(), size, route.is_shared});
+    const Address page_end = std::min(end, page_start(address) + kPageSize);
+    Page& page = shadow.page_for(*route.chunk, address, page_end - address);
+    for (; address < page_end; address += page.piece())
+      visit(page, page.cell_at(address), Piece{address, page.piece(), size, route.is_shared});
   }
 }
 
+void BlockChecker::prepare_write(const Route& route, Page& page, const Piece& piece) {
+  if (!is_trial_ || route.is_shared ||
+      (piece.address >= page.saved_begin && piece.address + piece.size <= page.saved_end))
+    return;
+  page.saved_begin = std::max(route.begin, page_start(piece.address));
+  page.saved_end = std::min(route.end, page_start(piece.address) + kPageSize);
+  footprints_.save(page.saved_begin, page.saved_end);
+}
+
 // The bytes must also still hold what new memory does, since the host may write some memory unseen.
-inline bool BlockChecker::is_unwritten(const Route& route, const Page& page, const Cell& cell, const Piece& piece) const {
-  if (route.is_shared) return cell.write.get() == 0 || !order_.is_of_this_block(cell.write.get());
-  if (route.allocation == nullptr || page.was_written(piece.address)) return false;
+inline bool BlockChecker::is_unwritten(const Route& route, const Page& page, const Cell& cell,
+                                       const Piece& piece) const {
+  if (route.is_shared) return cell.write == 0 || !order_.is_of_this_block(cell.write);
+  if (route.allocation == nullptr || page.uses.written.has(piece.address) ||
+      page.uses.updated.has(piece.address))
+    return false;
   for (Address at = piece.address; at < piece.address + piece.size; ++at) {
-    if (static_cast<uint8_t>(*backend::pointer_to(at)) != route.allocation->fill || route.allocation->was_written(at)) return false;
+    if (static_cast<uint8_t>(*backend::pointer_to(at)) != route.allocation->fill ||
+        route.allocation->was_written(at))
+      return false;
   }
   return true;
 }
@@ -149,15 +223,19 @@ void BlockChecker::access_within(const Route& route, Address address, size_t siz
     if (is_volatile) {
       if (!route.is_shared) need_turns();
       // In shared memory, `volatile` with no fence counts on a lockstep that GPUs no longer keep.
-      kind = order_.has_fresh_fence(thread()) ? Kind::flag_write : route.is_shared ? Kind::write : Kind::volatile_write;
+      kind = order_.has_fresh_fence(thread()) ? Kind::flag_write
+             : route.is_shared                ? Kind::write
+                                              : Kind::volatile_write;
     }
     const Stamp now = stamp(route.site, kind);
     for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
-      if (!route.is_shared && !page.was_written(piece.address)) page.note_write(piece.address, piece.size, is_trial_ ? &arena_ : nullptr);
+      prepare_write(route, page, piece);
+      page.uses.written.add(piece.address, piece.size);
       record(cell, piece, now);
     });
     if (kind == Kind::volatile_write) order_.tick();  // so that the thread's next write shows as later
-    if (is_strong(kind)) order_.release(thread(), {address, route.is_shared, false, kind == Kind::flag_write});
+    if (is_strong(kind))
+      order_.release(thread(), {address, route.is_shared, false, kind == Kind::flag_write});
     return;
   }
 
@@ -172,6 +250,7 @@ void BlockChecker::access_within(const Route& route, Address address, size_t siz
   const Stamp now = stamp(route.site, kind);
   for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
     is_all_unwritten = is_all_unwritten && is_unwritten(route, page, cell, piece);
+    page.uses.read.add(piece.address, piece.size);
     record(cell, piece, now);
     if (is_volatile) observe(cell, strong);
   });
@@ -183,14 +262,20 @@ void BlockChecker::report_unwritten(Address address, size_t size, Stamp stamp) {
   need_turns();
   if (!run_.evidence.is_new(kUnwritten, site_of(stamp))) return;
   const std::string memory = name_of(address, size);
-  report({.kind = CUPOLA_FINDING_UNINITIALIZED_READ, .summary = "uninitialized read of " + memory, .memory = memory, .advice = "nothing has written it"},
+  report({.kind = CUPOLA_FINDING_UNINITIALIZED_READ,
+          .summary = "uninitialized read of " + memory,
+          .memory = memory,
+          .advice = "nothing has written it"},
          {{std::string(action_of(kind_of(stamp))), stamp}});
 }
 
 void BlockChecker::note_pointers(Address address, size_t size) {
-  for (Address at = address + -address % sizeof(Address); at + sizeof(Address) <= address + size; at += sizeof(Address)) {
+  for (Address at = address + -address % sizeof(Address); at + sizeof(Address) <= address + size;
+       at += sizeof(Address)) {
     const uint64_t word = value_at(at, sizeof(Address));
-    if (!run_.regions.might_be_pointer(word) || (last_pointed_to_ != nullptr && last_pointed_to_->holds(word, 1))) continue;
+    if (!run_.regions.might_be_pointer(word) ||
+        (last_pointed_to_ != nullptr && last_pointed_to_->holds(word, 1)))
+      continue;
     last_pointed_to_ = run_.regions.note_pointer(word);
   }
 }
@@ -213,7 +298,8 @@ void BlockChecker::before_atomic(Address address, size_t size, Atomic operation,
   const void* code = backend::pointer_to(4 * Address{site} + 1);
   Route& route = route_for(code);
   if (route.code != code) route = {.code = code, .site = site};
-  if (address % size != 0) undefined(cupola_host::Undefined::misaligned, static_cast<long>(address), "'atomic'");
+  if (address % size != 0)
+    undefined(cupola_host::Undefined::misaligned, static_cast<long>(address), "'atomic'");
   if (address < route.begin || address >= route.end || size > route.end - address) {
     if (runner_.has_stack_at(address)) return;  // libcu++ allows an atomic on a local variable
     find_route(route, address, size, Kind::atomic_write);
@@ -225,12 +311,15 @@ void BlockChecker::before_atomic(Address address, size_t size, Atomic operation,
   atomic_.was_unwritten = true;
   for_each_piece(route, address, size, [&](Page& page, Cell& cell, const Piece& piece) {
     atomic_.was_unwritten = atomic_.was_unwritten && is_unwritten(route, page, cell, piece);
-    if (operation != Atomic::load && !route.is_shared && !page.was_written(piece.address))
-      page.note_write(piece.address, piece.size, is_trial_ ? &arena_ : nullptr);
+    if (operation != Atomic::load) prepare_write(route, page, piece);
+    // To another block, an atomic of block scope is as a plain write.
+    (scope == cupola_host::Scope::block ? page.uses.written : page.uses.updated)
+        .add(piece.address, piece.size);
   });
   atomic_.before = value_at(address, size);
   if (size >= sizeof(Address) && !route.is_shared) note_pointers(address, size);
-  if (atomic_.was_unwritten && operation != Atomic::exchange) report_unwritten(address, size, stamp(site, Kind::atomic_read));
+  if (atomic_.was_unwritten && operation != Atomic::exchange)
+    report_unwritten(address, size, stamp(site, Kind::atomic_read));
 }
 
 void BlockChecker::after_atomic(bool changed) {
@@ -241,7 +330,9 @@ void BlockChecker::after_atomic(bool changed) {
   const bool is_narrow = scope == cupola_host::Scope::block && !route.is_shared;
   const Kind read = is_narrow ? Kind::block_atomic_read : Kind::atomic_read;
   const Kind write = is_narrow ? Kind::block_atomic_write : Kind::atomic_write;
-  const StrongAccess strong{address, route.is_shared, is_narrow, true, changed && operation == Atomic::compare_and_swap, before, value_at(address, size)};
+  const StrongAccess strong{
+      address, route.is_shared,        is_narrow, true, changed && operation == Atomic::compare_and_swap,
+      before,  value_at(address, size)};
 
   if (!changed) polls(address, route.site);
   order_.acquire(thread(), strong);

@@ -11,28 +11,44 @@ using cupola_host::Scope;
 using cupola_host::Undefined;
 
 const cupola_host::Checks BlockChecker::kChecks = {
+    .plain = plain_hooks(),
     .access = access_hook,
-    .before_atomic = [](Block* block, const void* address, unsigned size, cupola_host::Atomic operation, Scope scope) {
-          hook(block, [&](BlockChecker& self) { self.before_atomic(backend::address_of(address), size, operation, scope); });
+    .before_atomic =
+        [](Block* block, const void* address, unsigned size, cupola_host::Atomic operation, Scope scope) {
+          hook(block, [&](BlockChecker& self) {
+            self.before_atomic(backend::address_of(address), size, operation, scope);
+          });
         },
-    .after_atomic = [](Block* block, bool changed) { hook(block, [&](BlockChecker& self) { self.after_atomic(changed); }); },
+    .after_atomic =
+        [](Block* block, bool changed) {
+          hook(block, [&](BlockChecker& self) { self.after_atomic(changed); });
+        },
     .fence = [](Block* block, Scope scope) { hook(block, [&](BlockChecker& self) { self.fence(scope); }); },
-    .undefined = [](Block* block, Undefined what, long value, const char* type) {
+    .undefined =
+        [](Block* block, Undefined what, long value, const char* type) {
           hook(block, [&](BlockChecker& self) { self.undefined(what, value, type); });
         },
     .before_output = [](Block* block) { hook(block, [](BlockChecker& self) { self.need_turns(); }); },
-    .allocate = [](Block* block, unsigned long size, unsigned long alignment) {
+    .allocate =
+        [](Block* block, unsigned long size, unsigned long alignment) {
           void* memory = nullptr;
           hook(block, [&](BlockChecker& self) { memory = self.allocate(size, alignment); });
           return memory;
         },
-    .release = [](Block* block, void* memory) {
+    .release =
+        [](Block* block, void* memory) {
           hook(block, [&](BlockChecker& self) { self.release(backend::address_of(memory)); });
         },
 };
 
 BlockChecker::BlockChecker(Run& run, const backend::FaultLatch& faults)
-    : run_(run), runner_(BlockRunner::of_this_thread()), block_(runner_.block()), is_trial_(run.is_trial()), order_(run.order), arena_(run.shadow.new_arena()) {
+    : run_(run),
+      runner_(BlockRunner::of_this_thread()),
+      block_(runner_.block()),
+      is_trial_(run.is_trial()),
+      order_(run.order),
+      global_shadow_(is_trial_ ? trial_shadow_ : run.shadow),
+      footprints_(run.footprints) {
   runner_.prepare(run.kernel.entry, run.launch, nullptr, faults);
   runner_.observe(*this, kChecks);
 }
@@ -45,11 +61,21 @@ void BlockChecker::run(uint64_t block) {
   impatience_ = 0;
   try {
     runner_.run(block);
-  } catch (const KernelFault&) {
+    settle_stores();
+  } catch (const std::exception&) {
+    add_footprints();  // so that its writes are undone too
     if (failure_) std::rethrow_exception(failure_);
     throw;
   }
-  settle_stores();
+  if (!add_footprints()) throw Stopped();
+}
+
+bool BlockChecker::add_footprints() {
+  bool is_apart = true;
+  trial_shadow_.for_each(
+      [&](Address start, const Page& page) { is_apart &= footprints_.add(start, page.uses); });
+  trial_shadow_.recycle();
+  return is_apart;
 }
 
 BlockChecker::Thread& BlockChecker::state() {
@@ -83,23 +109,27 @@ void BlockChecker::report_and_stop(backend::Finding finding, std::vector<Evidenc
   throw Stopped();
 }
 
-void BlockChecker::warn(int topic, cupola_finding_kind kind, Site site, std::string_view action, std::string_view summary) {
+void BlockChecker::warn(int topic, cupola_finding_kind kind, Site site, std::string_view action,
+                        std::string_view summary) {
   if (!warned_.emplace(topic, site).second || !run_.evidence.is_new(topic, site)) return;
-  run_.evidence.add({.kind = kind, .is_warning = true, .summary = std::string(summary)}, {{std::string(action), stamp_at(0, 0, site, Kind::read)}});
+  run_.evidence.add({.kind = kind, .is_warning = true, .summary = std::string(summary)},
+                    {{std::string(action), stamp_at(0, 0, site, Kind::read)}});
 }
 
 void BlockChecker::on_barrier(unsigned thread) {
   hook(&runner_.block(), [&](BlockChecker&) {
     frames_[thread] = block_.frame;
     uint64_t hash = 0;
-    run_.kernel.module.for_each_call(block_.frame, [&](Address call) { hash = (hash + call) * 0x9E3779B97F4A7C15; });
+    run_.kernel.module.for_each_call(block_.frame,
+                                     [&](Address call) { hash = (hash + call) * 0x9E3779B97F4A7C15; });
     if (!first_at_barrier_) first_at_barrier_ = {thread, hash};
     const auto [first, first_hash] = *first_at_barrier_;
     if (hash == first_hash) return;
     const Site one = site_at(frames_[first]);
     const Site other = site_at(frames_[thread]);
     if (!run_.evidence.is_new(kBarrier, one, other)) return;
-    report({.kind = CUPOLA_FINDING_BARRIER, .summary = "threads of a block meet at different barriers",
+    report({.kind = CUPOLA_FINDING_BARRIER,
+            .summary = "threads of a block meet at different barriers",
             .advice = "each thread that has not returned must reach the same __syncthreads()"},
            {{"barrier", stamp_at(order_.now(), first, one, Kind::read)}, {"barrier", stamp(other)}});
   });
@@ -131,19 +161,26 @@ void BlockChecker::on_warp_operation(unsigned thread, uint32_t mask) {
     const Site site = site_at(block_.frame);
     if (!run_.evidence.is_new(kMask, site)) return;
     report({.kind = CUPOLA_FINDING_WARP_OPERATION,
-            .summary = concat("a warp operation's mask, ", to_hex(mask), ", leaves out its caller, lane ", thread % kWarpSize)},
+            .summary = concat("a warp operation's mask, ", to_hex(mask), ", leaves out its caller, lane ",
+                              thread % kWarpSize)},
            {{"call", stamp(site)}});
   });
 }
 
-void BlockChecker::on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) { order_.sync_lanes(warp, lanes, live); }
+void BlockChecker::on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) {
+  order_.sync_lanes(warp, lanes, live);
+}
 
 void BlockChecker::on_deadlock(unsigned thread, uint32_t mask, unsigned absent_thread) {
-  const auto waiting = [&](unsigned index) { return stamp_at(order_.now(), index, site_at(frames_[index]), Kind::read); };
-  report_and_stop({.kind = CUPOLA_FINDING_WARP_OPERATION,
-                   .summary = concat("a warp operation's mask, ", to_hex(mask), ", has lane ", absent_thread % kWarpSize, ", which never arrives"),
-                   .advice = "each lane of the mask that has not returned must make the call, with the same mask"},
-                  {{"call", waiting(thread)}, {"wait", waiting(absent_thread)}});
+  const auto waiting = [&](unsigned index) {
+    return stamp_at(order_.now(), index, site_at(frames_[index]), Kind::read);
+  };
+  report_and_stop(
+      {.kind = CUPOLA_FINDING_WARP_OPERATION,
+       .summary = concat("a warp operation's mask, ", to_hex(mask), ", has lane ", absent_thread % kWarpSize,
+                         ", which never arrives"),
+       .advice = "each lane of the mask that has not returned must make the call, with the same mask"},
+      {{"call", waiting(thread)}, {"wait", waiting(absent_thread)}});
 }
 
 void BlockChecker::on_round() {
@@ -176,15 +213,20 @@ void BlockChecker::undefined(Undefined what, long value, std::string_view quoted
   const auto type = [&] { return concat('`', quoted_type.substr(1, quoted_type.find('\'', 1) - 1), '`'); };
   switch (what) {
     case Undefined::wide_shift:
-      return warn(topic, CUPOLA_FINDING_ARITHMETIC, site, "shift", "a shift by a negative count, or by the type's width or more");
+      return warn(topic, CUPOLA_FINDING_ARITHMETIC, site, "shift",
+                  "a shift by a negative count, or by the type's width or more");
     case Undefined::cast_out_of_range:
-      return warn(topic, CUPOLA_FINDING_ARITHMETIC, site, "cast", "a cast of a float that is out of the integer type's range");
+      return warn(topic, CUPOLA_FINDING_ARITHMETIC, site, "cast",
+                  "a cast of a float that is out of the integer type's range");
     case Undefined::shuffle_from_absent_lane:
-      return warn(topic, CUPOLA_FINDING_WARP_OPERATION, site, "shuffle", "a shuffle from a lane that takes no part");
+      return warn(topic, CUPOLA_FINDING_WARP_OPERATION, site, "shuffle",
+                  "a shuffle from a lane that takes no part");
     case Undefined::division_by_zero:
-      report_and_stop({.kind = CUPOLA_FINDING_ARITHMETIC, .summary = "integer division by zero"}, {{"division", stamp(site)}});
+      report_and_stop({.kind = CUPOLA_FINDING_ARITHMETIC, .summary = "integer division by zero"},
+                      {{"division", stamp(site)}});
     case Undefined::index_out_of_bounds:
-      report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS, .summary = concat("index ", value, " is out of bounds for an array of type ", type())},
+      report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
+                       .summary = concat("index ", value, " is out of bounds for an array of type ", type())},
                       {{"access", stamp(site)}});
     case Undefined::misaligned:
       report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
@@ -194,8 +236,11 @@ void BlockChecker::undefined(Undefined what, long value, std::string_view quoted
                        .fault = backend::FaultKind::misaligned_address},
                       {{"access", stamp(site)}});
     case Undefined::outside_object:
-      if (!region_at(address, 1) && regions_->explain(address, 1)) report_trespass(address, 1, stamp(site), "access");
-      report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS, .summary = concat("an access of a ", type(), " is outside the variable that its pointer came from")},
+      if (!region_at(address, 1) && regions_->explain(address, 1))
+        report_trespass(address, 1, stamp(site), "access");
+      report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
+                       .summary = concat("an access of a ", type(),
+                                         " is outside the variable that its pointer came from")},
                       {{"access", stamp(site)}});
   }
 }
@@ -203,10 +248,7 @@ void BlockChecker::undefined(Undefined what, long value, std::string_view quoted
 void* BlockChecker::allocate(size_t size, size_t alignment) {
   need_turns();
   const auto address = per_process<Ledger>().allocate_for_kernel(size, alignment);
-  // An earlier block at these addresses has nothing to do with this one.
-  for (Address at = address.value_or(0); address && at < *address + size; at = at - at % Page::kSize + Page::kSize) {
-    if (Page* page = run_.shadow.chunk(at, arena_).find(at)) page->forget(at, std::min(*address + size - at, Page::kSize - at % Page::kSize), arena_);
-  }
+  if (address) global_shadow_.forget(*address, size);
   return backend::pointer_to(address.value_or(0));
 }
 
@@ -216,7 +258,8 @@ void BlockChecker::release(Address address) {
   settle_stores();
   routes_.fill({});
   if (per_process<Ledger>().release_for_kernel(address)) return;
-  report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS, .summary = "free of memory that has been freed already, or that no kernel's malloc gave"},
+  report_and_stop({.kind = CUPOLA_FINDING_BAD_ACCESS,
+                   .summary = "free of memory that has been freed already, or that no kernel's malloc gave"},
                   {{"free", stamp(site_at(block_.frame))}});
 }
 

@@ -9,8 +9,8 @@ namespace cupola::host::checker {
 // The checker itself has ended the run, with a finding or to start it again.
 struct Stopped : std::exception {};
 
-// Its work is in three files: block_checker.cpp follows the threads, accesses.cpp finds where each access lands, and
-// races.cpp compares it with earlier ones.
+// Its work is in three files: block_checker.cpp follows the threads, accesses.cpp finds where each access
+// lands, and races.cpp compares it with earlier ones.
 class BlockChecker final : private BlockObserver {
  public:
   BlockChecker(Run& run, const backend::FaultLatch& faults);
@@ -23,7 +23,7 @@ class BlockChecker final : private BlockObserver {
   struct Route {
     const void* code = nullptr;
     backend::Address begin = 0, end = 0;  // within one region and one chunk
-    Chunk* chunk = nullptr;               // null for internal memory
+    Shadow::Chunk* chunk = nullptr;       // null for internal memory
     Allocation* allocation = nullptr;
     Site site = 0;
     bool is_shared = false;
@@ -94,30 +94,46 @@ class BlockChecker final : private BlockObserver {
   unsigned thread() const { return block_.running_thread; }
   Thread& state();
   Site site_at(const void* frame);
-  Stamp stamp(Site site, Kind kind = Kind::read) const { return stamp_at(order_.now(), thread(), site, kind); }
+  Stamp stamp(Site site, Kind kind = Kind::read) const {
+    return stamp_at(order_.now(), thread(), site, kind);
+  }
+  bool add_footprints();
   void give_way();
   void need_turns();
   void report(backend::Finding finding, std::vector<Evidence::Witness> witnesses);
   [[noreturn]] void report_and_stop(backend::Finding finding, std::vector<Evidence::Witness> witnesses);
-  void warn(int topic, cupola_finding_kind kind, Site site, std::string_view action, std::string_view summary);
+  void warn(int topic, cupola_finding_kind kind, Site site, std::string_view action,
+            std::string_view summary);
 
   // accesses.cpp
-  static void access_hook(cupola_host::Block* block, const void* address, unsigned long size, cupola_host::Access access, const void* code) noexcept;
+  static void access_hook(cupola_host::Block* block, const void* address, unsigned long size,
+                          cupola_host::Access access, const void* code) noexcept;
+  template <size_t Size, bool Stores>
+  static void plain_hook(cupola_host::Block* block, const void* address, const void* code) noexcept;
+  static cupola_host::Checks::Plain plain_hooks();
   Route& route_for(const void* code) { return routes_[backend::address_of(code) / 4 % routes_.size()]; }
-  bool changes_nothing(const Route& route, backend::Address address, size_t size) const;
+  template <size_t Size>
+  bool try_quick_load(const Route& route, Page& page, backend::Address address);
+  template <size_t Size>
+  bool try_quick_store(const Route& route, Page& page, backend::Address address);
+  // Whether only this block has stamps there, so that those of earlier blocks are leftovers.
+  bool is_private(bool is_shared) const { return is_shared || is_trial_; }
+  void prepare_write(const Route& route, Page& page, const Piece& piece);
   void access(backend::Address address, size_t size, cupola_host::Access access, const void* code);
   void access_within(const Route& route, backend::Address address, size_t size, cupola_host::Access access);
   void find_route(Route& route, backend::Address address, size_t size, Kind kind);
   std::optional<Region> region_at(backend::Address address, size_t size);
   std::string name_of(backend::Address address, size_t size);
-  [[noreturn]] void report_trespass(backend::Address address, size_t size, Stamp stamp, std::string_view action);
+  [[noreturn]] void report_trespass(backend::Address address, size_t size, Stamp stamp,
+                                    std::string_view action);
   void count_shared_array(const cupola_host::SharedArray& array, Stamp stamp);
   template <class Visitor>
   void for_each_piece(const Route& route, backend::Address address, size_t size, const Visitor& visit);
   bool is_unwritten(const Route& route, const Page& page, const Cell& cell, const Piece& piece) const;
   void report_unwritten(backend::Address address, size_t size, Stamp stamp);
   void note_pointers(backend::Address address, size_t size);
-  void before_atomic(backend::Address address, size_t size, cupola_host::Atomic operation, cupola_host::Scope scope);
+  void before_atomic(backend::Address address, size_t size, cupola_host::Atomic operation,
+                     cupola_host::Scope scope);
   void after_atomic(bool changed);
   bool polls(backend::Address address, Site site);
 
@@ -126,6 +142,7 @@ class BlockChecker final : private BlockObserver {
   void compare(Stamp earlier, Stamp later, const Piece& piece, Stamp last_write);
   bool conflicts(Stamp earlier, Stamp later, const Piece& piece);
   bool follows_signal_from(Stamp earlier, backend::Address address);
+  Stamp* slot_for(Cell& cell, Stamp stamp);
   void keep_among_others(Cell& cell, Stamp stamp);
   void observe(const Cell& cell, const StrongAccess& access);
   void settle_stores();
@@ -140,8 +157,10 @@ class BlockChecker final : private BlockObserver {
 
   BlockOrder order_;
   std::optional<BlockRegions> regions_;  // made once the module has run here
-  Arena& arena_;
   Shadow shared_shadow_;
+  Shadow trial_shadow_;
+  Shadow& global_shadow_;
+  Footprints::Writer footprints_;
   std::array<Route, 1024> routes_;
   std::map<Calls, Site> sites_;
   Calls calls_;  // kept for its storage
@@ -161,7 +180,9 @@ class BlockChecker final : private BlockObserver {
   size_t impatience_ = 0;
 };
 
-inline BlockChecker& BlockChecker::of(cupola_host::Block* block) { return static_cast<BlockChecker&>(BlockRunner::observer_of(block)); }
+inline BlockChecker& BlockChecker::of(cupola_host::Block* block) {
+  return static_cast<BlockChecker&>(BlockRunner::observer_of(block));
+}
 
 // No exception can pass through a kernel's frames. The thread traps instead, and `run` throws it again.
 template <class Action>

@@ -20,12 +20,14 @@ namespace {
 std::string find_addr2line() {
   const ProgramResult answer = run_program({find_compiler(), "-print-prog-name=addr2line"}, "/", {});
   if (auto path = find_program(std::string(trim(answer.output)))) return *path;
-  fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "the checker found a bug, and needs addr2line to say where: install binutils");
+  fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
+       "the checker found a bug, and needs addr2line to say where: install binutils");
 }
 
 std::string text_of_line(std::string_view text, size_t number) {
   constexpr size_t kLongest = 200;
-  for (; number > 1 && text.find('\n') != std::string_view::npos; --number) text.remove_prefix(text.find('\n') + 1);
+  for (; number > 1 && text.find('\n') != std::string_view::npos; --number)
+    text.remove_prefix(text.find('\n') + 1);
   const std::string_view line = trim(text.substr(0, text.find('\n')));
   if (number != 1) return "";
   if (line.size() <= kLongest) return std::string(line);
@@ -34,13 +36,21 @@ std::string text_of_line(std::string_view text, size_t number) {
 
 }  // namespace
 
-CheckedModule::CheckedModule(const backend::Binary& binary, const SharedLibrary& library, size_t constant_bytes)
-    : library_(library), image_(library.extent()), file_(binary.image), sources_(binary.sources), constant_bytes_(constant_bytes) {
+CheckedModule::CheckedModule(const backend::Binary& binary, const SharedLibrary& library,
+                             size_t constant_bytes)
+    : library_(library),
+      image_(library.extent()),
+      file_(binary.image),
+      sources_(binary.sources),
+      constant_bytes_(constant_bytes) {
   for (const ElfSymbol& symbol : elf_symbols(binary.image)) {
     if (symbol.kind != ElfSymbol::Kind::object || symbol.size == 0) continue;
     const Address address = library.load_address() + symbol.value;
     if (symbol.name.find(kSharedArrayVariable) != std::string_view::npos) {
-      shared_arrays_.push_back(reinterpret_cast<const cupola_host::SharedArray*>(backend::pointer_to(address)));
+      shared_arrays_.push_back(
+          reinterpret_cast<const cupola_host::SharedArray*>(backend::pointer_to(address)));
+    } else if (symbol.name.starts_with("__gcov") || symbol.name.starts_with("__llvm_gcov")) {
+      counts_lines_ = true;
     } else {
       variables_.push_back({address, address + symbol.size, std::string(symbol.name)});
     }
@@ -57,7 +67,8 @@ std::vector<std::vector<Line>> CheckedModule::lines_of(std::span<const Calls> ch
   const std::scoped_lock lock(mutex_);
   std::vector<Address> unknown;
   for (const Calls& calls : chains)
-    std::ranges::copy_if(calls, std::back_inserter(unknown), [&](Address call) { return !lines_.contains(call); });
+    std::ranges::copy_if(calls, std::back_inserter(unknown),
+                         [&](Address call) { return !lines_.contains(call); });
   if (!unknown.empty()) look_up(unknown);
 
   std::vector<std::vector<Line>> result;
@@ -75,7 +86,9 @@ void CheckedModule::look_up(const std::vector<Address>& addresses) {
   // A return address is just past its call.
   for (const Address address : addresses) command.push_back(to_hex(address - 1 - library_.load_address()));
   const ProgramResult result = run_program(command, scratch.path(), {"LC_ALL=C"});
-  if (result.failed) fail(CUPOLA_ERROR_SYSTEM, "the checker found a bug, and addr2line could not say where: ", trim(result.output));
+  if (result.failed)
+    fail(CUPOLA_ERROR_SYSTEM,
+         "the checker found a bug, and addr2line could not say where: ", trim(result.output));
 
   // Each address is printed, and then a line for each function that it is in.
   std::vector<Line>* lines = nullptr;

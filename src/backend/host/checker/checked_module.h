@@ -38,6 +38,8 @@ class CheckedModule : Immovable {
   SharedLibrary::Range thread_storage() const { return library_.thread_storage(); }
   size_t constant_bytes() const { return constant_bytes_; }
 
+  bool counts_lines() const { return counts_lines_; }
+
   // Calls visit(return address) for the module's frames, from `frame` outwards.
   template <class Visitor>
   void for_each_call(const void* frame, const Visitor& visit) const {
@@ -61,6 +63,7 @@ class CheckedModule : Immovable {
   const std::string file_;
   const std::vector<backend::Source> sources_;
   const size_t constant_bytes_;
+  bool counts_lines_ = false;
   std::vector<Variable> variables_;  // sorted
   std::vector<const cupola_host::SharedArray*> shared_arrays_;
 

@@ -21,7 +21,8 @@ class Evidence : Immovable {
 
   Site site_of(const Calls& calls);
 
-  // True the first time for this topic and pair of sites, so that a finding that each thread repeats is worded once.
+  // True the first time for this topic and pair of sites, so that a finding that each thread repeats is
+  // worded once.
   bool is_new(int topic, Site one, Site other = 0);
   void add(backend::Finding finding, std::vector<Witness> witnesses);
 

@@ -26,7 +26,8 @@ Stamp Horizon::time_for(Part part) const {
 
 bool Horizon::covers(Stamp stamp) const {
   const unsigned index = thread_of(stamp);
-  return stamp < time_for(kBlock) || stamp < time_for(thread(index)) || stamp < time_for(warp(index / kWarpSize)) ||
+  return stamp < time_for(kBlock) || stamp < time_for(thread(index)) ||
+         stamp < time_for(warp(index / kWarpSize)) ||
          (is_strong(kind_of(stamp)) && stamp < time_for(signals(index)));
 }
 
@@ -41,7 +42,8 @@ bool Horizon::raise(const Horizon& other) {
   size_t at = 0;
   for (const auto& [part, time] : other.times_) {
     while (at < times_.size() && times_[at].first < part) ++at;
-    if (at == times_.size() || times_[at].first != part || times_[at].second < time) changed |= raise(part, time);
+    if (at == times_.size() || times_[at].first != part || times_[at].second < time)
+      changed |= raise(part, time);
   }
   return changed;
 }

@@ -15,7 +15,8 @@ class Horizon {
  public:
   using Part = unsigned;
   static constexpr Part thread(unsigned index) { return index; }
-  // Only a thread's strong accesses. A flag's reader is after the write of the flag, though the fence is before.
+  // Only a thread's strong accesses. A flag's reader is after the write of the flag, though the fence is
+  // before.
   static constexpr Part signals(unsigned index) { return kMaxThreadsPerBlock + index; }
   static constexpr Part warp(unsigned index) { return 2 * kMaxThreadsPerBlock + index; }
   static constexpr Part kBlock = 3 * kMaxThreadsPerBlock;
@@ -32,8 +33,8 @@ class Horizon {
   std::vector<std::pair<Part, Stamp>> times_;  // sorted
 };
 
-// A horizon for each of some blocks. It is a value, whose copies share a tree that never changes. So a lock that
-// has passed through a million threads is handed on, and merged, in time that goes with what is new.
+// A horizon for each of some blocks. It is a value, whose copies share a tree that never changes. So a lock
+// that has passed through a million threads is handed on, and merged, in time that goes with what is new.
 class Knowledge {
  public:
   Knowledge() = default;

@@ -9,8 +9,8 @@
 namespace cupola::host::checker {
 namespace {
 
-// Undoing a trial would also undo what another kernel had added to the same counter meanwhile. So a trial runs
-// only while no other checked kernel does.
+// Undoing a trial would also undo what another kernel had added to the same counter meanwhile. So a trial
+// runs only while no other checked kernel does.
 struct CheckedLaunches {
   std::shared_mutex running;
 };
@@ -19,7 +19,9 @@ void check_constant_memory(Run& run) {
   const size_t bytes = run.kernel.module.constant_bytes();
   if (bytes <= kMaxConstantBytes) return;
   run.evidence.add({.kind = CUPOLA_FINDING_LIMIT,
-                    .summary = concat("its module has ", bytes, " bytes of constant memory, and a GPU allows ", kMaxConstantBytes)}, {});
+                    .summary = concat("its module has ", bytes,
+                                      " bytes of constant memory, and a GPU allows ", kMaxConstantBytes)},
+                   {});
 }
 
 // Returns whether it ran to its end. If not, it has left no trace.
@@ -37,14 +39,15 @@ bool run_trial(Run& run, backend::FaultLatch& faults) {
     });
     if (!finished) run.is_stopped = true;
   });
-  if (run.is_stopped) run.shadow.for_each_page([](backend::Address start, const Page& page) { page.undo_writes(start); });
+  if (run.is_stopped) run.footprints.undo_writes();
   return !run.is_stopped;
 }
 
 // Returns the kernel's fault, if it had one.
 std::exception_ptr run_in_turns(Run& run, backend::FaultLatch& faults) {
   const uint64_t blocks = backend::volume(run.launch.shape.grid);
-  const size_t resident = run.launch.shape.cooperative ? blocks : std::max(kMinResidentBlocks, run.kernel.multiprocessors);
+  const size_t resident =
+      run.launch.shape.cooperative ? blocks : std::max(kMinResidentBlocks, run.kernel.multiprocessors);
   std::exception_ptr fault;
   Turns turns(blocks, resident, [&] {
     try {
@@ -67,7 +70,12 @@ std::exception_ptr run_in_turns(Run& run, backend::FaultLatch& faults) {
 }
 
 void conclude(Run& run) {
-  run.regions.commit(run.shadow);
+  if (run.regions.needs_commits()) {
+    run.shadow.for_each(
+        [&](backend::Address start, const Page& page) { run.regions.commit(start, page.uses); });
+    run.footprints.for_each(
+        [&](backend::Address start, const Uses& uses) { run.regions.commit(start, uses); });
+  }
   check_constant_memory(run);
   std::vector<backend::Finding> findings = run.evidence.findings();
   if (!findings.empty()) run.launch.inspection->report(std::move(findings));
@@ -77,8 +85,10 @@ void conclude(Run& run) {
 
 void run_checked(CheckedKernel& kernel, const backend::Launch& launch, backend::FaultLatch& faults) {
   const uint64_t blocks = backend::volume(launch.shape.grid);
-  if (launch.inspection == nullptr) fail(CUPOLA_ERROR_INTERNAL, "a checked kernel was launched with no inspection");
-  if (blocks > StampLayout::kMostBlocks) fail(CUPOLA_ERROR_UNSUPPORTED, "the checker takes at most ", StampLayout::kMostBlocks, " blocks");
+  if (launch.inspection == nullptr)
+    fail(CUPOLA_ERROR_INTERNAL, "a checked kernel was launched with no inspection");
+  if (blocks > StampLayout::kMostBlocks)
+    fail(CUPOLA_ERROR_UNSUPPORTED, "the checker takes at most ", StampLayout::kMostBlocks, " blocks");
 
   std::shared_mutex& running = per_process<CheckedLaunches>().running;
   if (blocks > 1 && kernel.multiprocessors > 1 && !launch.shape.cooperative && !kernel.needs_turns) {

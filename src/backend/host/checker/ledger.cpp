@@ -33,20 +33,25 @@ Allocation::Allocation(Address address, size_t size, Origin from, uint8_t fill_b
       origin(from),
       fill(fill_byte),
       unwritten_(from == Origin::foreign ? 0 : static_cast<int64_t>(size)),
-      written_(static_cast<uint64_t*>(std::calloc(static_cast<size_t>(unwritten_) / 64 + 2, sizeof(uint64_t))), std::free) {
+      written_(
+          static_cast<uint64_t*>(std::calloc(static_cast<size_t>(unwritten_) / 64 + 2, sizeof(uint64_t))),
+          std::free) {
   if (written_ == nullptr) throw std::bad_alloc();
 }
 
 bool Allocation::was_written(Address address) const {
   if (is_all_written()) return true;
-  return (std::atomic_ref(written_[address / 64 - begin / 64]).load(std::memory_order_relaxed) >> address % 64 & 1) != 0;
+  return (std::atomic_ref(written_[address / 64 - begin / 64]).load(std::memory_order_relaxed) >>
+              address % 64 &
+          1) != 0;
 }
 
 void Allocation::mark_written(Address start, uint64_t bytes) {
   if (start + 64 <= begin || start >= end || is_all_written()) return;
   if (start < begin) bytes &= ~uint64_t{0} << (begin - start);
   if (end - start < 64) bytes &= (uint64_t{1} << (end - start)) - 1;
-  const uint64_t before = std::atomic_ref(written_[start / 64 - begin / 64]).fetch_or(bytes, std::memory_order_relaxed);
+  const uint64_t before =
+      std::atomic_ref(written_[start / 64 - begin / 64]).fetch_or(bytes, std::memory_order_relaxed);
   unwritten_.fetch_sub(std::popcount(bytes & ~before), std::memory_order_relaxed);
 }
 
@@ -60,7 +65,8 @@ void Allocation::mark_range_written(Address from, Address to) {
 
 class Ledger::Tracked final : public backend::TrackedMemory {
  public:
-  Tracked(Ledger& ledger, std::shared_ptr<Allocation> allocation) : ledger_(ledger), allocation_(std::move(allocation)) {
+  Tracked(Ledger& ledger, std::shared_ptr<Allocation> allocation)
+      : ledger_(ledger), allocation_(std::move(allocation)) {
     ledger_.add(allocation_);
   }
   ~Tracked() override { ledger_.release(allocation_); }
@@ -72,9 +78,11 @@ class Ledger::Tracked final : public backend::TrackedMemory {
   const std::shared_ptr<Allocation> allocation_;
 };
 
-std::shared_ptr<backend::TrackedMemory> Ledger::track(Address address, size_t size, std::optional<uint8_t> fill) {
+std::shared_ptr<backend::TrackedMemory> Ledger::track(Address address, size_t size,
+                                                      std::optional<uint8_t> fill) {
   const auto origin = fill ? Allocation::Origin::buffer : Allocation::Origin::foreign;
-  return std::make_shared<Tracked>(*this, std::make_shared<Allocation>(address, size, origin, fill.value_or(0)));
+  return std::make_shared<Tracked>(*this,
+                                   std::make_shared<Allocation>(address, size, origin, fill.value_or(0)));
 }
 
 void Ledger::add(const std::shared_ptr<Allocation>& allocation) {
@@ -138,7 +146,8 @@ std::shared_ptr<Allocation> Ledger::find(Address address, size_t reach) {
     return std::tuple(distance_to(allocation, address), allocation.is_released.load(), ~allocation.end);
   };
   const auto consider = [&](const std::shared_ptr<Allocation>& candidate) {
-    if (distance_to(*candidate, address) <= reach && (best == nullptr || rank(*candidate) < rank(*best))) best = candidate;
+    if (distance_to(*candidate, address) <= reach && (best == nullptr || rank(*candidate) < rank(*best)))
+      best = candidate;
   };
   const auto next = own_.upper_bound(address);
   if (next != own_.begin()) consider(std::prev(next)->second);

@@ -24,7 +24,8 @@ class Allocation : Immovable {
   }
   bool is_all_written() const { return unwritten_.load(std::memory_order_relaxed) <= 0; }
   bool was_written(backend::Address address) const;
-  // These ignore what lies outside. `bytes` has a bit for each of the 64 bytes from `start`, a multiple of 64.
+  // These ignore what lies outside. `bytes` has a bit for each of the 64 bytes from `start`, a multiple
+  // of 64.
   void mark_written(backend::Address start, uint64_t bytes);
   void mark_range_written(backend::Address from, backend::Address to);
   void count_as_written() { unwritten_ = 0; }
@@ -45,16 +46,21 @@ class Ledger : Immovable {
   // Until something is tracked, copies need not ask.
   static bool is_in_use() { return is_in_use_.load(std::memory_order_relaxed); }
 
-  std::shared_ptr<backend::TrackedMemory> track(backend::Address address, size_t size, std::optional<uint8_t> fill);
+  std::shared_ptr<backend::TrackedMemory> track(backend::Address address, size_t size,
+                                                std::optional<uint8_t> fill);
 
   // A kernel's malloc and free. The latter is false for an address that the former does not hold.
   std::optional<backend::Address> allocate_for_kernel(size_t size, size_t alignment);
   bool release_for_kernel(backend::Address address);
 
-  // The allocation that holds `address`, live if there is such a one. Or else the nearest within `reach`, or null.
+  // The allocation that holds `address`, live if there is such a one. Or else the nearest within `reach`, or
+  // null.
   std::shared_ptr<Allocation> find(backend::Address address, size_t reach = 0);
   // A quick test for whether a word could be a pointer to any.
-  bool might_hold(uint64_t word) const { return word >= lowest_.load(std::memory_order_relaxed) && word <= highest_.load(std::memory_order_relaxed); }
+  bool might_hold(uint64_t word) const {
+    return word >= lowest_.load(std::memory_order_relaxed) &&
+           word <= highest_.load(std::memory_order_relaxed);
+  }
 
   void note_fill(backend::Address destination, size_t size);
   void note_copy(const backend::Copy& copy);

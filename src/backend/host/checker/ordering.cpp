@@ -18,7 +18,8 @@ const Signal* find_signal(const Signals& signals, backend::Address address) {
 
 void BlockOrder::start(uint64_t block) {
   block_ = block;
-  start_ = now_ = barrier_ = grid_.layout.start_of(block);
+  start_ = grid_.layout.start_of(block);
+  now_ = barrier_ = start_ + kTick;
   end_ = grid_.layout.start_of(block + 1);
   if (std::exchange(has_warp_syncs_, false)) {
     for (Warp& warp : warps_) {
@@ -50,7 +51,8 @@ bool BlockOrder::precedes_otherwise(Stamp earlier, unsigned thread) const {
   } else if (thread_of(earlier) / kWarpSize == thread / kWarpSize) {
     const Warp& warp = warps_[thread / kWarpSize];
     if (earlier < warp.last_whole_sync) return true;
-    if (warp.meetings != nullptr && earlier < (*warp.meetings)[thread % kWarpSize][thread_of(earlier) % kWarpSize])
+    if (warp.meetings != nullptr &&
+        earlier < (*warp.meetings)[thread % kWarpSize][thread_of(earlier) % kWarpSize])
       return true;
   }
   return !listed_.empty() && (known_.covers(block, earlier) || threads_[thread].known.covers(block, earlier));
@@ -136,7 +138,8 @@ void BlockOrder::fence(unsigned index, cupola_host::Scope scope) {
   const Warp& warp = warps_[index / kWarpSize];
   if (warp.meetings != nullptr) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      fenced.own.raise(Horizon::thread(index - index % kWarpSize + lane), (*warp.meetings)[index % kWarpSize][lane]);
+      fenced.own.raise(Horizon::thread(index - index % kWarpSize + lane),
+                       (*warp.meetings)[index % kWarpSize][lane]);
   }
   fenced.own.raise(Horizon::warp(index / kWarpSize), warp.last_whole_sync);
   fenced.own.raise(Horizon::kBlock, barrier_);
@@ -149,11 +152,12 @@ bool BlockOrder::has_fresh_fence(unsigned index) const {
 }
 
 bool BlockOrder::was_released(const StrongAccess& access) const {
-  return find_signal(signals_, access.address) != nullptr || find_signal(grid_.signals, access.address) != nullptr;
+  return find_signal(signals_, access.address) != nullptr ||
+         find_signal(grid_.signals, access.address) != nullptr;
 }
 
-// The memory model also wants a fence after the read of a flag. But CUDA's own guide shows a last-block reduction
-// with none, so only a lock is held to that.
+// The memory model also wants a fence after the read of a flag. But CUDA's own guide shows a last-block
+// reduction with none, so only a lock is held to that.
 void BlockOrder::acquire(unsigned index, const StrongAccess& access) {
   const Signal* near = find_signal(signals_, access.address);
   const Signal* far = access.in_shared_memory ? nullptr : find_signal(grid_.signals, access.address);
@@ -203,7 +207,8 @@ void BlockOrder::release(unsigned index, const StrongAccess& access) {
     signal.known.add(fenced.known);
   };
   leave(signals_, &Fences::block, fences >= 2);
-  if (!access.in_shared_memory && !access.has_block_scope) leave(grid_.signals, &Fences::device, device_fences >= 2);
+  if (!access.in_shared_memory && !access.has_block_scope)
+    leave(grid_.signals, &Fences::device, device_fences >= 2);
 }
 
 }  // namespace cupola::host::checker

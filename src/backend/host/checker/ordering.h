@@ -1,8 +1,8 @@
 // Happens-before, for the threads of the block that one OS thread is running.
 //
-// Barriers and warp operations order whole groups, so a time for the block and one for each warp say most of it.
-// Only threads that use fences have more: a fence notes what its thread has done and knows, a later strong write
-// leaves that at its address, and a strong read of the address picks it up.
+// Barriers and warp operations order whole groups, so a time for the block and one for each warp say most of
+// it. Only threads that use fences have more: a fence notes what its thread has done and knows, a later
+// strong write leaves that at its address, and a strong read of the address picks it up.
 #pragma once
 
 #include <optional>
@@ -36,8 +36,8 @@ struct StrongAccess {
   backend::Address address;
   bool in_shared_memory;
   bool has_block_scope;
-  bool is_signal = true;  // or else a volatile write that may be of data
-  bool swapped = false;  // it is a compare-and-swap that succeeded
+  bool is_signal = true;                  // or else a volatile write that may be of data
+  bool swapped = false;                   // it is a compare-and-swap that succeeded
   std::optional<uint64_t> before, after;  // the values, of an atomic
 };
 
@@ -54,7 +54,12 @@ class BlockOrder {
   Stamp tick();
 
   bool is_of_this_block(Stamp stamp) const { return stamp - start_ < end_ - start_; }
-  bool is_before_barrier(Stamp stamp) const { return stamp - start_ < barrier_ - start_; }
+  // A quick form of `precedes`, which may say no in error. With `has_leftovers`, so are all earlier blocks'
+  // stamps.
+  bool clearly_precedes(Stamp stamp, unsigned thread, bool has_leftovers) const {
+    if (!has_leftovers && !is_of_this_block(stamp)) return stamp == 0;
+    return stamp < barrier_ || thread_of(stamp) == thread;
+  }
   // Whether it is this block's, and nothing has synchronized `thread` with its warp since.
   bool is_recent(Stamp stamp, unsigned thread) const {
     const Stamp since = std::max(barrier_, warps_[thread / kWarpSize].last_sync);

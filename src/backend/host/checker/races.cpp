@@ -15,50 +15,52 @@ std::string_view action_of(Kind kind) {
 
 void BlockChecker::record(Cell& cell, const Piece& piece, Stamp now) {
   const Kind kind = kind_of(now);
-  // What an earlier block did was to other shared memory, at the same address.
-  const auto current = [&](Slot& slot) {
-    if (piece.is_shared && !order_.is_of_this_block(slot.get())) slot.set(0);
-    return slot.get();
+  const auto current = [&](Stamp& slot) {
+    if (is_private(piece.is_shared) && !order_.is_of_this_block(slot)) slot = 0;
+    return slot;
   };
   const Stamp last_write = current(cell.write);
   const bool is_after_write = last_write == 0 || order_.precedes(last_write, thread());
   if (!is_after_write) compare(last_write, now, piece, last_write);
 
-  for (Slot& slot : cell.others) {
+  for (Stamp& slot : cell.others) {
     const Stamp other = current(slot);
     if (other == 0 || !(writes(kind) || writes(kind_of(other)))) continue;
     if (!order_.precedes(other, thread())) {
       compare(other, now, piece, is_after_write ? 0 : last_write);
     } else if (!writes(kind) && !is_strong(kind)) {
       // A read follows this atomic, which so is the write that later reads must follow too.
-      cell.write.set(other);
-      slot.set(0);
+      cell.write = other;
+      slot = 0;
     } else if (!is_atomic(kind) && writes(kind)) {
-      slot.set(0);
+      slot = 0;
     }
   }
 
   if (!writes(kind)) return keep_among_others(cell, now);
   // An atomic does not hide a plain write from the other threads' atomics.
-  if (is_atomic(kind) && last_write != 0 && !is_atomic(kind_of(last_write))) return keep_among_others(cell, now);
+  if (is_atomic(kind) && last_write != 0 && !is_atomic(kind_of(last_write)))
+    return keep_among_others(cell, now);
   if (is_atomic(kind) && !is_after_write) keep_among_others(cell, last_write);
-  cell.write.set(now);
+  cell.write = now;
 }
 
-void BlockChecker::keep_among_others(Cell& cell, Stamp stamp) {
-  auto& [first, second] = cell.others;
-  const Stamp one = first.get(), other = second.get();
+// The slot whose stamp is worth less than this one, if any.
+Stamp* BlockChecker::slot_for(Cell& cell, Stamp stamp) {
+  Stamp* const first = cell.others.data();
+  Stamp* const second = first + 1;
+  const Stamp one = *first, other = *second;
   const auto is_alike = [&](Stamp kept) { return writes(kind_of(kept)) == writes(kind_of(stamp)); };
   const auto is_behind = [&](Stamp kept) { return kept != 0 && order_.precedes(kept, thread()); };
   const bool is_one_behind = is_behind(one), is_other_behind = is_behind(other);
   if (is_one_behind && is_alike(one)) {
-    if (is_other_behind && is_alike(other)) second.set(0);
-    return first.set(stamp);
+    if (is_other_behind && is_alike(other)) *second = 0;
+    return first;
   }
-  if (other != 0 && is_other_behind && is_alike(other)) return second.set(stamp);
-  if (one == 0) return first.set(stamp);
-  if (other == 0 || is_other_behind) return second.set(stamp);
-  if (is_one_behind) return first.set(stamp);
+  if (other != 0 && is_other_behind && is_alike(other)) return second;
+  if (one == 0) return first;
+  if (other == 0 || is_other_behind) return second;
+  if (is_one_behind) return first;
 
   const auto distance = [&](Stamp to) {
     if (run_.order.layout.block_of(one) != run_.order.layout.block_of(to)) return 3;
@@ -67,7 +69,11 @@ void BlockChecker::keep_among_others(Cell& cell, Stamp stamp) {
   };
   // A plain read races with more than a strong access does.
   const bool is_plain = !is_strong(kind_of(stamp)), was_plain = !is_strong(kind_of(other));
-  if (is_plain != was_plain ? is_plain : distance(stamp) > distance(other)) second.set(stamp);
+  return (is_plain != was_plain ? is_plain : distance(stamp) > distance(other)) ? second : nullptr;
+}
+
+void BlockChecker::keep_among_others(Cell& cell, Stamp stamp) {
+  if (Stamp* slot = slot_for(cell, stamp)) *slot = stamp;
 }
 
 // Nothing orders the two. `last_write` is the cell's, if nothing orders that either.
@@ -75,7 +81,6 @@ void BlockChecker::compare(Stamp earlier, Stamp later, const Piece& piece, Stamp
   if (!conflicts(earlier, later, piece)) return;
   const auto is_store = [](Stamp stamp) { return writes(kind_of(stamp)) && !is_atomic(kind_of(stamp)); };
   if (!is_store(later) || !is_store(last_write)) return report_race(earlier, later, piece);
-  if (!order_.is_of_this_block(last_write)) need_turns();  // its value may not have landed yet
   DoubtfulStore& store = doubtful_stores_.emplace_back(DoubtfulStore{piece, earlier, later});
   std::memcpy(store.before.data(), backend::pointer_to(piece.address), piece.size);
 }
@@ -84,13 +89,15 @@ bool BlockChecker::conflicts(Stamp earlier, Stamp later, const Piece& piece) {
   const Kind one = kind_of(earlier), other = kind_of(later);
   if (!writes(one) && !writes(other)) return false;
   // The thread that has counted last resets the counter.
-  if (is_atomic(one) && !is_atomic(other) && writes(other) && state().last_updated == piece.address) return false;
+  if (is_atomic(one) && !is_atomic(other) && writes(other) && state().last_updated == piece.address)
+    return false;
   if (!is_strong(one) || !is_strong(other)) return true;
   if ((has_block_scope(one) || has_block_scope(other)) && !order_.is_of_this_block(earlier)) return true;
   if (is_atomic(one) && is_atomic(other)) return false;
   // An atomic may take a lock that a volatile write gave back.
   if (writes(one) && writes(other)) return !(one == Kind::flag_write && is_atomic(other));
-  // A volatile write and a volatile read may be a flag's. They are data's if another flag was meant to order them.
+  // A volatile write and a volatile read may be a flag's. They are data's if another flag was meant to order
+  // them.
   const bool may_be_data = (one == Kind::volatile_write && other == Kind::volatile_read) ||
                            (one == Kind::volatile_read && other == Kind::volatile_write);
   return may_be_data && follows_signal_from(earlier, piece.address);
@@ -100,13 +107,15 @@ bool BlockChecker::conflicts(Stamp earlier, Stamp later, const Piece& piece) {
 bool BlockChecker::follows_signal_from(Stamp earlier, Address address) {
   const StampLayout& layout = run_.order.layout;
   return std::ranges::any_of(std::array{state().observed, observed_}, [&](const Observation& seen) {
-    return seen.write != 0 && seen.address != address && layout.block_of(seen.write) == layout.block_of(earlier) &&
-           thread_of(seen.write) == thread_of(earlier) && (seen.was_release || time_of(earlier) < time_of(seen.write));
+    return seen.write != 0 && seen.address != address &&
+           layout.block_of(seen.write) == layout.block_of(earlier) &&
+           thread_of(seen.write) == thread_of(earlier) &&
+           (seen.was_release || time_of(earlier) < time_of(seen.write));
   });
 }
 
 void BlockChecker::observe(const Cell& cell, const StrongAccess& access) {
-  for (const Stamp write : {cell.write.get(), cell.others[1].get(), cell.others[0].get()}) {
+  for (const Stamp write : {cell.write, cell.others[1], cell.others[0]}) {
     if (!writes(kind_of(write)) || !is_strong(kind_of(write))) continue;
     if (order_.is_of_this_block(write) ? thread_of(write) == thread() : access.in_shared_memory) continue;
     const Observation seen{write, access.address, order_.was_released(access)};
@@ -126,7 +135,8 @@ void BlockChecker::settle_stores() {
   if (changed != doubtful_stores_.end()) {
     report_race(changed->earlier, changed->later, changed->piece);
   } else {
-    warn(kSameValue, CUPOLA_FINDING_DATA_RACE, site_of(doubtful_stores_[0].later), "write", "several threads store the same value in one place, in no order");
+    warn(kSameValue, CUPOLA_FINDING_DATA_RACE, site_of(doubtful_stores_[0].later), "write",
+         "several threads store the same value in one place, in no order");
   }
   doubtful_stores_.clear();
 }
@@ -142,12 +152,17 @@ void BlockChecker::report_race(Stamp earlier, Stamp later, const Piece& piece) {
   } else if (is_atomic(kind_of(earlier)) || is_atomic(kind_of(later))) {
     advice = "nothing orders them, and only one of them is atomic";
   } else if (!is_in_block) {
-    advice = "nothing orders them: blocks need atomics, or a flag or a lock with __threadfence() on each side";
+    advice =
+        "nothing orders them: blocks need atomics, or a flag or a lock with __threadfence() on each side";
   }
   if (!writes(kind_of(earlier))) std::swap(earlier, later);
   const std::string memory = name_of(piece.address, piece.access_size);
-  report({.kind = CUPOLA_FINDING_DATA_RACE, .summary = "data race on " + memory, .memory = memory, .advice = advice},
-         {{std::string(action_of(kind_of(earlier))), earlier}, {std::string(action_of(kind_of(later))), later}});
+  report(
+      {.kind = CUPOLA_FINDING_DATA_RACE,
+       .summary = "data race on " + memory,
+       .memory = memory,
+       .advice = advice},
+      {{std::string(action_of(kind_of(earlier))), earlier}, {std::string(action_of(kind_of(later))), later}});
 }
 
 }  // namespace cupola::host::checker

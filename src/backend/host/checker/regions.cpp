@@ -28,7 +28,8 @@ size_t distance_between(const Region& region, Address address) {
 }
 
 size_t element_size_of(const Region& region, size_t access_size) {
-  return region.argument != nullptr && region.argument->element_size != 0 ? region.argument->element_size : access_size;
+  return region.argument != nullptr && region.argument->element_size != 0 ? region.argument->element_size
+                                                                          : access_size;
 }
 
 Trespass outside(const Region& region, Address address, size_t size) {
@@ -36,14 +37,16 @@ Trespass outside(const Region& region, Address address, size_t size) {
   // Of a wide access that starts inside, the part that is at fault.
   const Address first_outside = address < region.begin ? address : std::max(address, region.end);
   const size_t bytes = region.end - region.begin;
-  const bool in_elements = region.argument != nullptr && region.argument->address == region.begin && bytes % element_size == 0;
+  const bool in_elements =
+      region.argument != nullptr && region.argument->address == region.begin && bytes % element_size == 0;
   return {region.name_at(first_outside, size),
           concat("it is ", address < region.begin ? "before the start" : "past the end", " of ",
                  in_elements ? count_of(bytes / element_size, "element") : count_of(bytes, "byte"))};
 }
 
 Region slice_region(const backend::Inspection::Argument& argument) {
-  return {Region::Space::global, argument.address, argument.address + argument.size.value_or(0), nullptr, &argument};
+  return {Region::Space::global, argument.address, argument.address + argument.size.value_or(0), nullptr,
+          &argument};
 }
 
 }  // namespace
@@ -98,8 +101,10 @@ const Allocation* GlobalRegions::note_pointer(uint64_t word) {
 }
 
 Region GlobalRegions::region_of(Allocation& allocation) const {
-  const auto argument = std::ranges::find_if(arguments_, [&](const auto& each) { return allocation.holds(each.address, 0); });
-  return {Region::Space::global, allocation.begin, allocation.end, &allocation, argument != arguments_.end() ? &*argument : nullptr};
+  const auto argument =
+      std::ranges::find_if(arguments_, [&](const auto& each) { return allocation.holds(each.address, 0); });
+  return {Region::Space::global, allocation.begin, allocation.end, &allocation,
+          argument != arguments_.end() ? &*argument : nullptr};
 }
 
 std::optional<Region> GlobalRegions::find(Address address, size_t size) {
@@ -111,7 +116,8 @@ std::optional<Region> GlobalRegions::find(Address address, size_t size) {
     const CheckedModule::Variable* variable = module_.variable_at(address);
     // What has no symbol is a string or a constant.
     if (variable == nullptr) return Region{Region::Space::internal, address, address + size};
-    region = {.space = Region::Space::global, .begin = variable->begin, .end = variable->end, .variable = variable};
+    region = {
+        .space = Region::Space::global, .begin = variable->begin, .end = variable->end, .variable = variable};
     return region->holds(address, size) ? region : std::nullopt;
   }
 
@@ -121,7 +127,8 @@ std::optional<Region> GlobalRegions::find(Address address, size_t size) {
   Allocation* allocation = keep(std::move(found));
   if (!region) {
     // A pointer from a kernel's malloc may also have come through shared memory or a shuffle.
-    if (!reaches_all_ && !reached_.contains(allocation) && allocation->origin != Allocation::Origin::kernel) return std::nullopt;
+    if (!reaches_all_ && !reached_.contains(allocation) && allocation->origin != Allocation::Origin::kernel)
+      return std::nullopt;
     region = region_of(*allocation);
   }
   region->allocation = allocation->is_all_written() ? nullptr : used_[allocation->end] = allocation;
@@ -131,7 +138,11 @@ std::optional<Region> GlobalRegions::find(Address address, size_t size) {
 Trespass GlobalRegions::explain(Address address, size_t size) {
   if (address < kNearNull) return {concat("address ", to_hex(address)), "it is through a null pointer", true};
   if (const CheckedModule::Variable* variable = module_.variable_at(address)) {
-    return outside({.space = Region::Space::global, .begin = variable->begin, .end = variable->end, .variable = variable}, address, size);
+    return outside({.space = Region::Space::global,
+                    .begin = variable->begin,
+                    .end = variable->end,
+                    .variable = variable},
+                   address, size);
   }
 
   const std::shared_ptr<Allocation> near = ledger_.find(address, Ledger::kReach);
@@ -144,43 +155,55 @@ Trespass GlobalRegions::explain(Address address, size_t size) {
   for (const auto& argument : arguments_) {
     if (argument.size) {
       consider(slice_region(argument));
-    } else if (auto allocation = ledger_.find(argument.address); allocation != nullptr && !allocation->is_released) {
+    } else if (auto allocation = ledger_.find(argument.address);
+               allocation != nullptr && !allocation->is_released) {
       consider(region_of(*pointed_to.emplace_back(std::move(allocation))));
     }
   }
   const std::scoped_lock lock(mutex_);
   if (near != nullptr && (reached_.contains(near.get()) || near->origin == Allocation::Origin::kernel)) {
-    if (near->is_released) return {region_of(*near).name_at(address, size), "that memory has been released", false, true};
+    if (near->is_released)
+      return {region_of(*near).name_at(address, size), "that memory has been released", false, true};
     return outside(region_of(*near), address, size);
   }
-  if (nearest && distance_between(*nearest, address) <= Ledger::kReach) return outside(*nearest, address, size);
+  if (nearest && distance_between(*nearest, address) <= Ledger::kReach)
+    return outside(*nearest, address, size);
 
-  // Addresses differ from run to run, and so does which argument is nearest to a far one. The report has neither.
+  // Addresses differ from run to run, and so does which argument is nearest to a far one. The report has
+  // neither.
   const std::string_view memory = "memory that none of the kernel's arguments leads to";
-  if (!is_inside) return {std::string(memory), "it is in no buffer: is an index far out of bounds, or is this a pointer to the host's memory?", true};
-  return {std::string(memory), near->is_released ? "that memory has been released" : "it is in another buffer: is an index far out of bounds?", false, near->is_released};
+  if (!is_inside)
+    return {std::string(memory),
+            "it is in no buffer: is an index far out of bounds, or is this a pointer to the host's memory?",
+            true};
+  return {std::string(memory),
+          near->is_released ? "that memory has been released"
+                            : "it is in another buffer: is an index far out of bounds?",
+          false, near->is_released};
 }
 
-void GlobalRegions::commit(const Shadow& shadow) {
-  if (used_.empty()) return;
-  shadow.for_each_page([&](Address start, const Page& page) {
-    for (auto next = used_.upper_bound(start); next != used_.end() && next->second->begin < start + Page::kSize; ++next) {
-      for (size_t word = 0; word < page.written().size(); ++word) {
-        if (page.written()[word] != 0) next->second->mark_written(start + 64 * word, page.written()[word]);
-      }
+void GlobalRegions::commit(Address start, const Uses& uses) {
+  for (auto next = used_.upper_bound(start); next != used_.end() && next->second->begin < start + kPageSize;
+       ++next) {
+    for (size_t word = 0; word < uses.written.words.size(); ++word) {
+      const uint64_t bytes = uses.written.words[word] | uses.updated.words[word];
+      if (bytes != 0) next->second->mark_written(start + 64 * word, bytes);
     }
-  });
+  }
 }
 
-BlockRegions::BlockRegions(const CheckedModule& module, const cupola_host::Block& block, SharedLibrary::Range runner) {
+BlockRegions::BlockRegions(const CheckedModule& module, const cupola_host::Block& block,
+                           SharedLibrary::Range runner) {
   for (const cupola_host::SharedArray* array : module.shared_arrays()) {
     const auto begin = reinterpret_cast<uintptr_t>(array->locate());
-    arrays_.push_back({.space = Region::Space::shared, .begin = begin, .end = begin + array->size, .shared_array = array});
+    arrays_.push_back(
+        {.space = Region::Space::shared, .begin = begin, .end = begin + array->size, .shared_array = array});
   }
   std::ranges::sort(arrays_, {}, &Region::begin);
   const Address dynamic = backend::address_of(block.dynamic_shared);
   dynamic_ = {Region::Space::shared, dynamic, dynamic + block.dynamic_shared_bytes};
-  for (const auto& [start, size] : {module.thread_storage(), runner, {backend::address_of(block.params), kMaxParamBytes}})
+  for (const auto& [start, size] :
+       {module.thread_storage(), runner, {backend::address_of(block.params), kMaxParamBytes}})
     internal_.push_back({Region::Space::internal, start, start + size});
 }
 
@@ -203,10 +226,13 @@ std::optional<Region> BlockRegions::find(Address address, size_t size) const {
 }
 
 std::optional<Trespass> BlockRegions::explain(Address address, size_t size) const {
-  if (per_process<Ledger>().find(address) != nullptr && !internal_[0].holds(address, 0) && address - dynamic_.begin >= kMaxSharedBytes)
+  if (per_process<Ledger>().find(address) != nullptr && !internal_[0].holds(address, 0) &&
+      address - dynamic_.begin >= kMaxSharedBytes)
     return std::nullopt;  // the C library may have put a buffer just after the last array
   if (const Region* array = array_near(address)) return outside(*array, address, size);
-  if (address + kSharedArrayGap < dynamic_.begin || address >= dynamic_.begin + kMaxSharedBytes + kSharedArrayGap) return std::nullopt;
+  if (address + kSharedArrayGap < dynamic_.begin ||
+      address >= dynamic_.begin + kMaxSharedBytes + kSharedArrayGap)
+    return std::nullopt;
   Trespass trespass = outside(dynamic_, address, size);
   trespass.explanation += ", which is what the launch asked for";
   return trespass;

@@ -13,7 +13,9 @@ namespace cupola::host::checker {
 struct Region {
   enum class Space : uint8_t { internal, shared, global };
 
-  bool holds(backend::Address address, size_t size) const { return address >= begin && address <= end && size <= end - address; }
+  bool holds(backend::Address address, size_t size) const {
+    return address >= begin && address <= end && size <= end - address;
+  }
   // "shared `tile[33]`", or "element 4 of argument 2".
   std::string name_at(backend::Address address, size_t size) const;
 
@@ -35,8 +37,8 @@ struct Trespass {
   bool is_released = false;
 };
 
-// The global memory that one launch may use: its slices, its module's variables, and each allocation that it has
-// seen a pointer to, in its parameters or in memory. So a stray index is caught wherever else it lands.
+// The global memory that one launch may use: its slices, its module's variables, and each allocation that it
+// has seen a pointer to, in its parameters or in memory. So a stray index is caught wherever else it lands.
 class GlobalRegions : Immovable {
  public:
   GlobalRegions(const backend::Launch& launch, const CheckedModule& module);
@@ -48,8 +50,9 @@ class GlobalRegions : Immovable {
   // Returns the allocation that it points to, or null.
   const Allocation* note_pointer(uint64_t word);
 
-  // Tells the ledger what the launch has written.
-  void commit(const Shadow& shadow);
+  // Tells the ledger what the launch has written in a page.
+  void commit(backend::Address start, const Uses& uses);
+  bool needs_commits() const { return !used_.empty(); }
 
  private:
   Allocation* keep(std::shared_ptr<Allocation> allocation);
@@ -58,7 +61,8 @@ class GlobalRegions : Immovable {
   const std::vector<backend::Inspection::Argument>& arguments_;
   const CheckedModule& module_;
   Ledger& ledger_;
-  // An argument points outside all memory, as one that is offset for its indices does. So it may lead anywhere.
+  // An argument points outside all memory, as one that is offset for its indices does. So it may lead
+  // anywhere.
   bool reaches_all_ = false;
 
   std::mutex mutex_;

@@ -13,8 +13,8 @@
 
 namespace cupola::host::checker {
 
-// A block that has to wait for another keeps its OS thread, whose storage is its shared memory, and a new thread
-// takes the next block. Only the thread whose turn it is runs.
+// A block that has to wait for another keeps its OS thread, whose storage is its shared memory, and a new
+// thread takes the next block. Only the thread whose turn it is runs.
 class Turns : Immovable {
  public:
   // `work` runs blocks from `next_block` until there are none, and must not throw.

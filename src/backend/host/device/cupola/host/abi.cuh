@@ -35,8 +35,13 @@ enum class Undefined : unsigned char {
 struct Block;
 
 // What a module that was built for checking tells the library. Any of these may end the launch, and then does
-// not return. All but the first find their place in the source through Block::frame.
+// not return. Those with no `code` find their place in the source through Block::frame.
 struct Checks {
+  // By the logarithm of the size.
+  struct Plain {
+    using Hook = void (*)(Block*, const void* address, const void* code);
+    Hook load[5], store[5];
+  } plain;
   void (*access)(Block*, const void* address, unsigned long size, Access, const void* code);
   void (*before_atomic)(Block*, const void* address, unsigned size, Atomic, Scope);
   void (*after_atomic)(Block*, bool changed);

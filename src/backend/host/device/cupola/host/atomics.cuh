@@ -95,7 +95,10 @@ CUPOLA_UNCHECKED T atomic_compare_and_swap(T* address, T expected, T value) {
 class Ordered {
  public:
   Ordered(Atomic operation, int order, Scope scope)
-      : in_scope_(scope), scope_(scope), acquires_(operation == Atomic::compare_and_swap && order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE) {
+      : in_scope_(scope),
+        scope_(scope),
+        acquires_(operation == Atomic::compare_and_swap && order != __ATOMIC_RELAXED &&
+                  order != __ATOMIC_RELEASE) {
     if (operation != Atomic::load && order >= __ATOMIC_RELEASE) note_fence(scope);
   }
   ~Ordered() {
@@ -129,8 +132,7 @@ class Ordered {
   CUPOLA_ATOMIC(atomicAnd, T, (old & value))             \
   CUPOLA_ATOMIC(atomicOr, T, old | value)                \
   CUPOLA_ATOMIC(atomicXor, T, old ^ value)
-#define CUPOLA_INTEGER_ATOMICS(T) \
-  CUPOLA_ADD(T) CUPOLA_CAS(T) CUPOLA_ORDER_AND_BITS(T) CUPOLA_EXCHANGE(T)
+#define CUPOLA_INTEGER_ATOMICS(T) CUPOLA_ADD(T) CUPOLA_CAS(T) CUPOLA_ORDER_AND_BITS(T) CUPOLA_EXCHANGE(T)
 
 CUPOLA_INTEGER_ATOMICS(int)
 CUPOLA_INTEGER_ATOMICS(unsigned)
@@ -177,11 +179,11 @@ T atomicExch(T* address, T value) {
   }
 }
 
-#define CUPOLA_SCOPED(name, scope) \
-  template <class T, class... Values> \
+#define CUPOLA_SCOPED(name, scope)                                                        \
+  template <class T, class... Values>                                                     \
   auto name##_##scope(T* address, Values... values)->decltype(name(address, values...)) { \
-    const cupola_host::InScope in_scope(cupola_host::Scope::scope); \
-    return name(address, values...); \
+    const cupola_host::InScope in_scope(cupola_host::Scope::scope);                       \
+    return name(address, values...);                                                      \
   }
 #define CUPOLA_SCOPES(name) CUPOLA_SCOPED(name, block) CUPOLA_SCOPED(name, system)
 

@@ -15,7 +15,8 @@ CUPOLA_CALLS_LIBRARY void note_uncached(const void* address, unsigned long size,
 
 // Unlike an assignment, this calls nothing that is instrumented.
 CUPOLA_UNCHECKED void copy_unchecked(void* to, const void* from, unsigned long size) {
-  for (unsigned long i = 0; i < size; ++i) static_cast<volatile char*>(to)[i] = static_cast<const volatile char*>(from)[i];
+  for (unsigned long i = 0; i < size; ++i)
+    static_cast<volatile char*>(to)[i] = static_cast<const volatile char*>(from)[i];
 }
 
 template <class T>

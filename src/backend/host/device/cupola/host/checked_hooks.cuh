@@ -32,29 +32,34 @@ struct Axes {
 };
 template <class T, unsigned long Count>
 struct Axes<T[Count]> {
-  static constexpr unsigned long stride(unsigned axis) { return axis == 0 ? sizeof(T) : Axes<T>::stride(axis - 1); }
+  static constexpr unsigned long stride(unsigned axis) {
+    return axis == 0 ? sizeof(T) : Axes<T>::stride(axis - 1);
+  }
 };
 
 template <class T>
 constexpr SharedArray shared_array(const char* name, const volatile void* (*locate)()) {
-  return {name, locate, sizeof(T), {Axes<T>::stride(0), Axes<T>::stride(1), Axes<T>::stride(2), Axes<T>::stride(3)}};
+  return {name,
+          locate,
+          sizeof(T),
+          {Axes<T>::stride(0), Axes<T>::stride(1), Axes<T>::stride(2), Axes<T>::stride(3)}};
 }
 
 }  // namespace cupola_host
 
 // The linker sends a module's calls to the __wrap_ names, and newer versions of Clang call the __tsan_ ones.
-#define CUPOLA_COPY_HOOK(name) \
+#define CUPOLA_COPY_HOOK(name)                                      \
   CUPOLA_HOOK void* name(void* to, const void* from, size_t size) { \
-    CUPOLA_RANGE(from, size, load); \
-    CUPOLA_RANGE(to, size, store); \
-    return cupola_host::libc::move(to, from, size); \
+    CUPOLA_RANGE(from, size, load);                                 \
+    CUPOLA_RANGE(to, size, store);                                  \
+    return cupola_host::libc::move(to, from, size);                 \
   }
-#define CUPOLA_MEMORY_HOOKS(prefix) \
-  CUPOLA_COPY_HOOK(prefix##memcpy) \
-  CUPOLA_COPY_HOOK(prefix##memmove) \
+#define CUPOLA_MEMORY_HOOKS(prefix)                                   \
+  CUPOLA_COPY_HOOK(prefix##memcpy)                                    \
+  CUPOLA_COPY_HOOK(prefix##memmove)                                   \
   CUPOLA_HOOK void* prefix##memset(void* to, int byte, size_t size) { \
-    CUPOLA_RANGE(to, size, store); \
-    return cupola_host::libc::fill(to, byte, size); \
+    CUPOLA_RANGE(to, size, store);                                    \
+    return cupola_host::libc::fill(to, byte, size);                   \
   }
 
 CUPOLA_MEMORY_HOOKS(__wrap_)
@@ -77,7 +82,9 @@ CUPOLA_HOOK void __ubsan_handle_out_of_bounds(void* data, void* value) {
   const auto& check = *static_cast<const cupola_host::FailedCheck*>(data);
   constexpr unsigned short kInt = 2 * 5 + 1;
   const auto index = reinterpret_cast<long>(value);
-  cupola_host::note_undefined(cupola_host::Undefined::index_out_of_bounds, check.index_type->info == kInt ? static_cast<int>(index) : index, check.type->name);
+  cupola_host::note_undefined(cupola_host::Undefined::index_out_of_bounds,
+                              check.index_type->info == kInt ? static_cast<int>(index) : index,
+                              check.type->name);
 }
 
 CUPOLA_HOOK void __ubsan_handle_type_mismatch_v1(void* data, void* pointer) {
@@ -87,5 +94,6 @@ CUPOLA_HOOK void __ubsan_handle_type_mismatch_v1(void* data, void* pointer) {
   const bool is_misaligned = address % (1UL << check.log_alignment) != 0;
   // A GPU keeps most local arrays in registers, which have no alignment.
   if (is_misaligned && pointer > __builtin_frame_address(0) && pointer < stack_top) return;
-  note_undefined(is_misaligned ? Undefined::misaligned : Undefined::outside_object, static_cast<long>(address), check.type->name);
+  note_undefined(is_misaligned ? Undefined::misaligned : Undefined::outside_object,
+                 static_cast<long>(address), check.type->name);
 }

@@ -6,52 +6,78 @@
 #include <cupola/host/library.cuh>
 #include <cupola/host/lockstep.cuh>
 
+// Some of Clang's calls of these have no line, which it allows only if the function has none either.
+#ifdef __clang__
+#define CUPOLA_HOOK \
+  extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, nodebug, visibility("hidden")))
+#else
 #define CUPOLA_HOOK extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, visibility("hidden")))
+#endif
 #define CUPOLA_IN_HOOK CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) inline
 
 namespace cupola_host {
 
 #ifdef CUPOLA_CHECKED
-CUPOLA_IN_HOOK void check_access(const void* address, unsigned long size, Access access, const void* code, unsigned alignment = 1) {
-  const auto frame = reinterpret_cast<unsigned long>(__builtin_frame_address(0));
+CUPOLA_IN_HOOK bool needs_check(const void* address) {
+  const auto frame = reinterpret_cast<unsigned long>(__builtin_dwarf_cfa());
   const unsigned long depth = reinterpret_cast<unsigned long>(stack_top) - frame;
-  if (reinterpret_cast<unsigned long>(address) - frame < depth) return;  // a local variable
   constexpr unsigned long kDeep = 512 << 10;
-  if (depth > kDeep) before_locking();
-  if (reinterpret_cast<unsigned long>(address) % alignment != 0)
+  if (__builtin_expect(depth > kDeep, false)) before_locking();
+  return reinterpret_cast<unsigned long>(address) - frame >= depth;  // or else it is a local variable's
+}
+
+CUPOLA_IN_HOOK void check_range(const void* address, unsigned long size, Access access, const void* code) {
+  if (needs_check(address)) block->checks->access(block, address, size, access, code);
+}
+
+CUPOLA_IN_HOOK void check_access(const void* address, unsigned size, unsigned alignment, Access access,
+                                 const void* code) {
+  if (!needs_check(address)) return;
+  if (__builtin_expect(reinterpret_cast<unsigned long>(address) % alignment != 0, false))
     note_undefined(Undefined::misaligned, reinterpret_cast<long>(address), "'value'");
-  block->checks->access(block, address, size, access, code);
+  if (access > Access::store) return block->checks->access(block, address, size, access, code);
+  const Checks::Plain& hooks = block->checks->plain;
+  (access == Access::load ? hooks.load : hooks.store)[__builtin_ctz(size)](block, address, code);
 }
 #else
-CUPOLA_IN_HOOK void check_access(const void*, unsigned long, Access, const void*, unsigned = 1) {}
+CUPOLA_IN_HOOK void check_range(const void*, unsigned long, Access, const void*) {}
+CUPOLA_IN_HOOK void check_access(const void*, unsigned, unsigned, Access, const void*) {}
+#endif
+
+#ifdef CUPOLA_LOCKSTEP
+// The empty statement stops a tail call, which would change the depth of the stack.
+CUPOLA_IN_HOOK void step(const void* address, Access access, const void* code) {
+  if (access > Access::store || has_stored) keep_step(address, code, access);
+  __asm__ volatile("");
+}
+#else
+CUPOLA_IN_HOOK void step(const void*, Access, const void*) {}
 #endif
 
 }  // namespace cupola_host
 
-// The empty statement stops a tail call, which would change the depth of the stack.
-#define CUPOLA_ACCESS(name, size, alignment, access) \
-  CUPOLA_HOOK void name(void* address) { \
-    using namespace cupola_host; \
-    if (Access::access > Access::store || has_stored) keep_step(address, __builtin_return_address(0), Access::access); \
-    check_access(address, size, Access::access, __builtin_return_address(0), alignment); \
-    __asm__ volatile(""); \
+#define CUPOLA_ACCESS(name, size, alignment, access)                                     \
+  CUPOLA_HOOK void name(void* address) {                                                 \
+    using namespace cupola_host;                                                         \
+    step(address, Access::access, __builtin_return_address(0));                          \
+    check_access(address, size, alignment, Access::access, __builtin_return_address(0)); \
   }
 
-#define CUPOLA_ACCESSES(prefix, size, alignment) \
-  CUPOLA_ACCESS(prefix##read##size, size, alignment, load) \
-  CUPOLA_ACCESS(prefix##write##size, size, alignment, store) \
+#define CUPOLA_ACCESSES(prefix, size, alignment)                             \
+  CUPOLA_ACCESS(prefix##read##size, size, alignment, load)                   \
+  CUPOLA_ACCESS(prefix##write##size, size, alignment, store)                 \
   CUPOLA_ACCESS(prefix##volatile_read##size, size, alignment, volatile_load) \
   CUPOLA_ACCESS(prefix##volatile_write##size, size, alignment, volatile_store)
 
-#define CUPOLA_SIZES(prefix, aligned) \
-  CUPOLA_ACCESSES(prefix, 1, 1) \
+#define CUPOLA_SIZES(prefix, aligned)         \
+  CUPOLA_ACCESSES(prefix, 1, 1)               \
   CUPOLA_ACCESSES(prefix, 2, aligned ? 2 : 1) \
   CUPOLA_ACCESSES(prefix, 4, aligned ? 4 : 1) \
   CUPOLA_ACCESSES(prefix, 8, aligned ? 8 : 1) \
   CUPOLA_ACCESSES(prefix, 16, aligned ? 8 : 1)
 
 #define CUPOLA_RANGE(address, size, access) \
-  cupola_host::check_access(address, size, cupola_host::Access::access, __builtin_return_address(0))
+  cupola_host::check_range(address, size, cupola_host::Access::access, __builtin_return_address(0))
 
 CUPOLA_SIZES(__tsan_, true)
 CUPOLA_HOOK void __tsan_init() {}
@@ -66,9 +92,10 @@ CUPOLA_HOOK void __tsan_write_range(void* address, long size) { CUPOLA_RANGE(add
 CUPOLA_HOOK void __tsan_vptr_update(void* address, void*) { CUPOLA_RANGE(address, sizeof address, store); }
 
 // These are the compiler's own atomics, as libcu++ uses them.
-#define CUPOLA_ATOMIC_HOOK(bits, T, name, operation, next) \
+#define CUPOLA_ATOMIC_HOOK(bits, T, name, operation, next)                                 \
   CUPOLA_HOOK T __tsan_atomic##bits##_##name(volatile void* address, T value, int order) { \
-    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::operation, order, [=](T old) -> T { return next; }); \
+    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::operation, order,   \
+                                         [=](T old) -> T { return next; });                \
   }
 
 namespace cupola_host {
@@ -81,7 +108,8 @@ CUPOLA_IN_HOOK T hooked_update(const volatile void* address, Atomic operation, i
   return atomic_update(place, change, operation);
 #else
   T old = __atomic_load_n(place, __ATOMIC_SEQ_CST);
-  while (operation != Atomic::load && !__atomic_compare_exchange_n(place, &old, change(old), true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+  while (operation != Atomic::load &&
+         !__atomic_compare_exchange_n(place, &old, change(old), true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
   }
   return old;
 #endif
@@ -89,29 +117,34 @@ CUPOLA_IN_HOOK T hooked_update(const volatile void* address, Atomic operation, i
 
 }  // namespace cupola_host
 
-#define CUPOLA_SWAP_HOOK(bits, T, strength) \
-  CUPOLA_HOOK bool __tsan_atomic##bits##_compare_exchange_##strength(volatile void* address, void* expected, T value, int order, int) { \
-    const T wanted = *static_cast<T*>(expected); \
-    return wanted == (*static_cast<T*>(expected) = __tsan_atomic##bits##_compare_exchange_val(address, wanted, value, order, 0)); \
+#define CUPOLA_SWAP_HOOK(bits, T, strength)                                                                  \
+  CUPOLA_HOOK bool __tsan_atomic##bits##_compare_exchange_##strength(volatile void* address, void* expected, \
+                                                                     T value, int order, int) {              \
+    const T wanted = *static_cast<T*>(expected);                                                             \
+    return wanted == (*static_cast<T*>(expected) =                                                           \
+                          __tsan_atomic##bits##_compare_exchange_val(address, wanted, value, order, 0));     \
   }
 
-#define CUPOLA_ATOMIC_HOOKS(bits, T) \
-  CUPOLA_ATOMIC_HOOK(bits, T, exchange, exchange, value) \
-  CUPOLA_ATOMIC_HOOK(bits, T, fetch_add, update, old + value) \
-  CUPOLA_ATOMIC_HOOK(bits, T, fetch_sub, update, old - value) \
-  CUPOLA_ATOMIC_HOOK(bits, T, fetch_and, update, (old & value)) \
-  CUPOLA_ATOMIC_HOOK(bits, T, fetch_or, update, old | value) \
-  CUPOLA_ATOMIC_HOOK(bits, T, fetch_xor, update, old ^ value) \
-  CUPOLA_HOOK T __tsan_atomic##bits##_load(const volatile void* address, int order) { \
-    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::load, order, [](T old) { return old; }); \
-  } \
-  CUPOLA_HOOK void __tsan_atomic##bits##_store(volatile void* address, T value, int order) { \
-    __tsan_atomic##bits##_exchange(address, value, order); \
-  } \
-  CUPOLA_HOOK T __tsan_atomic##bits##_compare_exchange_val(volatile void* address, T wanted, T value, int order, int) { \
-    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::compare_and_swap, order, [=](T old) { return old == wanted ? value : old; }); \
-  } \
-  CUPOLA_SWAP_HOOK(bits, T, weak) \
+#define CUPOLA_ATOMIC_HOOKS(bits, T)                                                                  \
+  CUPOLA_ATOMIC_HOOK(bits, T, exchange, exchange, value)                                              \
+  CUPOLA_ATOMIC_HOOK(bits, T, fetch_add, update, old + value)                                         \
+  CUPOLA_ATOMIC_HOOK(bits, T, fetch_sub, update, old - value)                                         \
+  CUPOLA_ATOMIC_HOOK(bits, T, fetch_and, update, (old & value))                                       \
+  CUPOLA_ATOMIC_HOOK(bits, T, fetch_or, update, old | value)                                          \
+  CUPOLA_ATOMIC_HOOK(bits, T, fetch_xor, update, old ^ value)                                         \
+  CUPOLA_HOOK T __tsan_atomic##bits##_load(const volatile void* address, int order) {                 \
+    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::load, order,                   \
+                                         [](T old) { return old; });                                  \
+  }                                                                                                   \
+  CUPOLA_HOOK void __tsan_atomic##bits##_store(volatile void* address, T value, int order) {          \
+    __tsan_atomic##bits##_exchange(address, value, order);                                            \
+  }                                                                                                   \
+  CUPOLA_HOOK T __tsan_atomic##bits##_compare_exchange_val(volatile void* address, T wanted, T value, \
+                                                           int order, int) {                          \
+    return cupola_host::hooked_update<T>(address, cupola_host::Atomic::compare_and_swap, order,       \
+                                         [=](T old) { return old == wanted ? value : old; });         \
+  }                                                                                                   \
+  CUPOLA_SWAP_HOOK(bits, T, weak)                                                                     \
   CUPOLA_SWAP_HOOK(bits, T, strong)
 
 CUPOLA_ATOMIC_HOOKS(8, unsigned char)
@@ -120,7 +153,9 @@ CUPOLA_ATOMIC_HOOKS(32, unsigned)
 CUPOLA_ATOMIC_HOOKS(64, unsigned long)
 
 #ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
-CUPOLA_HOOK unsigned __int128 __tsan_atomic128_compare_exchange_val(volatile void* address, unsigned __int128 wanted, unsigned __int128 value, int, int) {
+CUPOLA_HOOK unsigned __int128 __tsan_atomic128_compare_exchange_val(volatile void* address,
+                                                                    unsigned __int128 wanted,
+                                                                    unsigned __int128 value, int, int) {
   return __sync_val_compare_and_swap(static_cast<volatile unsigned __int128*>(address), wanted, value);
 }
 CUPOLA_SWAP_HOOK(128, unsigned __int128, strong)

@@ -88,9 +88,7 @@ inline void* __nv_aligned_device_malloc(size_t size, size_t alignment) {
 extern "C" __attribute__((used)) inline void* __wrap_malloc(size_t size) {
   return cupola_host::allocate(size);
 }
-extern "C" __attribute__((used)) inline void __wrap_free(void* memory) {
-  cupola_host::release(memory);
-}
+extern "C" __attribute__((used)) inline void __wrap_free(void* memory) { cupola_host::release(memory); }
 
 // Returns the number of arguments, as CUDA's does.
 template <class... Args>

@@ -22,7 +22,9 @@ enum {
 namespace cupola_host {
 
 inline Scope scope_named(int scope) {
-  return scope <= __NV_THREAD_SCOPE_CLUSTER ? Scope::block : scope == __NV_THREAD_SCOPE_DEVICE ? Scope::device : Scope::system;
+  return scope <= __NV_THREAD_SCOPE_CLUSTER  ? Scope::block
+         : scope == __NV_THREAD_SCOPE_DEVICE ? Scope::device
+                                             : Scope::system;
 }
 
 template <class T, class Change>
@@ -34,16 +36,17 @@ T ordered_update(T* address, Atomic operation, int order, int scope, Change chan
 }  // namespace cupola_host
 
 #define CUPOLA_ORDER_AND_SCOPE int order, int scope = __NV_THREAD_SCOPE_SYSTEM
-#define CUPOLA_FETCHING(name, operation, next) \
-  template <class T> \
-  T name(T* address, cupola_host::Converted<T> value, CUPOLA_ORDER_AND_SCOPE) { \
-    return cupola_host::ordered_update(address, cupola_host::Atomic::operation, order, scope, [=](T old) -> T { return next; }); \
+#define CUPOLA_FETCHING(name, operation, next)                                                \
+  template <class T>                                                                          \
+  T name(T* address, cupola_host::Converted<T> value, CUPOLA_ORDER_AND_SCOPE) {               \
+    return cupola_host::ordered_update(address, cupola_host::Atomic::operation, order, scope, \
+                                       [=](T old) -> T { return next; });                     \
   }
-#define CUPOLA_BOTH_FORMS(operation, next) \
-  CUPOLA_FETCHING(__nv_atomic_fetch##operation, update, next) \
-  template <class T> \
+#define CUPOLA_BOTH_FORMS(operation, next)                                                           \
+  CUPOLA_FETCHING(__nv_atomic_fetch##operation, update, next)                                        \
+  template <class T>                                                                                 \
   void __nv_atomic##operation(T* address, cupola_host::Converted<T> value, CUPOLA_ORDER_AND_SCOPE) { \
-    __nv_atomic_fetch##operation(address, value, order, scope); \
+    __nv_atomic_fetch##operation(address, value, order, scope);                                      \
   }
 
 CUPOLA_FETCHING(__nv_atomic_exchange_n, exchange, value)
@@ -60,7 +63,8 @@ CUPOLA_BOTH_FORMS(_max, value > old ? value : old)
 
 template <class T>
 T __nv_atomic_load_n(const T* address, CUPOLA_ORDER_AND_SCOPE) {
-  return cupola_host::ordered_update(const_cast<T*>(address), cupola_host::Atomic::load, order, scope, [](T old) { return old; });
+  return cupola_host::ordered_update(const_cast<T*>(address), cupola_host::Atomic::load, order, scope,
+                                     [](T old) { return old; });
 }
 template <class T>
 void __nv_atomic_load(const T* address, T* result, CUPOLA_ORDER_AND_SCOPE) {
@@ -82,7 +86,8 @@ void __nv_atomic_exchange(T* address, const T* value, T* result, CUPOLA_ORDER_AN
 
 template <class T>
 bool __nv_atomic_compare_exchange_n(T* address, T* expected, cupola_host::Converted<T> value, bool /*weak*/,
-                                    int order, int /*order on failure*/, int scope = __NV_THREAD_SCOPE_SYSTEM) {
+                                    int order, int /*order on failure*/,
+                                    int scope = __NV_THREAD_SCOPE_SYSTEM) {
   const T wanted = *expected;
   const auto is_wanted = [&](T old) { return __builtin_memcmp(&old, &wanted, sizeof(T)) == 0; };
   *expected = cupola_host::ordered_update(address, cupola_host::Atomic::compare_and_swap, order, scope,
@@ -90,8 +95,8 @@ bool __nv_atomic_compare_exchange_n(T* address, T* expected, cupola_host::Conver
   return is_wanted(*expected);
 }
 template <class T>
-bool __nv_atomic_compare_exchange(T* address, T* expected, const T* value, bool weak, int order, int on_failure,
-                                  int scope = __NV_THREAD_SCOPE_SYSTEM) {
+bool __nv_atomic_compare_exchange(T* address, T* expected, const T* value, bool weak, int order,
+                                  int on_failure, int scope = __NV_THREAD_SCOPE_SYSTEM) {
   return __nv_atomic_compare_exchange_n(address, expected, *value, weak, order, on_failure, scope);
 }
 

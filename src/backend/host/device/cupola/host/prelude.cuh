@@ -29,7 +29,7 @@
 #include <cupola/host/entries.cuh>
 #endif
 
-#ifdef CUPOLA_INSTRUMENTED
+#if defined CUPOLA_LOCKSTEP || defined CUPOLA_CHECKED
 #include <cupola/host/hooks.cuh>
 #endif
 // clang-format on

@@ -7,13 +7,14 @@
 
 // Keeps a function free of the calls that hooks.cuh asks the compiler for.
 #ifdef __clang__
-#define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize("thread", "undefined"), disable_sanitizer_instrumentation))
+#define CUPOLA_UNINSTRUMENTED \
+  __attribute__((no_sanitize("thread", "undefined"), disable_sanitizer_instrumentation))
 #else
 #define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize("thread", "undefined")))
 #endif
 
-// In a module that is checked, the accesses of Cupola's own functions are not. One that calls the library has a
-// frame of its own, from which the library finds the calls that led to it.
+// In a module that is checked, the accesses of Cupola's own functions are not. One that calls the library has
+// a frame of its own, from which the library finds the calls that led to it.
 #ifdef CUPOLA_CHECKED
 #define CUPOLA_UNCHECKED CUPOLA_UNINSTRUMENTED inline
 #define CUPOLA_NOTE_FRAME() (::cupola_host::block->frame = __builtin_frame_address(0))
@@ -31,10 +32,23 @@
 
 // With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
 // in registers, and the loop over a block's threads can be vectorized.
-static __thread uint3 threadIdx;
-static __thread uint3 blockIdx;
-static __thread dim3 blockDim;
-static __thread dim3 gridDim;
+#if defined CUPOLA_CHECKED && defined __OPTIMIZE__ && !defined __clang__
+// The reads of a constant are not instrumented. So kernels see constants, and Cupola sets them by other
+// names.
+#define CUPOLA_INDEX(Type, name)                                                                     \
+  namespace cupola_host {                                                                            \
+  static __thread Type name __asm__("cupola_" #name) __attribute__((used));                          \
+  }                                                                                                  \
+  extern const __thread Type name __attribute__((visibility("hidden"), tls_model("local-dynamic"))); \
+  __asm__(".set " #name ", cupola_" #name)
+#else
+#define CUPOLA_INDEX(Type, name) static __thread Type name
+#endif
+CUPOLA_INDEX(uint3, threadIdx);
+CUPOLA_INDEX(uint3, blockIdx);
+CUPOLA_INDEX(dim3, blockDim);
+CUPOLA_INDEX(dim3, gridDim);
+#undef CUPOLA_INDEX
 static constexpr int warpSize = 32;
 
 namespace cupola_host {
@@ -47,7 +61,9 @@ static __thread bool names_threads;
 // The running thread's local variables are below this.
 static __thread const void* stack_top;
 
-CUPOLA_UNCHECKED unsigned thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+CUPOLA_UNCHECKED unsigned thread_rank() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
 CUPOLA_UNCHECKED unsigned lane() { return thread_rank() % warpSize; }
 
 // When a vectorized loop crashes, the library runs its threads again one by one to find the culprit. So

@@ -41,6 +41,10 @@
 #define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
 #define __CUDACC_EXTENDED_LAMBDA__ 1
+// Here a device lambda is an ordinary one.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
 #define cudaStreamTailLaunch ((cudaStream_t)3)
