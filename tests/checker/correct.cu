@@ -286,3 +286,8 @@ CORRECT(output_late_in_the_grid, 256, 1, 0, 256) {
   if (out[1 + blockIdx.x] != 1) atomicAdd(out, 1000);
   if (blockIdx.x == 255) printf("once\n");
 }
+
+CORRECT(asking_for_address_spaces, 2, 1, 0, 2) {
+  __shared__ int own;
+  atomicAdd(out, __isShared(&own) && __isGlobal(in) && !__isConstant(in));
+}

@@ -1,5 +1,6 @@
 """cupola run, which builds whole programs for the CPU."""
 
+import json
 import os
 import re
 import shutil
@@ -57,8 +58,9 @@ def run(tmp_path, cache):
     return run
 
 
-def test_launches_and_variables_work_across_cuda_cpp_and_c_files(run):
-    result = run(*LANGUAGE)
+@pytest.mark.parametrize("options", [[], ["--no-check"]])
+def test_launches_and_variables_work_across_cuda_cpp_and_c_files(run, options):
+    result = run(*options, *LANGUAGE)
     assert (result.stdout, result.stderr) == ("", "")
 
 
@@ -69,9 +71,27 @@ def test_the_runtime_api_gives_cudas_results_and_codes(run):
 
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_is_sticky_and_is_told_once(run, kind):
-    result = run(PROGRAMS / "api.cu", "--", kind)
+    result = run("--no-check", PROGRAMS / "api.cu", "--", kind)
     assert result.stdout == ""
     assert result.stderr.count(FAULTS[kind]) == 1
+
+
+def test_a_bug_that_would_fault_a_gpu_is_both_a_finding_and_the_programs_sticky_error(run):
+    result = run(PROGRAMS / "api.cu", "--", "address", code=1)
+    assert result.stdout == "" and "api.cu:17" in result.stderr and "found 1 bug" in result.stderr
+
+
+@pytest.mark.parametrize(("ending", "code"), [("return 0", 1), ("exit(0)", 1), ("return 3", 3)])
+def test_a_finding_is_told_once_and_fails_a_program_that_would_pass(run, ending, code):
+    source = "__device__ int n; __global__ void count() { ++n; }\n"
+    source += f'int main() {{ puts("out"); for (int i = 0; i < 3; ++i) count<<<2, 1>>>(); {ending}; }}'
+    result = run("race.cu", code=code, files={"race.cu": source})
+    assert (result.stdout, result.stderr.count("data race on global `n`")) == ("out\n", 1)
+
+    as_json = run("--json", "race.cu", code=code)
+    (finding,) = json.loads(as_json.stdout)["findings"]
+    assert [place["block"] for place in finding["places"]] == [[0, 0, 0], [1, 0, 0]]
+    assert as_json.stderr == "out\n"
 
 
 def test_those_programs_pass_on_a_gpu_too(tmp_path):

@@ -61,26 +61,56 @@ TEST_F(Checking, LeavesAlignmentAndTheCountOfBytesAsTheyWere) {
 
 TEST_F(Checking, NamesTheKernelAndTheArgumentThatWroteOutsideABuffer) {
   const Kernel move = module.kernel("move");
+  const auto words = [&](const char* of_gpu, const char* of_host) { return on_gpu() ? of_gpu : of_host; };
   for (const cupola_memory_kind kind : {CUPOLA_MEMORY_POOL, CUPOLA_MEMORY_PLAIN, CUPOLA_MEMORY_PINNED}) {
     Buffer<int> to(stream, 7, kind);
     EXPECT_REFUSED(
         CHECK_FAILED,
-        "move(const int*, int*, int) wrote past the end of the buffer of argument 2: at byte 28 of 28",
+        words("move(const int*, int*, int) wrote past the end of the buffer of argument 2: at byte 28 of 28",
+              "move(const int*, int*, int): out-of-bounds write of element 7 of argument 2"),
         launch(move, {stream, 1, 1}, values, to, 7));
-    EXPECT_REFUSED(CHECK_FAILED, "before the start of the buffer of argument 2: at byte -5 of 28",
-                   launch(move, {stream, 1, 1}, values, to, -2));
-    EXPECT_REFUSED(CHECK_FAILED, "at byte 16028", launch(move, {stream, 1, 1}, values, to, 4007));
+    EXPECT_REFUSED(
+        CHECK_FAILED,
+        words("before the start of the buffer of argument 2: at byte -5 of 28", "element -2 of argument 2"),
+        launch(move, {stream, 1, 1}, values, to, -2));
+    EXPECT_REFUSED(CHECK_FAILED, words("at byte 16028", "element 4007"),
+                   launch(move, {stream, 1, 1}, values, to, 4007));
     EXPECT_OK(launch(move, {stream, 1, 1}, values, to, 6));
   }
   EXPECT_REFUSED(CHECK_FAILED, "argument 2, member 2",
                  launch(module.kernel("move_pair"), {stream, 1, 1}, 0.0F, as_struct(values, spare), 8));
   EXPECT_REFUSED(CHECK_FAILED, "argument 2",
                  launch(move, {stream, 1, 1}, values.slice(4, 4), values.slice(0, 4), 8));
-  EXPECT_REFUSED(CHECK_FAILED, "past the end of the buffer of argument 1: at byte 1",
+  EXPECT_REFUSED(CHECK_FAILED,
+                 words("past the end of the buffer of argument 1: at byte 1", "element 3 of argument 1"),
                  launch(module.kernel("twice"), {stream, 1, 32}, ones(stream, CUPOLA_F32, {3})));
 }
 
+// Its blocks start on all cores, and then again in turns. One waits for the last, on another OS thread.
+TEST_F(Checking, AContextKeepsWhatTheHostsCheckerFound) {
+  SKIP_UNLESS_HOST();
+  const Context checking_context = Context::checking("host");
+  const Stream on(checking_context);
+  const Kernel count = Module::compile(checking_context, R"(__global__ void count(int* n) {
+    atomicAdd(&n[0], 1);
+    while (blockIdx.x == 62 && atomicAdd(&n[0], 0) < 64) {}
+    n[1 + blockIdx.x % 63] = blockIdx.x;
+  })")
+                           .kernel("count");
+  const Buffer<int> n = zeros<int>(64);
+  stream.synchronize();
+  EXPECT_REFUSED(CHECK_FAILED, "data race on element 1 of argument 1", launch(count, {on, 64, 1}, n));
+  EXPECT_EQ(download(on, n).at(0), 64);
+  EXPECT_TRUE(checking_context.is_checking());
+  const std::vector<cupola_finding> findings = checking_context.findings();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_STREQ(cupola_finding_kind_name(findings[0].kind), "data_race");
+  EXPECT_EQ(findings[0].places[1].block[0], 63);
+  EXPECT_EQ(findings[0].places[1].line, 4);
+}
+
 TEST_F(Checking, DoesNotBlameAKernelForAnEarlierWriteThroughARawAddress) {
+  SKIP_UNLESS_GPU();  // the host stops that write itself
   launch(module.kernel("set"), {stream, 1, 1}, cupola_arg_address(values.slice().address()), 8, 0);
   EXPECT_REFUSED(CHECK_FAILED, "was not launched: earlier work, through a raw address, wrote past the end",
                  write(stream, values));
@@ -195,7 +225,7 @@ TEST_F(Checking, ChecksAGraphsStepsAgainstEachOtherAndAgainstOtherStreams) {
   EXPECT_EQ(read(spare).back(), 5);
 
   graph.set_args(1, spare, 8, 5);
-  EXPECT_REFUSED(CHECK_FAILED, "set(int*, int, int) wrote past the end", graph.replay(stream));
+  EXPECT_REFUSED(CHECK_FAILED, "past the end", graph.replay(stream));
 }
 
 TEST_F(Checking, ReplaysArraysCopiesAndCallbacksAsTheGraphWould) {

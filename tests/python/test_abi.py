@@ -11,6 +11,7 @@ import pytest
 
 import cupola
 from cupola import _abi, _arguments, _dlpack, _errors, _handle, _indexing, _kernel
+from cupola._loader import library
 
 INCLUDE = Path(__file__).parents[2] / "include"
 HEADERS = re.sub(
@@ -75,6 +76,7 @@ def test_each_function_is_declared_as_its_header_has_it():
 
 def test_each_callback_has_the_parameters_that_python_gives_it():
     assert dict(re.findall(r"typedef (\w+ \(\*\w+\))\((.*?)\);", HEADERS)) == {
+        "void (*cupola_finding_callback)": "const cupola_finding* finding, void* user",  # unused in Python
         "void (*cupola_stream_callback)": "void* user",
         "void (*cupola_release_callback)": "void* user",
         "void (*cupola_log_callback)": "cupola_log_level level, const char* message, void* user",
@@ -98,6 +100,7 @@ def test_each_constant_is_known_and_has_its_value():
         known[dtype._info.name.decode().upper()] = dtype._id
     version = map(int, re.findall(r"\d+", cupola.__version__))
     known |= dict(zip(["VERSION_MAJOR", "VERSION_MINOR", "VERSION_PATCH"], version, strict=True))
+    known |= {f"FINDING_{library.cupola_finding_kind_name(i).decode().upper()}": i for i in range(1, 8)}
     known |= {"OK": 0, "TYPE_NONE": 0}  # which Python tests for truth
 
     assert CONSTANTS ^ set(known) == {"BACKEND_HOST"}  # which is any back end but the other

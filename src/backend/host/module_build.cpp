@@ -140,11 +140,12 @@ class ModuleBuild {
           "--coverage"};
     // With -z defs, a function that is declared and never defined is an error here, and not at load.
     arguments.insert(arguments.end(), {"-shared", "-pipe", "-Wl,-z,defs,--gc-sections"});
+    // Templates may ask to be exported. That would keep the standard library's, and all that they call, and
+    // would give all modules one copy of a variable.
+    const std::string exports = toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };");
+    arguments.insert(arguments.end(), {"-Xlinker", "--version-script=" + exports});
     if (is_whole_file_) {
-      // The standard library's templates ask to be exported, which would keep them and all that they call.
-      const std::string exports =
-          toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };");
-      arguments.insert(arguments.end(), {"-Xlinker", "--version-script=" + exports, "-Wl,--as-needed"});
+      arguments.emplace_back("-Wl,--as-needed");
     } else if (!has_coverage) {
       arguments.insert(arguments.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
     }

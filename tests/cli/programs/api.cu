@@ -324,6 +324,7 @@ int main(int argc, char** argv) {
   devices();
   int* x;
   OK(cudaMalloc(&x, 2 * sizeof(int)));
+  OK(cudaMemset(x, 0, 2 * sizeof(int)));
   if (argc > 1) {
     fault(argv[1], x);
     return failures;

@@ -37,7 +37,9 @@ __global__ void deduced(const T* __restrict__, T value, unsigned) {
 __global__ void overloaded(int) { result = 1; }
 __global__ void overloaded(double) { result = 2; }
 __global__ void with_default(int value = 7) { result = value; }
-extern "C" __global__ void plain(long value) { result = static_cast<int>(value); }
+extern "C" __global__ void plain(long value) {
+  if (blockIdx.x == 0) result = static_cast<int>(value);
+}
 __global__ void shape() {
   if (threadIdx.x + blockIdx.x == 0) result = gridDim.x * 100 + blockDim.x;
 }

@@ -222,6 +222,15 @@ TEST_F(Language, PrintfHasWrittenByTheTimeTheStreamIsSynchronizedAndCountsItsArg
   EXPECT_THAT(read(out), ElementsAre(0, 4));
 }
 
+TEST_F(Language, EachModuleHasItsOwnInstanceOfAVariableTemplate) {
+  const char* source =
+      "template <class T> __device__ T calls[2]; __global__ void k(int* out) { *out = ++calls<int>[1]; }";
+  const Kernel first = kernel_of(source);
+  const Kernel second = kernel_of(source);
+  EXPECT_EQ(result_of(first), 1);
+  EXPECT_EQ(result_of(second), 1);
+}
+
 TEST_F(Language, ATrapIsAFaultThatNamesTheKernel) {
   expect_fault("if (blockIdx.x == 1 && threadIdx.x == 7) __trap();",
                "block (1, 0, 0), thread (7, 0, 0): it called __trap()");

@@ -9,7 +9,7 @@ struct Region {
   const volatile void* start;
   unsigned long size;
 
-  bool holds(const volatile void* address) const {
+  CUPOLA_UNCHECKED bool holds(const volatile void* address) const {
     return reinterpret_cast<unsigned long>(address) - reinterpret_cast<unsigned long>(start) < size;
   }
 };
@@ -34,18 +34,20 @@ int for_each_loaded_object(int (*visit)(const LoadedObject*, unsigned long, void
                            void*) __asm__("dl_iterate_phdr");
 
 // Static __shared__ variables are this module's thread-local storage, and so is the answer.
+static __thread Region own_storage;
+
+CUPOLA_UNCHECKED int find_own_storage(const LoadedObject* object, unsigned long, void*) {
+  constexpr unsigned kThreadStorage = 7;
+  for (unsigned i = 0; i < object->segment_count; ++i) {
+    const Region region{object->thread_storage, object->segments[i].memory_size};
+    if (object->segments[i].type == kThreadStorage && region.holds(&own_storage)) own_storage = region;
+  }
+  return own_storage.size != 0;
+}
+
 inline Region static_shared_region() {
-  static __thread Region found;
-  const auto visit = [](const LoadedObject* object, unsigned long, void*) -> int {
-    constexpr unsigned kThreadStorage = 7;
-    for (unsigned i = 0; i < object->segment_count; ++i) {
-      const Region region{object->thread_storage, object->segments[i].memory_size};
-      if (object->segments[i].type == kThreadStorage && region.holds(&found)) found = region;
-    }
-    return found.size != 0;
-  };
-  if (found.size == 0) for_each_loaded_object(visit, nullptr);
-  return found;
+  if (own_storage.size == 0) for_each_loaded_object(find_own_storage, nullptr);
+  return own_storage;
 }
 
 }  // namespace cupola_host
