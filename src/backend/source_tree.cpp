@@ -17,7 +17,7 @@ std::string SourceTree::add_folder(std::string_view name, std::span<const Embedd
 
 std::string SourceTree::clean(std::string_view log) const {
   std::string cleaned(log);
-  for (const std::string& folder : folders_) cleaned = replace_all(cleaned, folder + '/', "");
+  for (const std::string& folder : folders_) cleaned = replace_all(cleaned, concat(folder, '/'), "");
   return cleaned;
 }
 

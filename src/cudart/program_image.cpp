@@ -18,9 +18,10 @@ constexpr std::string_view kTableMark = "cupola: the runtime API's table";
 }  // namespace
 
 std::string forwarding_source() {
-  std::string text = concat("struct Call { char name[", sizeof(Call::name), "]; void (*function)(); };\n",
-                            "static volatile union { char mark[", kTableMark.size() + 1,
-                            "]; const Call* calls; } table = {\"", kTableMark, "\"};\nextern \"C\" {\n");
+  std::string text =
+      concat("struct Call { char name[", offsetof(Call, function), "]; void (*function)(); };\n",
+             "static volatile union { char mark[", kTableMark.size() + 1,
+             "]; const Call* calls; } table = {\"", kTableMark, "\"};\nextern \"C\" {\n");
   size_t index = 0;
   for (const Call& call : calls()) {
     text += concat("void (*find_", call.name, "())() { return table.calls[", index++, "].function; }\n",

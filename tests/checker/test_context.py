@@ -40,7 +40,8 @@ def test_a_race_is_reported_as_text_and_as_data_and_the_context_carries_on(conte
         assert failure_of(blur, 1, (32, 2), *arguments).endswith(
             "blur(const float*, float*): data race on shared `tile[33]`\n"
             "  write by thread (1,1,0) of block (0,0,0) at blur.cu:4:   tile[y * 32 + x] = in[i];\n"
-            "  read  by thread (0,1,0) of block (0,0,0) at blur.cu:5:   if (i == 32) out[0] = tile[y * 32 + x + 1];\n"
+            "  read  by thread (0,1,0) of block (0,0,0) at blur.cu:5:   "
+            "if (i == 32) out[0] = tile[y * 32 + x + 1];\n"
             "  nothing orders them: is a __syncthreads() missing?"
         )
     (race,) = [finding for finding in context.findings() if finding.kind == "data_race"]

@@ -25,7 +25,7 @@ TEST_F(OneMeaning, AQuotedIncludeLooksBesideItsOwnHeaderFirst) {
                                                        {"c.h", "#define C 2"}};
   EXPECT_EQ(value_of("#include \"lib/a.h\"", "C + M", {.headers = headers}), 21);
   const std::string folder = new_folder();
-  for (const auto& [name, text] : headers) save(folder + '/' + name, text);
+  for (const auto& [name, text] : headers) save(std::string(folder).append("/").append(name), text);
   EXPECT_EQ(
       value_of("#include \"lib/a.h\"\n#include <math.h>", "C + M + int(M_PI)", {.include_paths = {folder}}),
       24);

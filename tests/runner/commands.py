@@ -62,7 +62,7 @@ class Build:
 
 
 def sanitized_builds(clang_version: str) -> dict[str, Build]:
-    """By clang, which is far quicker at it than g++. Only ASan's tests run long enough to repay optimizing."""
+    """By clang, which is far quicker at it than g++. Only ASan's tests repay optimizing."""
     compilers = {"CC": f"clang-{clang_version}", "CXX": f"clang++-{clang_version}"}
 
     def build(name: str, sanitizers: str, macro: str, level: int) -> Build:

@@ -17,8 +17,8 @@ SECONDS_ALLOWED = 1200
 # Both sanitizers misread a thread-local block that lies 16 bytes into a page, so they are not to look at any.
 COMMON_SANITIZER_OPTIONS = "intercept_tls_get_addr=0:allocator_may_return_null=1"
 SANITIZER_OPTIONS = {
-    # The driver maps memory where ASan keeps a gap. Recording each allocation's stack takes a third of the time,
-    # so to trace a report, run its program by hand.
+    # The driver maps memory where ASan keeps a gap. Recording each allocation's stack takes a third of the
+    # time, so to trace a report, run its program by hand.
     "ASAN_OPTIONS": f"{COMMON_SANITIZER_OPTIONS}:protect_shadow_gap=0:detect_stack_use_after_return=0"
     ":malloc_context_size=2",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",

@@ -20,7 +20,6 @@ from cupola._benchmark import Timing, benchmark
 from cupola._binary import Binary
 from cupola._buffer import Buffer, Chunks, Slice
 from cupola._context import Context, MemoryStats, Stats
-from cupola._findings import Finding, Place
 from cupola._creation import (
     arange,
     asarray,
@@ -137,6 +136,7 @@ from cupola._errors import (
     UnsupportedError,
     UnsupportedTensorError,
 )
+from cupola._findings import Finding, Place
 from cupola._indexing import take, take_along_axis
 from cupola._installation import CacheInfo, DependencyInfo, cache_info, clear_cache, dependency_info
 from cupola._kernel import Kernel, KernelInfo, Param, Signature

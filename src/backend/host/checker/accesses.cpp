@@ -78,16 +78,15 @@ template <size_t Size>
 
   if (order_.clearly_precedes(one, me, has_leftovers)) {
     one = stamp(route.site);
-  } else if (!order_.is_recent(one, me)) {
-    return false;
-  } else if (order_.clearly_precedes(other, me, has_leftovers)) {
-    other = stamp(route.site);
-  } else if (!order_.is_recent(other, me) || kind_of(other) != Kind::read) {
-    return false;
-  } else if (const unsigned warp = thread_of(one) / kWarpSize;
-             warp == thread_of(other) / kWarpSize && warp != me / kWarpSize) {
-    other = stamp(route.site);
+    return true;
   }
+  if (!order_.is_recent(one, me)) return false;
+  if (!order_.clearly_precedes(other, me, has_leftovers)) {
+    if (!order_.is_recent(other, me) || kind_of(other) != Kind::read) return false;
+    const unsigned warp = thread_of(one) / kWarpSize;
+    if (warp != thread_of(other) / kWarpSize || warp == me / kWarpSize) return true;
+  }
+  other = stamp(route.site);
   return true;
 }
 

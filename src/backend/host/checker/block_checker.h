@@ -109,7 +109,7 @@ class BlockChecker final : private BlockObserver {
   static void access_hook(cupola_host::Block* block, const void* address, unsigned long size,
                           cupola_host::Access access, const void* code) noexcept;
   template <size_t Size, bool Stores>
-  static void plain_hook(cupola_host::Block* block, const void* address, const void* code) noexcept;
+  static void plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept;
   static cupola_host::Checks::Plain plain_hooks();
   Route& route_for(const void* code) { return routes_[backend::address_of(code) / 4 % routes_.size()]; }
   template <size_t Size>
@@ -138,7 +138,7 @@ class BlockChecker final : private BlockObserver {
   bool polls(backend::Address address, Site site);
 
   // races.cpp
-  void record(Cell& cell, const Piece& piece, Stamp stamp);
+  void record(Cell& cell, const Piece& piece, Stamp now);
   void compare(Stamp earlier, Stamp later, const Piece& piece, Stamp last_write);
   bool conflicts(Stamp earlier, Stamp later, const Piece& piece);
   bool follows_signal_from(Stamp earlier, backend::Address address);

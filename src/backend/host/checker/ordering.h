@@ -73,12 +73,12 @@ class BlockOrder {
 
   void pass_barrier();
   void sync_lanes(unsigned warp, Lanes lanes, Lanes live);
-  void fence(unsigned thread, cupola_host::Scope scope);
+  void fence(unsigned index, cupola_host::Scope scope);
 
-  // Whether a fence has come before `thread` since its last atomic write.
-  bool has_fresh_fence(unsigned thread) const;
-  void acquire(unsigned thread, const StrongAccess& access);
-  void release(unsigned thread, const StrongAccess& access);
+  // Whether a fence has come before the thread since its last atomic write.
+  bool has_fresh_fence(unsigned index) const;
+  void acquire(unsigned index, const StrongAccess& access);
+  void release(unsigned index, const StrongAccess& access);
   bool was_released(const StrongAccess& access) const;
 
  private:

@@ -95,7 +95,7 @@ bool BlockChecker::conflicts(Stamp earlier, Stamp later, const Piece& piece) {
   if ((has_block_scope(one) || has_block_scope(other)) && !order_.is_of_this_block(earlier)) return true;
   if (is_atomic(one) && is_atomic(other)) return false;
   // An atomic may take a lock that a volatile write gave back.
-  if (writes(one) && writes(other)) return !(one == Kind::flag_write && is_atomic(other));
+  if (writes(one) && writes(other)) return one != Kind::flag_write || !is_atomic(other);
   // A volatile write and a volatile read may be a flag's. They are data's if another flag was meant to order
   // them.
   const bool may_be_data = (one == Kind::volatile_write && other == Kind::volatile_read) ||
