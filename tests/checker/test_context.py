@@ -148,3 +148,12 @@ def test_other_contexts_are_not_checked_and_cannot_be_mixed_in(context):
     assert context.is_checking and not plain.is_checking
     with pytest.raises(cupola.InvalidValueError, match="from a context in the checking mode"):
         context.compile(COPY).kernel("copy").launch(1, 1, ints(plain, 1), ints(context, 1), 0)
+
+
+def test_a_launch_that_ends_inside_an_atomic_leaves_no_scope_behind(context):
+    source = "__global__ void k(int* x, int at) { at ? atomicAdd_block(x + at, 1) : atomicAdd(x, 1); }"
+    kernel, counter = context.compile(source).kernel("k"), ints(context, 1)
+    for _ in range(4):
+        assert "out-of-bounds atomic" in failure_of(kernel, 1, 1, counter, 1)
+        kernel.launch(2, 1, counter, 0)
+    assert counter.numpy()[0] == 8

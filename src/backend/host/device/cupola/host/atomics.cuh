@@ -14,8 +14,6 @@ T noting_change(T old, bool changed) {
 }
 
 #ifdef CUPOLA_CHECKED
-static __thread Scope atomic_scope = Scope::device;
-
 // Spans an atomic operation that has a scope other than the device.
 struct InScope {
   CUPOLA_UNCHECKED explicit InScope(Scope scope) { atomic_scope = scope; }

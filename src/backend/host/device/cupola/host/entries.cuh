@@ -110,6 +110,9 @@ struct Kernel<void (*)(Params...)> {
       return run<nullptr>(current);
     }
     block = current;
+#ifdef CUPOLA_CHECKED
+    atomic_scope = Scope::device;  // the checker may have ended the last launch inside an atomic
+#endif
     stack_top = __builtin_frame_address(0);
     gridDim = {current->grid_dim.x, current->grid_dim.y, current->grid_dim.z};
     blockDim = {current->block_dim.x, current->block_dim.y, current->block_dim.z};

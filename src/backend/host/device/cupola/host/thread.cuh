@@ -132,6 +132,9 @@ CUPOLA_UNCHECKED void may_be_spinning() {
 }
 
 #ifdef CUPOLA_CHECKED
+// Of the atomic operation that is under way.
+static __thread Scope atomic_scope;
+
 CUPOLA_CALLS_LIBRARY void note_undefined(Undefined what, long value = 0, const char* type = "") {
   CUPOLA_NOTE_FRAME();
   block->checks->undefined(block, what, value, type);
