@@ -47,6 +47,7 @@ struct Inspection : std::enable_shared_from_this<Inspection> {
     Address address;
     std::optional<size_t> size;  // of a slice; a raw address may reach all of its allocation
     size_t element_size;         // zero if it is not known
+    bool is_read_only = false;
   };
 
   std::string kernel;

@@ -97,7 +97,7 @@ TEST_F(Checking, AContextKeepsWhatTheHostsCheckerFound) {
     n[1 + blockIdx.x % 63] = blockIdx.x;
   })")
                            .kernel("count");
-  const Buffer<int> n = zeros<int>(64);
+  Buffer<int> n = zeros<int>(64);
   stream.synchronize();
   EXPECT_REFUSED(CHECK_FAILED, "data race on element 1 of argument 1", launch(count, {on, 64, 1}, n));
   EXPECT_EQ(download(on, n).at(0), 64);

@@ -30,7 +30,7 @@ foreach folder, names : {
   'types': ['device_code', 'type', 'uses'],
   'params': ['cpp_names', 'probe', 'signature', 'type_text'],
   'backend/cuda': ['image'],
-  'backend/host': ['declarations', 'flags', 'tokens', 'translate'],
+  'backend/host': ['declarations', 'device_code', 'flags', 'host_code', 'tokens', 'translator'],
   'compile': ['cache_entry', 'flags', 'include_scan', 'options', 'source_text'],
   'runtime': ['name_index'],
 }

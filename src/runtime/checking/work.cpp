@@ -66,7 +66,8 @@ std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature,
   std::multiset<backend::Address> starts;
   for (const Touch& slice : slices) {
     const backend::Address start = *starts.insert(slice.buffer->address() + slice.begin);
-    inspection->arguments.push_back({slice.role, start, slice.end - slice.begin, slice.element_size});
+    inspection->arguments.push_back(
+        {slice.role, start, slice.end - slice.begin, slice.element_size, slice.access == CUPOLA_ACCESS_READ});
   }
   for (size_t i = 0; i < signature.params().size(); ++i) {
     const Param& param = signature.params()[i];

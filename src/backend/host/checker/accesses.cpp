@@ -151,7 +151,7 @@ void BlockChecker::report_trespass(Address address, size_t size, Stamp stamp, st
   const Trespass trespass = near_shared ? *near_shared
                             : runner_.has_stack_at(address)
                                 ? Trespass{"local memory", "it is outside this thread's own variables"}
-                                : run_.regions.explain(address, size);
+                                : run_.regions.explain(address, size, action != "read" && action != "access");
   report_and_stop(
       {.kind = CUPOLA_FINDING_BAD_ACCESS,
        .summary = concat(trespass.is_released ? "stale " : "out-of-bounds ", action, " of ", trespass.memory),

@@ -135,7 +135,7 @@ std::optional<Region> GlobalRegions::find(Address address, size_t size) {
   return region;
 }
 
-Trespass GlobalRegions::explain(Address address, size_t size) {
+Trespass GlobalRegions::explain(Address address, size_t size, bool is_write) {
   if (address < kNearNull) return {concat("address ", to_hex(address)), "it is through a null pointer", true};
   if (const CheckedModule::Variable* variable = module_.variable_at(address)) {
     return outside({.space = Region::Space::global,
@@ -153,6 +153,7 @@ Trespass GlobalRegions::explain(Address address, size_t size) {
   };
   std::vector<std::shared_ptr<Allocation>> pointed_to;
   for (const auto& argument : arguments_) {
+    if (is_write && argument.is_read_only) continue;
     if (argument.size) {
       consider(slice_region(argument));
     } else if (auto allocation = ledger_.find(argument.address);

@@ -44,7 +44,7 @@ class GlobalRegions : Immovable {
   GlobalRegions(const backend::Launch& launch, const CheckedModule& module);
 
   std::optional<Region> find(backend::Address address, size_t size);
-  Trespass explain(backend::Address address, size_t size);
+  Trespass explain(backend::Address address, size_t size, bool is_write);
 
   bool might_be_pointer(uint64_t word) const { return ledger_.might_hold(word); }
   // Returns the allocation that it points to, or null.
