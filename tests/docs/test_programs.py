@@ -147,7 +147,20 @@ class Programs(unittest.TestCase):
         self.assertTrue(block.printed(actual), f"{block} says\n{block.output}\nbut prints\n{actual}")
 
     def test_no_block_escapes_by_the_name_of_its_language(self):
-        known = {*RUNNERS, "rust", "text", "", "sh", "console", "toml", "ini", "json", "cmake", "meson"}
+        known = {
+            *RUNNERS,
+            "rust",
+            "text",
+            "",
+            "sh",
+            "console",
+            "toml",
+            "ini",
+            "json",
+            "cmake",
+            "meson",
+            "yaml",
+        }
         self.assertEqual([str(block) for block in BLOCKS if block.language not in known], [])
 
     def test_each_block_of_declarations_is_used_by_a_later_one(self):
