@@ -86,7 +86,7 @@ class Declarations(unittest.TestCase):
         expected = output(folder / "in_cpp").splitlines()
         found = output(cargo.compile_program(folder / "in_rust.rs"))
         found = re.sub(r'\w+::|unsafe extern "C" ', "", found).replace("usize", "u64")
-        found = re.sub(r"Option<(.*?)>(?=[,)]|$)", r"\1", found, flags=re.M).replace("type_:", "type:")
+        found = re.sub(r"Option<(.*?)>(?=[,)]| at |$)", r"\1", found, flags=re.M).replace("type_:", "type:")
         self.assertEqual(found.splitlines(), expected)
 
         # Nothing escaped the search for names: Rust has no more of any kind than were compared.

@@ -91,9 +91,8 @@ class LibrarySearch(unittest.TestCase):
     def test_one_missing_function_is_too_old_with_its_name_and_both_versions(self):
         headers = "".join(path.read_text() for path in cargo.ROOT.glob("include/cupola/*.h"))
         names = set(re.findall(r"^CUPOLA_API cupola_status (\w+)", headers, re.M)) - {"cupola_graph_set_args"}
-        others = "".join(
-            f"void {name}(void) {{}}\n" for name in [*names, "cupola_status_name", "cupola_last_error"]
-        )
+        names |= {"cupola_status_name", "cupola_last_error", "cupola_finding_kind_name"}
+        others = "".join(f"void {name}(void) {{}}\n" for name in names)
         message = self.refusal(CUPOLA_LIBRARY=self.stub(versioned("0.9.0", 1) + others))
         self.assertIn(
             "it is too old, and lacks cupola_graph_set_args: "
