@@ -1,9 +1,9 @@
 #include <cupola/array.h>
 #include <cupola/dlpack.h>
 
-#include "array/launch/dlpack.h"
-#include "array/launch/fusion_scope.h"
-#include "array/launch/transfers.h"
+#include "array/launch/deferral/fusion_scope.h"
+#include "array/launch/operations/dlpack.h"
+#include "array/launch/operations/transfers.h"
 #include "capi/arrays.h"
 
 using namespace cupola;
@@ -19,6 +19,16 @@ cupola_status cupola_array_eval(cupola_stream stream, cupola_array array) {
   return guarded([&] {
     on_stream(stream,
               [&](Session& session, Arrays& arrays) { session.use(arrays(array), CUPOLA_ACCESS_READ); });
+  });
+}
+
+cupola_status cupola_array_eval_all(cupola_stream stream, const cupola_array* arrays, size_t count) {
+  return guarded([&] {
+    on_stream(stream, [&](Session& session, Arrays& pinned) {
+      std::vector<const Array*> all;
+      for (cupola_array handle : require_array(arrays, count, "arrays")) all.push_back(&pinned(handle));
+      session.use_together(all);
+    });
   });
 }
 

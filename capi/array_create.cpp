@@ -1,7 +1,7 @@
 #include <cupola/array_create.h>
 
 #include "array/graph/creation.h"
-#include "array/launch/transfers.h"
+#include "array/launch/operations/transfers.h"
 #include "capi/arrays.h"
 
 using namespace cupola;
@@ -115,6 +115,7 @@ cupola_status cupola_array_meshgrid(cupola_stream stream, const cupola_array* ve
     std::vector<std::shared_ptr<Array>> grids;
     array::check_rank("meshgrid", count);
     on_stream(stream, [&](Session& session, Arrays& arrays) {
+      grids.clear();
       for (Operand& grid :
            array::meshgrid(arrays.read(session, require_array(vectors, count, "vectors")), cartesian != 0))
         grids.push_back(session.finish(std::move(grid)));

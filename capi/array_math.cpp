@@ -55,11 +55,12 @@ cupola_status cupola_custom_op_release(cupola_custom_op op) { return release_han
 
 cupola_status cupola_array_apply_custom(cupola_stream stream, cupola_custom_op op, const cupola_arg* operands,
                                         size_t count, cupola_array* out) {
-  return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
+  return produce(out, [&] {
     const array::OpRef own = lookup<ElementOp>(op).share();
-    Operand result = apply_to(session, arrays, own, operands, count);
-    session.engine().programs.check(*session.stream().context(), *own);
-    return result;
+    array::check_custom_op(*lookup<Stream>(stream), *own);
+    return new_array(stream, [&](Session& session, Arrays& arrays) {
+      return apply_to(session, arrays, own, operands, count);
+    });
   });
 }
 
@@ -73,12 +74,17 @@ cupola_status cupola_array_reduce(cupola_stream stream, cupola_reduction reducti
   });
 }
 
+cupola_status cupola_array_accumulate(cupola_stream stream, cupola_reduction reduction, cupola_array array,
+                                      int32_t axis, cupola_type type, int32_t include_initial,
+                                      cupola_array* out) {
+  return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
+    return array::accumulate(reduction, session.read(arrays(array)), {axis, type, include_initial != 0});
+  });
+}
+
 cupola_status cupola_array_cumulative_sum(cupola_stream stream, cupola_array array, int32_t axis,
                                           cupola_type type, int32_t include_initial, cupola_array* out) {
-  return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
-    const Operand sums = cumulative_sum(session.read(arrays(array)), axis, type);
-    return include_initial != 0 ? after_zeros(session, sums, axis) : sums;
-  });
+  return cupola_array_accumulate(stream, CUPOLA_REDUCE_SUM, array, axis, type, include_initial, out);
 }
 
 cupola_status cupola_array_diff(cupola_stream stream, cupola_array array, int32_t axis, int64_t order,

@@ -1,6 +1,7 @@
 #include <cupola/array_move.h>
 
 #include "array/graph/indexing.h"
+#include "array/graph/joining.h"
 #include "capi/arrays.h"
 
 using namespace cupola;
@@ -47,15 +48,14 @@ cupola_status cupola_array_put(cupola_stream stream, cupola_array target, int32_
 cupola_status cupola_array_concat(cupola_stream stream, const cupola_array* arrays, size_t count,
                                   int32_t axis, cupola_array* out) {
   return produce_array(stream, out, [&](Session& session, Arrays& pinned) {
-    return concat_parts(session, "concat", pinned.read(session, require_array(arrays, count, "arrays")),
-                        axis);
+    return concat_parts("concat", pinned.read(session, require_array(arrays, count, "arrays")), axis);
   });
 }
 
 cupola_status cupola_array_stack(cupola_stream stream, const cupola_array* arrays, size_t count, int32_t axis,
                                  cupola_array* out) {
   return produce_array(stream, out, [&](Session& session, Arrays& pinned) {
-    return stack(session, pinned.read(session, require_array(arrays, count, "arrays")), axis);
+    return stack(pinned.read(session, require_array(arrays, count, "arrays")), axis);
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "array/launch/writes.h"
+#include "array/launch/operations/writes.h"
 #include "capi/barrier.h"
 #include "params/arg.h"
 
@@ -48,7 +48,7 @@ inline cupola_array publish_array(std::shared_ptr<Array> made) {
   return publish<ArrayArgument>(std::move(made));
 }
 
-// Calls `action(Session&, Arrays&)`.
+// Calls `action(Session&, Arrays&)`, again after each compile that it needs.
 template <class Action>
 void on_stream(cupola_stream stream, const Action& action) {
   Arrays arrays;
@@ -57,13 +57,15 @@ void on_stream(cupola_stream stream, const Action& action) {
 
 // The same, for an action that gives the Operand of a new array.
 template <class Make>
+cupola_array new_array(cupola_stream stream, const Make& make) {
+  std::shared_ptr<Array> made;
+  on_stream(stream, [&](Session& session, Arrays& arrays) { made = session.finish(make(session, arrays)); });
+  return publish_array(std::move(made));
+}
+
+template <class Make>
 cupola_status produce_array(cupola_stream stream, cupola_array* out, const Make& make) {
-  return produce(out, [&] {
-    std::shared_ptr<Array> made;
-    on_stream(stream,
-              [&](Session& session, Arrays& arrays) { made = session.finish(make(session, arrays)); });
-    return publish_array(std::move(made));
-  });
+  return produce(out, [&] { return new_array(stream, make); });
 }
 
 // `make` gives `count` arrays. Either all of them get a handle, or none does.

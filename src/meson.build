@@ -38,21 +38,22 @@ folders = {
     'program', 'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
-    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'layout', 'node', 'promotion',
-    'reductions', 'views',
+    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'joining', 'layout', 'node', 'operation',
+    'promotion', 'readers', 'reductions', 'views',
   ],
   'array/plan': [
-    'access', 'compose', 'kernel', 'loops', 'lower', 'plan', 'schedule', 'schedule_map', 'schedule_matmul',
-    'schedule_reduce', 'schedule_scan',
+    'access', 'companions', 'compose', 'kernel', 'loops', 'lower', 'plan', 'schedule', 'schedule_map',
+    'schedule_matmul', 'schedule_reduce', 'schedule_scan', 'segments',
   ],
   'array/source': [
-    'columns', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params', 'passes', 'profiling',
-    'rows', 'scan', 'writer',
+    'batch', 'columns', 'explanation', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params',
+    'passes', 'profiling', 'rows', 'scan', 'writer',
   ],
   'array/launch': [
-    'array', 'captured', 'counters', 'data_flow', 'dlpack', 'duplicates', 'engine', 'fusion_scope',
-    'index_checks', 'inputs', 'memory', 'memory_pressure', 'program', 'region', 'report_slots', 'runner',
-    'session', 'transfers', 'writes',
+    'array', 'captured', 'counters', 'deferral/fusion_scope', 'deferral/inputs', 'deferral/memory_pressure',
+    'engine', 'evaluator', 'index_errors/data_flow', 'index_errors/index_checks', 'index_errors/region',
+    'index_errors/report_slots', 'kernel_cache', 'memory', 'operations/dlpack', 'operations/duplicates',
+    'operations/transfers', 'operations/writes', 'plan_cache', 'runner', 'session',
   ],
 }
 

@@ -38,6 +38,11 @@ CUPOLA_API cupola_status cupola_array_get_info(cupola_array array, cupola_array_
    wait. */
 CUPOLA_API cupola_status cupola_array_eval(cupola_stream stream, cupola_array array);
 
+/* The same for several arrays, which are planned together: those of one shape that share work or an input get
+   one kernel. */
+CUPOLA_API cupola_status cupola_array_eval_all(cupola_stream stream, const cupola_array* arrays,
+                                               size_t count);
+
 /* Copies the elements in row-major order; `size` must be their size in bytes. Returns once they have
    arrived. If an index that the array depends on was out of range, gives CUPOLA_ERROR_OUT_OF_RANGE. */
 CUPOLA_API cupola_status cupola_array_download(cupola_stream stream, void* destination, size_t size,

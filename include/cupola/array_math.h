@@ -154,6 +154,12 @@ CUPOLA_API cupola_status cupola_array_cumulative_sum(cupola_stream stream, cupol
                                                      cupola_type type, int32_t include_initial,
                                                      cupola_array* out);
 
+/* The same for a running CUPOLA_REDUCE_SUM, _PROD, _MIN or _MAX. A product starts with a one. The last two
+   take no `type`, and have no initial value. */
+CUPOLA_API cupola_status cupola_array_accumulate(cupola_stream stream, cupola_reduction reduction,
+                                                 cupola_array array, int32_t axis, cupola_type type,
+                                                 int32_t include_initial, cupola_array* out);
+
 /* Each element minus the one before it along `axis`, `order` times over. */
 CUPOLA_API cupola_status cupola_array_diff(cupola_stream stream, cupola_array array, int32_t axis,
                                            int64_t order, cupola_array* out);

@@ -1,13 +1,14 @@
 // The work that a queue runs and a graph records. It is checked before it gets here.
 #pragma once
 
-#include <cupola/type.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <variant>
+#include <vector>
+
+#include "backend/routine.h"
 
 namespace cupola::backend {
 
@@ -59,23 +60,15 @@ struct HostCall {
   void* argument;
 };
 
-// A batch of products of row-major matrices, by the device's own library. `out` is contiguous.
-struct Gemm {
-  struct Factor {
-    Address address;
-    int64_t leading;  // elements from one stored row to the next
-    int64_t batch_stride;
-    bool transposed;  // its transpose is what is stored
-  };
-
-  cupola_type type;
-  int64_t batches, rows, columns, depth;
-  Factor lhs, rhs;
-  Address out;
-  Address workspace;
-  size_t workspace_size;
+// A routine of the device's own libraries, which says what its inputs and outputs are.
+struct LibraryCall {
+  Routine routine;
+  std::vector<Address> inputs;
+  std::vector<Address> outputs;
+  Address workspace = 0;
+  size_t workspace_size = 0;
 };
 
-using Command = std::variant<Launch, Copy, Fill, HostCall, Gemm>;
+using Command = std::variant<Launch, Copy, Fill, HostCall, LibraryCall>;
 
 }  // namespace cupola::backend

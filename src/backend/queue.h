@@ -44,8 +44,8 @@ class Queue : Immovable {
   virtual void submit(const Copy& copy) = 0;
   virtual void submit(const Fill& fill) = 0;
   virtual void submit(const HostCall& call) = 0;
-  // Only where Device::has_gemm.
-  virtual void submit(const Gemm& gemm) = 0;
+  // Only where Device::has_routine.
+  virtual void submit(const LibraryCall& call) = 0;
   virtual void submit(Graph& graph) = 0;
 
   virtual void copy_between(Device& destination, Device& source, const Copy& copy) = 0;

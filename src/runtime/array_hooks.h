@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "base/handle_table.h"
 #include "params/marshal.h"
@@ -15,11 +16,21 @@ class Capture;
 class Stream;
 struct Step;
 
+// What a graph keeps with a step that arrays have recorded.
+struct RecordedArrayWork : Immovable {
+  virtual ~RecordedArrayWork() = default;
+
+  // If so, the device's watcher must make each replay.
+  bool checks_indices = false;
+  // Where the step's parameters have 64-bit seeds that must differ in each replay.
+  std::vector<size_t> seed_offsets;
+};
+
 // Told of each use of a buffer that has arrays over it, so that pending work can run first.
 class BufferWatcher : Immovable {
  public:
   struct State {
-    bool has_doubts = false;  // it may depend on an index that was out of range
+    bool is_tainted = false;  // it may depend on an index that was out of range
     bool is_shared = false;   // with another library
   };
 
@@ -38,7 +49,7 @@ class DeviceWatcher : Immovable {
   virtual ~DeviceWatcher() = default;
   // A user's kernel is about to be queued or recorded. It may write through any pointer that it has saved.
   virtual void before_kernel(Stream& stream) = 0;
-  // For a graph that checks indices, or uses memory that has doubts. `submit` queues the replay.
+  // For a graph that checks indices, or uses memory that has taints. `submit` queues the replay.
   virtual void replay(Stream& stream, std::span<const Step> steps, const std::function<void()>& submit) = 0;
   // The graph may be replayed by other means from now on.
   virtual void note_unseen_replays(std::span<const Step> steps) = 0;

@@ -20,6 +20,7 @@ class Buffer;
 class Kernel;
 class LoadedProgram;
 class Stream;
+struct RecordedArrayWork;
 
 struct HeldBuffer {
   std::shared_ptr<Buffer> buffer;
@@ -33,16 +34,12 @@ struct Step {
   std::vector<std::byte> params;
   std::vector<HeldBuffer> buffers;
   std::shared_ptr<Kernel> kernel;
-  // What a launch of a generated kernel has instead.
+  // What work of Cupola's own has instead.
   std::shared_ptr<LoadedProgram> program;
-  const char* generated_name = nullptr;
-  // For the device's watcher to read, if the step is array work.
-  std::shared_ptr<void> array_notes;
-  bool checks_indices = false;
-  // Where `params` has 64-bit seeds that must differ in each replay.
-  std::vector<size_t> seed_offsets;
+  const char* internal_name = nullptr;
+  std::shared_ptr<RecordedArrayWork> array_work;
   // Lives until the last replay is done.
-  std::shared_ptr<void> keepsake;
+  std::shared_ptr<void> retained;
   uint64_t stream_id = 0;
   std::vector<size_t> after;
   checking::WorkRef work;

@@ -30,12 +30,9 @@ void replay_and_check(Stream& stream, std::span<const Step> steps) {
       checking::run_kernel(stream, std::get<backend::Launch>(command), *step.kernel, *step.work);
       continue;
     }
-    if (step.generated_name != nullptr) stream.device().backend().faults().note_launch(step.generated_name);
-    std::visit([&](const auto& each) { stream.queue().submit(each); }, command);
+    std::visit([&](const auto& each) { checking::submit_internal(stream, each, step.internal_name); },
+               command);
     if (std::holds_alternative<backend::HostCall>(command)) stream.timeline()->order().note_host_waited();
-    if (step.generated_name == nullptr) continue;
-    stream.context()->count_launches(1);
-    checking::wait_for_kernel(stream, step.generated_name);
   }
 }
 
@@ -50,7 +47,7 @@ std::shared_ptr<Graph> Graph::end_capture(Stream& stream) {
 Graph::Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step> steps)
     : device_(device),
       capture_(std::move(capture)),
-      keepsakes_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
+      retained_(std::make_shared<std::vector<std::shared_ptr<void>>>()),
       steps_(std::move(steps)) {
   std::vector<backend::GraphNode> nodes;
   // The nodes that stand for each step: its own, or for one with no command, those that it comes after.
@@ -61,8 +58,9 @@ Graph::Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step>
       after.insert(stand_ins[earlier].begin(), stand_ins[earlier].end());
     if (step.kernel != nullptr)
       launches_.push_back({stand_ins.size(), step.command ? std::optional(nodes.size()) : std::nullopt});
-    if (!step.seed_offsets.empty()) seeded_launches_.push_back({stand_ins.size(), nodes.size()});
-    if (step.keepsake != nullptr) keepsakes_->push_back(step.keepsake);
+    if (step.array_work != nullptr && !step.array_work->seed_offsets.empty())
+      seeded_launches_.push_back({stand_ins.size(), nodes.size()});
+    if (step.retained != nullptr) retained_->push_back(step.retained);
     if (step.command) {
       nodes.push_back({with_params(*step.command, step.params), {after.begin(), after.end()}});
       after = {nodes.size() - 1};
@@ -73,7 +71,7 @@ Graph::Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step>
 }
 
 Graph::~Graph() {
-  if (!keepsakes_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(keepsakes_));
+  if (!retained_->empty()) device_.reclaimer().retire(uses_.timelines(), std::move(retained_));
 }
 
 void* Graph::native() {
@@ -103,18 +101,18 @@ bool Graph::queue_replay(Stream& stream) {
     needs_ = gather_needs();
   }
   if (!needs_->modules.empty()) device_.before_kernel(stream);
-  bool has_doubts = needs_->checks_indices;
+  bool is_tainted = needs_->checks_indices;
   bool uses_shared_memory = false;
   for (const HeldBuffer& held : needs_->buffers) {
     const BufferWatcher::State state = held.buffer->access_in_replay(stream, held.access, *capture_);
-    has_doubts |= state.has_doubts;
+    is_tainted |= state.is_tainted;
     uses_shared_memory |= state.is_shared;
   }
   for (Module* module : needs_->modules) module->note_use(stream);
   for (LoadedProgram* program : needs_->programs) program->note_use(stream.timeline());
   uses_.note(stream.timeline());
   advance_seeds();
-  has_doubts ? device_.watcher()->replay(stream, steps_, [&] { submit(stream); }) : submit(stream);
+  is_tainted ? device_.watcher()->replay(stream, steps_, [&] { submit(stream); }) : submit(stream);
   capture_->note_replay();
   // On the host, other libraries read shared memory when they like, so array work on it ends with its call.
   return uses_shared_memory && needs_->has_array_work && !device_.is_gpu();
@@ -125,7 +123,7 @@ void Graph::advance_seeds() {
   constexpr uint64_t kStep = 0x9E3779B97F4A7C15;  // odd, so that no seed comes again
   for (const auto& [step_index, node] : seeded_launches_) {
     Step& step = steps_[step_index];
-    for (const size_t offset : step.seed_offsets) {
+    for (const size_t offset : step.array_work->seed_offsets) {
       uint64_t seed = 0;
       std::memcpy(&seed, &step.params[offset], sizeof seed);
       seed += kStep;
@@ -181,12 +179,12 @@ std::shared_ptr<const Graph::Needs> Graph::gather_needs() const {
     for (const HeldBuffer& held : step.buffers) {
       if (buffers.emplace(held.buffer.get(), held.access).second) needs->buffers.push_back(held);
     }
-    needs->has_array_work |= step.array_notes != nullptr;
-    needs->checks_indices |= step.checks_indices;
-    if (!step.command || (step.kernel == nullptr && step.generated_name == nullptr)) continue;
+    needs->has_array_work |= step.array_work != nullptr;
+    needs->checks_indices |= step.array_work != nullptr && step.array_work->checks_indices;
+    if (!step.command || (step.kernel == nullptr && step.internal_name == nullptr)) continue;
     if (step.kernel != nullptr) modules.insert(&step.kernel->module());
     if (step.program != nullptr) needs->programs.insert(step.program.get());
-    needs->last_kernel_names.push_back(step.kernel != nullptr ? step.kernel->name() : step.generated_name);
+    needs->last_kernel_names.push_back(step.kernel != nullptr ? step.kernel->name() : step.internal_name);
     if (needs->last_kernel_names.size() > kNamesNoted)
       needs->last_kernel_names.erase(needs->last_kernel_names.begin());
     ++needs->launch_count;

@@ -51,7 +51,7 @@ class Graph : Immovable {
   const std::shared_ptr<Capture> capture_;
   std::vector<LaunchPlace> launches_;
   std::vector<LaunchPlace> seeded_launches_;
-  std::shared_ptr<std::vector<std::shared_ptr<void>>> keepsakes_;
+  std::shared_ptr<std::vector<std::shared_ptr<void>>> retained_;
   StreamUses uses_;
 
   std::mutex mutex_;

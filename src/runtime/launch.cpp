@@ -64,9 +64,7 @@ void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel
   if (device.is_checking()) [[unlikely]] {
     return launch_and_check(stream, *kernel, command, args);
   }
-  device.backend().faults().note_launch(kernel->name());
-  stream.queue().submit(command);
-  stream.context()->count_launches(1);
+  stream.submit(command, kernel->name());
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ void Stream::add_callback(cupola_stream_callback callback, void* user) {
   if (callback == nullptr) fail(CUPOLA_ERROR_INVALID_VALUE, "callback is a null pointer");
   device_.require_usable();
   const auto closure = std::make_shared<StreamCallback>(callback, user);
-  if (is_capturing()) return record({.command = closure->command(), .keepsake = closure});
+  if (is_capturing()) return record({.command = closure->command(), .retained = closure});
   require_running("a callback");
   queue_.submit(closure->command());
   timeline_->order().note_host_waited();  // the callback may be how the host waits

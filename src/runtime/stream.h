@@ -25,6 +25,15 @@ class Stream : Immovable, public std::enable_shared_from_this<Stream> {
   ReleaseNotice& release_notice() { return release_notice_; }
   void* native() const;
 
+  // Queues a command now. A kernel or a library's routine has a `name` that outlives the device, by which a
+  // fault is reported, and counts as a launch.
+  template <class Command>
+  void submit(const Command& command, const char* name) {
+    if (name != nullptr) device_.backend().faults().note_launch(name);
+    queue_.submit(command);
+    if (name != nullptr) context_->count_launches(1);
+  }
+
   bool idle();
   void synchronize();
   // Later work waits for all that `other` has so far.

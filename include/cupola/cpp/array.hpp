@@ -232,6 +232,13 @@ std::vector<Array> make_arrays(const Stream& stream, size_t count, Function func
 
 }  // namespace internal
 
+// Array::eval for several, which are planned together, on the stream of the first: eval({x, v}).
+inline void eval(const std::vector<Array>& arrays) {
+  if (arrays.empty()) return;
+  check(cupola_array_eval_all(arrays.front().stream().get(), internal::handles_of(arrays).data(),
+                              arrays.size()));
+}
+
 }  // namespace cpp
 }  // namespace cupola
 

@@ -232,6 +232,13 @@ inline Array cumulative_sum(const Array& array, int32_t axis, cupola_type type =
   return internal::derive_array(cupola_array_cumulative_sum, array, axis, type, include_initial);
 }
 
+// The same for a running CUPOLA_REDUCE_SUM, _PROD, _MIN or _MAX.
+inline Array accumulate(cupola_reduction reduction, const Array& array, int32_t axis,
+                        cupola_type type = CUPOLA_TYPE_NONE, bool include_initial = false) {
+  return internal::make_array(cupola_array_accumulate, array.stream(), reduction, array.get(), axis, type,
+                              include_initial);
+}
+
 inline Array diff(const Array& array, int32_t axis = -1, int64_t order = 1) {
   return internal::derive_array(cupola_array_diff, array, axis, order);
 }

@@ -47,9 +47,8 @@ uint64_t system_seed() {
 Operand draw(const OpRef& op, const Dims& shape, std::optional<uint64_t> seed) {
   const int64_t count = count_of(shape);
   const auto each = static_cast<int64_t>(op->arity);
-  const Operand words = make_node(NodeKind::random_bits, Type(op->input), {count * each});
-  words.node->bits = seed ? *seed : system_seed();
-  words.node->is_unseeded = !seed;
+  const Operand words =
+      make_node(ops::RandomBits{{seed ? *seed : system_seed()}, {!seed}}, Type(op->input), {count * each});
   std::vector<Input> inputs;
   for (int64_t first = 0; first < each; ++first) {
     inputs.emplace_back(reshape(words.viewed(sliced(words.layout, 0, first, count, each)), shape));
@@ -64,12 +63,12 @@ void require_float(std::string_view operation, Type type) {
 
 }  // namespace
 
-Operand positions(const Dims& shape) { return make_node(NodeKind::position, Type(CUPOLA_I64), shape); }
+Operand positions(const Dims& shape) { return make_node(ops::Position{}, Type(CUPOLA_I64), shape); }
 
 Operand full(std::string_view operation, Type type, const Dims& shape, Input value) {
   const Operand element = converted(operation, std::move(value), type);
-  if (element.node->kind == NodeKind::constant && element.shape().empty())
-    return constant(type, element.node->bits, shape);
+  if (element.node->is<ops::Constant>() && element.shape().empty())
+    return constant(type, element.node->as<ops::Constant>().bits.value, shape);
   if (auto layout = broadcast(element.layout, shape))
     return copy_as(element.viewed(std::move(*layout)), type);
   fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(element.shape()),

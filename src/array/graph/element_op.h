@@ -26,6 +26,14 @@ enum class Typing : uint8_t {
   fixed,     // `input`
 };
 
+// About how long one element takes, in additions.
+enum class Cost : uint8_t {
+  low = 1,
+  medium = 4,    // a division or a square root
+  high = 12,     // a polynomial with its range reduction
+  unknown = 32,  // a user's body, which may have a loop
+};
+
 // One row of the table of element operations. A user's own is such a row too.
 struct ElementOp {
   using Handle = cupola_custom_op;
@@ -38,7 +46,8 @@ struct ElementOp {
   std::string body;
   cupola_type output = CUPOLA_TYPE_NONE;  // none for the type that it works in
   cupola_type input = CUPOLA_TYPE_NONE;
-  Digest identity{};  // of all of the above
+  Cost cost = Cost::unknown;
+  Digest identity{};  // of all that decides its result
 };
 
 using OpRef = std::shared_ptr<const ElementOp>;

@@ -184,10 +184,8 @@ Operand apply(const OpRef& op, std::span<Input> inputs) {
         operands.emplace_back(converted(op->name, std::move(input), is_condition ? Type(CUPOLA_BOOL) : type));
     if (operand.shape() != shape) operand.layout = *broadcast(operand.layout, shape);
   }
-  Operand result = make_node(NodeKind::element, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type,
-                             shape, {operands.data(), operands.size()});
-  result.node->op = op;
-  return result;
+  return make_node(ops::Element{op}, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type, shape,
+                   {operands.data(), operands.size()});
 }
 
 Operand converted(std::string_view operation, Input value, Type type) {

@@ -80,19 +80,15 @@ Selection& Selection::unchecked() {
   return *this;
 }
 
-Operand Selection::gather() const { return make(NodeKind::gather, {base_}); }
+Operand Selection::gather() const { return make(ops::Gather{axes_}, {base_}); }
 
 Operand Selection::scatter(Operand value, Combiner combiner) const {
-  Operand write = make(NodeKind::write, {base_, std::move(value)});
-  write.node->combiner = combiner;
-  return write;
+  return make(ops::Write{axes_, combiner}, {base_, std::move(value)});
 }
 
-Operand Selection::make(NodeKind kind, std::vector<Operand> operands) const {
+Operand Selection::make(Operation operation, std::vector<Operand> operands) const {
   operands.insert(operands.end(), indices_.begin(), indices_.end());
-  Operand made = make_node(kind, base_.type(), shape(), operands);
-  made.node->indexed = axes_;
-  return made;
+  return make_node(std::move(operation), base_.type(), shape(), operands);
 }
 
 LastOfEach::LastOfEach(const Operand& places, std::span<const Operand> indices) {

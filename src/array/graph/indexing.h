@@ -25,7 +25,7 @@ class Selection {
   Operand scatter(Operand value, Combiner combiner = Combiner::none) const;
 
  private:
-  Operand make(NodeKind kind, std::vector<Operand> operands) const;
+  Operand make(Operation operation, std::vector<Operand> operands) const;
 
   Operand base_;  // what every index 0 would pick
   size_t first_axis_;

@@ -1,6 +1,7 @@
 #include "array/graph/reductions.h"
 
 #include "array/graph/creation.h"
+#include "array/graph/joining.h"
 #include "base/error.h"
 
 namespace cupola::array {
@@ -48,9 +49,7 @@ class Axes {
       }
     }
     operand.layout = std::move(reduced_last);
-    Operand result = make_node(NodeKind::reduce, type, kept_, {&operand, 1});
-    result.node->combiner = combiner;
-    return result;
+    return make_node(ops::Reduce{combiner}, type, kept_, {&operand, 1});
   }
 
   Operand filled(Type type, int64_t value) const { return full(operation_, type, kept_, Number(value)); }
@@ -166,7 +165,7 @@ Operand multiply_matrices(const Operand& lhs, const Operand& rhs, const Dims& ba
   factors[0].layout = *broadcast(factors[0].layout, followed_by(batch, {rows, depth}));
   factors[1].layout = *broadcast(factors[1].layout, followed_by(batch, {depth, columns}));
   for (const Operand& factor : factors) check_shape("matmul", factor.shape());
-  return make_node(NodeKind::matmul, type, shape, factors);
+  return make_node(ops::Matmul{}, type, shape, factors);
 }
 
 }  // namespace
@@ -180,16 +179,30 @@ Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceO
   return reshape(reduce_kept(reduction, axes, operand, options), axes.result_shape(options.keepdims));
 }
 
-Operand cumulative_sum(const Operand& operand, int32_t axis, cupola_type type) {
-  constexpr std::string_view kName = "cumulative_sum";
-  require_arithmetic(kName, operand);
-  const size_t along = to_axis(kName, axis, operand.shape());
-  const Type result_type = sum_type(kName, operand.type(), type);
-  if (operand.shape()[along] == 1) return cast(operand, result_type);
-  Operand values = widen(operand, result_type);
-  Operand result = make_node(NodeKind::scan, result_type, operand.shape(), {&values, 1});
-  result.node->axis = along;
-  return result;
+Operand accumulate(cupola_reduction reduction, const Operand& operand, const ScanOptions& options) {
+  constexpr std::array kCombiners = {Combiner::sum, Combiner::prod, Combiner::min, Combiner::max};
+  if (reduction < CUPOLA_REDUCE_SUM || reduction > CUPOLA_REDUCE_MAX)
+    fail(CUPOLA_ERROR_INVALID_VALUE, "accumulate: takes a sum, prod, min or max, but got ", reduction);
+  const std::string name = concat("cumulative_", kNames.at(static_cast<size_t>(reduction)));
+  require_arithmetic(name, operand);
+  const size_t along = to_axis(name, options.axis, operand.shape());
+  const bool is_extreme = reduction >= CUPOLA_REDUCE_MIN;
+  if (is_extreme && (options.type != CUPOLA_TYPE_NONE || options.include_initial))
+    fail(CUPOLA_ERROR_INVALID_VALUE, name,
+         ": it has no initial value, and the result's type cannot be chosen");
+  const Type type = is_extreme ? operand.type() : sum_type(name, operand.type(), options.type);
+
+  Operand result = widen(operand, type);
+  if (operand.shape()[along] > 1) {
+    const ops::Scan scan{kCombiners.at(static_cast<size_t>(reduction - CUPOLA_REDUCE_SUM)), along};
+    result = make_node(scan, widened(type), operand.shape(), {&result, 1});
+  }
+  result = cast(std::move(result), type);
+  if (!options.include_initial) return result;
+  Dims shape = operand.shape();
+  shape[along] = 1;
+  const Number initial = int64_t{reduction == CUPOLA_REDUCE_PROD ? 1 : 0};
+  return concat_parts(name, std::array{full(name, type, shape, initial), std::move(result)}, options.axis);
 }
 
 Operand diff(const Operand& operand, int32_t axis) {

@@ -12,8 +12,14 @@ struct ReduceOptions {
   double correction = 0;
 };
 
+struct ScanOptions {
+  int32_t axis;
+  cupola_type type = CUPOLA_TYPE_NONE;
+  bool include_initial = false;
+};
+
 Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceOptions& options);
-Operand cumulative_sum(const Operand& operand, int32_t axis, cupola_type type);
+Operand accumulate(cupola_reduction reduction, const Operand& operand, const ScanOptions& options);
 Operand diff(const Operand& operand, int32_t axis);
 Operand matmul(const Operand& lhs, const Operand& rhs);
 

@@ -38,25 +38,30 @@ Array::Place Array::place(Stream* stream) const {
     Place place{node.buffer,
                 {node.address + (count > 0 ? static_cast<uint64_t>(layout_.offset) * node.type.size() : 0),
                  count, node.type.id(), read_only_}};
-    Doubts& doubts = Memory::of(node).doubts;
-    if (!doubts.empty() && (stream == nullptr || !stream->is_capturing()))
-      lock.report_bad_indices(doubts, Region::of(node, layout_));
+    Taints& taints = Memory::of(node).taints;
+    if (!taints.empty() && (stream == nullptr || !stream->is_capturing()))
+      lock.report_bad_indices(taints, Region::of(node, layout_));
     return place;
   };
   require_outside_callback();
   if (Engine::Lock lock(storage_->device); stream == nullptr || !storage_->node->is_pending())
     return expose(lock);
-  Session session(*stream);
-  session.evaluate(*this);
-  return expose(session.lock());
+  Place place;
+  with_lock(*stream, [&](Session& session) {
+    session.evaluate(*this);
+    place = expose(session.lock());
+  });
+  return place;
 }
 
 cupola_slice Array::slice(Stream& stream) {
   stream.device().require_same(storage_->device, "the array");
-  const auto [buffer, array] = place(&stream);
-  Session session(stream);
-  session.use(*this, CUPOLA_ACCESS_READ);
-  if (buffer_handle_ == nullptr) buffer_handle_ = publish(buffer);
+  const Place place = this->place(&stream);
+  const auto& [buffer, array] = place;
+  with_lock(stream, [&](Session& session) {
+    session.use(*this, CUPOLA_ACCESS_READ);
+    if (buffer_handle_ == nullptr) buffer_handle_ = publish(place.buffer);
+  });
   return {.buffer = buffer_handle_,
           .byte_offset = array.address - buffer->address(),
           .count = array.count,
@@ -84,13 +89,10 @@ std::shared_ptr<Array> Array::reshape(Stream& stream, std::span<const int64_t> s
 
 const char* Array::explain(Stream& stream) {
   stream.device().require_same(storage_->device, "the array");
-  const Session session(stream);
-  Node& node = *storage_->node;
-  std::string text = "0 kernels\n";
-  if (node.is_pending() && node.count() > 0) {
-    const Expression expression(node);
-    text = array::explain(expression, plan(expression, target_for(*stream.context(), expression)));
-  }
+  Session session(stream);
+  const NodePtr& node = storage_->node;
+  std::string text =
+      node->is_pending() && node->count() > 0 ? session.evaluator().explain(node) : "0 kernels\n";
   return texts_.insert(std::move(text)).first->c_str();
 }
 

@@ -15,15 +15,20 @@ void Captured::add(const std::shared_ptr<Node>& node) {
 }
 
 void Captured::record_all(Stream& stream) {
-  Session session(stream);
-  for (const std::weak_ptr<Node>& weak : std::exchange(nodes_, {})) {
-    if (const std::shared_ptr<Node> node = weak.lock(); node != nullptr && node->held) session.evaluate(node);
-  }
+  with_lock(stream, [&](Session& session) {
+    std::vector<NodePtr> results;
+    for (const std::weak_ptr<Node>& weak : nodes_) {
+      if (NodePtr node = weak.lock(); node != nullptr && node->held) results.push_back(std::move(node));
+    }
+    session.evaluate_in_turn(results);
+    nodes_.clear();
+  });
 }
 
-std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size) {
+std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size,
+                                           const std::function<bool(const Buffer&)>& is_taken) {
   for (auto [entry, end] = buffers_.equal_range(size); entry != end; ++entry) {
-    if (!Memory::of(*entry->second).has_nodes()) return entry->second;
+    if (!Memory::of(*entry->second).has_nodes() && !is_taken(*entry->second)) return entry->second;
   }
   const auto buffer = Buffer::allocate(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
   Memory::of(*buffer).computed_by = capture_.lock();

@@ -11,13 +11,17 @@ class Captured final : public PendingSteps {
   static std::shared_ptr<Captured> of(const std::shared_ptr<Capture>& capture);
   explicit Captured(std::weak_ptr<Capture> capture) : capture_(std::move(capture)) {}
 
+  const Capture* capture() const { return capture_.lock().get(); }
+
   // Each of these that is still held at the end is a result of the graph.
   void add(const std::shared_ptr<Node>& node);
   void record_all(Stream& stream) override;
 
   // The graph keeps each buffer that it uses. So that a long capture needs no more memory than the same work
   // does outside one, a buffer that has lost its last array is used again.
-  std::shared_ptr<Buffer> allocate(Stream& stream, size_t size);
+  // `is_taken` names those that are about to get one.
+  std::shared_ptr<Buffer> allocate(Stream& stream, size_t size,
+                                   const std::function<bool(const Buffer&)>& is_taken);
   // Each stream's steps share theirs, since they run one after another.
   std::shared_ptr<Buffer> scratch(Stream& stream, size_t size);
 

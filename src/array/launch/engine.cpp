@@ -1,20 +1,32 @@
 #include "array/launch/engine.h"
 
-#include "array/launch/data_flow.h"
-#include "array/launch/memory_pressure.h"
+#include "array/launch/deferral/memory_pressure.h"
+#include "array/launch/index_errors/data_flow.h"
 #include "array/launch/session.h"
 
 namespace cupola::array {
 
-void Engine::Lock::report_bad_indices(Doubts& doubts, const Region& read) {
-  if (doubts.empty()) return;
-  const std::vector<std::shared_ptr<LaunchEnd>> ends = doubts.awaited();
+void Engine::Lock::report_bad_indices(Taints& taints, const Region& read) {
+  if (taints.empty()) return;
+  const std::vector<std::shared_ptr<LaunchEnd>> ends = taints.awaited();
   if (!ends.empty()) {
     lock_.unlock();
     for (const std::shared_ptr<LaunchEnd>& end : ends) end->event->synchronize();
     lock_.lock();
   }
-  doubts.report(read, ends);
+  taints.report(read, ends);
+}
+
+void Engine::Lock::compile(Context& context, std::span<const KernelSource> sources) {
+  if (sources.empty()) return;
+  lock_.unlock();
+  try {
+    engine.kernels.add(context, sources);
+  } catch (...) {
+    lock_.lock();
+    throw;
+  }
+  lock_.lock();
 }
 
 void Engine::expose(const std::shared_ptr<Buffer>& buffer) {
@@ -34,17 +46,18 @@ void Engine::watch_readers_of(const std::shared_ptr<Buffer>& buffer) {
 void Engine::before_kernel(Stream& stream) {
   // No array work can run there, and the kernel runs only when the stream's owner replays it.
   if (stream.queue().captured_by_owner()) return;
-  Session session(stream);
-  for (const std::weak_ptr<Buffer>& weak : std::vector(watched_buffers)) {
-    if (const std::shared_ptr<Buffer> buffer = weak.lock()) session.evaluate_readers(Memory::of(*buffer));
-  }
-  // The readers from outside a capture are still pending, and wait for its replay.
-  if (session.is_recording()) return;
-  for (const std::weak_ptr<Buffer>& weak : watched_buffers) {
-    if (const std::shared_ptr<Buffer> buffer = weak.lock()) Memory::of(*buffer).is_watched = false;
-  }
-  watched_buffers.clear();
-  device.watch_kernels(false);
+  with_lock(stream, [&](Session& session) {
+    for (const std::weak_ptr<Buffer>& weak : std::vector(watched_buffers)) {
+      if (const std::shared_ptr<Buffer> buffer = weak.lock()) session.evaluate_readers(Memory::of(*buffer));
+    }
+    // The readers from outside a capture are still pending, and wait for its replay.
+    if (session.is_recording()) return;
+    for (const std::weak_ptr<Buffer>& weak : watched_buffers) {
+      if (const std::shared_ptr<Buffer> buffer = weak.lock()) Memory::of(*buffer).is_watched = false;
+    }
+    watched_buffers.clear();
+    device.watch_kernels(false);
+  });
 }
 
 // The lock is held throughout, so that no other thread takes a verdict on a replay that is half noted.
@@ -72,8 +85,17 @@ void Engine::note_unseen_replays(std::span<const Step> steps) {
 }
 
 void Engine::retry_allocation(Stream& stream, const std::function<void()>& allocate) {
-  Session session(stream);
-  free_memory_and_retry(session, allocate);
+  bool has_restarted = false;
+  with_lock(stream, [&](Session& session) {
+    // What the first try evaluated may have freed enough.
+    std::exchange(has_restarted, true) ? with_memory_freed_if_needed(session, allocate)
+                                       : free_memory_and_retry(session, allocate);
+  });
+}
+
+void check_custom_op(Stream& stream, const ElementOp& op) {
+  stream.device().require_usable();
+  stream.device().watcher<Engine>().kernels.check(*stream.context(), op);
 }
 
 }  // namespace cupola::array

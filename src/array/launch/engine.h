@@ -1,9 +1,10 @@
 #pragma once
 
 #include "array/launch/counters.h"
-#include "array/launch/index_checks.h"
-#include "array/launch/inputs.h"
-#include "array/launch/program.h"
+#include "array/launch/deferral/inputs.h"
+#include "array/launch/index_errors/index_checks.h"
+#include "array/launch/plan_cache.h"
+#include "array/plan/segments.h"
 #include "base/callback_pause.h"
 
 namespace cupola::array {
@@ -16,9 +17,12 @@ struct Engine final : DeviceWatcher {
    public:
     explicit Lock(Device& device) : engine(device.watcher<Engine>()), lock_(engine.mutex) {}
 
-    // Waits for the checks of the indices that `doubts` has, and fails if a read of `read` must. Other
+    // Waits for the checks of the indices that `taints` has, and fails if a read of `read` must. Other
     // threads may use the engine during the wait.
-    void report_bad_indices(Doubts& doubts, const Region& read);
+    void report_bad_indices(Taints& taints, const Region& read);
+
+    // Compiles with the lock dropped.
+    void compile(Context& context, std::span<const KernelSource> sources);
 
     Engine& engine;
 
@@ -39,7 +43,9 @@ struct Engine final : DeviceWatcher {
 
   Device& device;
   std::mutex mutex;
-  Programs programs;
+  KernelCache kernels;  // which needs no lock
+  PlanCache plans{kernels};
+  Segmenter segmenter;
   ReportSlots report_slots;
   Counters counters;
   Inputs inputs;
@@ -53,6 +59,9 @@ struct Engine final : DeviceWatcher {
   Expression expression;
   std::vector<std::byte> params;
 };
+
+// Fails unless a user's operation compiles for the stream's device. It takes no lock meanwhile.
+void check_custom_op(Stream& stream, const ElementOp& op);
 
 // Adds to a list of weak references, and now and then drops those that are gone.
 template <class Entry, class NodeOf>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/graph/readers.h"
 #include "array/launch/session.h"
 
 namespace cupola::array {
@@ -29,23 +30,25 @@ template <class Action>
 void Memory::after_catching_up(Stream& stream, cupola_access access, const Action& action) {
   const bool is_peer = &stream.device() != &device_;
   // A peer's stream cannot run this device's kernels.
-  if (is_peer && access == CUPOLA_ACCESS_WRITE) Session(*Stream::create(context_, 0)).evaluate_readers(*this);
+  if (is_peer && access == CUPOLA_ACCESS_WRITE)
+    with_lock(*Stream::create(context_, 0), [&](Session& session) { session.evaluate_readers(*this); });
   // The owner's replays are unseen writes, which only arrays over shared memory expect.
   if (is_peer || (is_shared() && stream.queue().captured_by_owner())) {
     Engine::Lock lock(device_);
     return action(lock);
   }
-  Session session(stream);
-  if (access == CUPOLA_ACCESS_WRITE) session.evaluate_readers(*this);
-  action(session.lock());
+  with_lock(stream, [&](Session& session) {
+    if (access == CUPOLA_ACCESS_WRITE) session.evaluate_readers(*this);
+    action(session.lock());
+  });
 }
 
 // Cupola cannot see which bytes such a use writes. So once a failure is known, a write ends it.
 void Memory::before_use(Stream& stream, cupola_access access) {
   after_catching_up(stream, access, [&](Engine::Lock& lock) {
     require_value();
-    if (access == CUPOLA_ACCESS_WRITE) doubts.forget_reported();
-    lock.report_bad_indices(doubts, Region::whole());
+    if (access == CUPOLA_ACCESS_WRITE) taints.forget_reported();
+    lock.report_bad_indices(taints, Region::whole());
     order(stream, access);
   });
 }
@@ -54,30 +57,30 @@ BufferWatcher::State Memory::before_replay(Stream& stream, cupola_access access,
   State state;
   after_catching_up(stream, access, [&](Engine::Lock&) {
     if (computed_by.get() != &capture) require_value();
-    if (access == CUPOLA_ACCESS_WRITE && is_exposed) doubts.forget_reported();
+    if (access == CUPOLA_ACCESS_WRITE && is_exposed) taints.forget_reported();
     order(stream, access);
-    state = {.has_doubts = !doubts.empty(), .is_shared = is_shared()};
+    state = {.is_tainted = !taints.empty(), .is_shared = is_shared()};
   });
   return state;
 }
 
 void Memory::before_recording(Stream& stream, cupola_access access) {
-  if (access == CUPOLA_ACCESS_WRITE && &stream.device() == &device_) Session(stream).evaluate_readers(*this);
+  if (access == CUPOLA_ACCESS_WRITE && &stream.device() == &device_)
+    with_lock(stream, [&](Session& session) { session.evaluate_readers(*this); });
 }
 
 void Memory::attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer,
                     backend::Address address) {
   add_to(nodes_, node);
   if (node->readers.empty()) {
-    node->list_to_join = &nodes_read_;
+    node->unread_in = &nodes_read_;
   } else {
-    node->list_to_join = nullptr;
+    node->unread_in = nullptr;
     add_to(nodes_read_, node);
   }
-  node->kind = NodeKind::memory;
+  node->redefine(ops::Memory{}, {});
   node->buffer = std::move(buffer);
   node->address = address;
-  node->operands.clear();
   node->capture = nullptr;
 }
 
@@ -93,7 +96,7 @@ std::vector<std::shared_ptr<Node>> Memory::held_readers() {
   }
   const auto leaves = [&](const std::weak_ptr<Node>& weak) {
     const std::shared_ptr<Node> node = weak.lock();
-    if (node != nullptr && node->readers.empty()) node->list_to_join = &nodes_read_;
+    if (node != nullptr && node->readers.empty()) node->unread_in = &nodes_read_;
     return node == nullptr || node->readers.empty();
   };
   nodes_read_.erase(std::remove_if(nodes_read_.begin(), nodes_read_.end(), leaves), nodes_read_.end());

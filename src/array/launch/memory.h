@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/launch/index_checks.h"
+#include "array/launch/index_errors/index_checks.h"
 #include "runtime/buffer.h"
 
 namespace cupola::array {
@@ -45,7 +45,7 @@ class Memory final : public BufferWatcher {
   bool is_in_graph = false;
   // The capture whose steps give it its first contents, until that graph is seen to have been replayed.
   std::shared_ptr<Capture> computed_by;
-  Doubts doubts;
+  Taints taints;
 
  private:
   void require_replayed();

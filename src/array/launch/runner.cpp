@@ -8,170 +8,194 @@
 
 namespace cupola::array {
 
-void Runner::run(const std::shared_ptr<Node>& root) {
-  if (root->count() == 0) {
-    auto buffer = allocate(0);
-    return Memory::of(*buffer).attach(root, buffer, 0);
-  }
-  expression_.assign(*root);
-  const Program& program = engine_.programs.find(*stream_.context(), expression_);
-  for (size_t term = 0; term < expression_.root(); ++term) {
+// A node that is evaluated drops its operands. So from the first step on, the expression may name nodes that
+// are gone, and only the terms of the present step are sure to be there.
+void Runner::run(const CompiledPlan& plan) {
+  for (size_t term = 0; term < expression_.required_size(); ++term) {
     Node& node = expression_.node(term);
-    node.was_computed |= node.held;
+    node.was_computed |= node.held && !expression_[term].is_root;
   }
-  // A step's node lives until then, because the later steps that need it are still pending.
-  for (const CompiledStep& step : program) run(step, expression_.node(step.term).shared_from_this());
+  boost::container::small_vector<NodePtr, 4> nodes;
+  for (const CompiledStep& step : plan) {
+    for (const size_t term : step.terms) nodes.push_back(expression_.node(term).shared_from_this());
+  }
+  for (NodePtr* next = nodes.data(); const CompiledStep& step : plan) {
+    run(step, {next, step.terms.size()});
+    next += step.terms.size();
+  }
 }
 
 std::shared_ptr<Buffer> Runner::allocate(size_t size) {
-  if (captured_ != nullptr) return captured_->allocate(stream_, size);
-  return Buffer::allocate(stream_, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  if (captured_ == nullptr) return Buffer::allocate(stream_, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  return captured_->allocate(stream_, size, [&](const Buffer& buffer) {
+    return std::ranges::any_of(outputs_,
+                               [&](const Output& output) { return output.buffer.get() == &buffer; });
+  });
 }
 
-void Runner::run(const CompiledStep& step, const std::shared_ptr<Node>& node) {
-  const bool is_write = node->kind == NodeKind::write;
-  const Node& written = expression_.node(step.written);
-  Resources resources{.output = is_write ? written.buffer : allocate(node->size_in_bytes())};
-  resources.output_address = is_write ? written.address : resources.output->address();
-  Memory& memory = Memory::of(*resources.output);
+// It lets go of `nodes`, so that a temporary's memory is free again after its last reader's step.
+void Runner::run(const CompiledStep& step, std::span<NodePtr> nodes) {
+  if (nodes[0]->is<ops::Write>()) {
+    const Node& target = *nodes[0]->operands()[0].node;
+    outputs_.push_back({expression_[step.terms[0]].inputs[0], nodes[0].get(), target.buffer, target.address});
+    return run(step.launches[0], true);
+  }
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const std::shared_ptr<Buffer> buffer = allocate(nodes[i]->size_in_bytes());
+    outputs_.push_back({step.terms[i], nodes[i].get(), buffer, buffer->address()});
+  }
+  for (const CompiledLaunch& launch : step.launches) run(launch, &launch == step.launches.data());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const NodePtr node = std::move(nodes[i]);
+    Memory::of(*outputs_[i].buffer).attach(node, outputs_[i].buffer, outputs_[i].address);
+    if (node->held && !node->readers.empty()) engine_.inputs.note(node);
+  }
+  outputs_.clear();
+}
 
-  held_.clear();
-  if (step.scratch_bytes > 0) prepare_scratch(step, resources);
-  for (const size_t term : step.reads) use(expression_.node(term).buffer, CUPOLA_ACCESS_READ);
-  use(resources.output, CUPOLA_ACCESS_WRITE);
+void Runner::run(const CompiledLaunch& launch, bool is_first) {
+  Resources resources;
+  if (launch.scratch_bytes > 0) prepare_scratch(launch, resources);
+  bool is_tainted = false;
+  for (const size_t term : launch.reads) {
+    use(expression_.node(term).buffer, CUPOLA_ACCESS_READ, resources);
+    is_tainted |= !Memory::of(expression_.node(term)).taints.empty();
+  }
+  for (const Output& output : outputs_) {
+    use(output.buffer, CUPOLA_ACCESS_WRITE, resources);
+    is_tainted |= !Memory::of(*output.buffer).taints.empty();
+  }
 
   std::vector<std::byte>& params = engine_.params;
-  params = step.params;
-  for (const Patch& patch : step.patches)
-    marshalling::store(&params[patch.offset], resolve(patch, step, resources), patch.size);
+  params = launch.params;
+  for (const Patch& patch : launch.patches)
+    marshalling::store(&params[patch.offset], resolve(patch, resources), patch.size);
 
-  const auto has_doubts = [&](size_t term) { return !Memory::of(expression_.node(term)).doubts.empty(); };
   if (captured_ != nullptr) {
-    record(step, resources);
-  } else if (!resources.slots.empty() || !memory.doubts.empty() ||
-             std::ranges::any_of(step.reads, has_doubts)) {
-    launch_with_doubts(step, resources);
+    record(launch, resources, flows_of(launch, resources, is_first));
+  } else if (is_tainted || !resources.slots.empty()) {
+    submit_with_taints(launch, resources, flows_of(launch, resources, is_first));
   } else {
-    launch(step, resources);
+    submit_all(launch, resources);
   }
-  if (is_write) return;
-  memory.attach(node, std::move(resources.output), resources.output_address);
-  if (node->held && !node->readers.empty()) engine_.inputs.note(node);
 }
 
-void Runner::launch(const CompiledStep& step, const Resources& resources) {
-  if (step.gemms.empty())
-    submit(backend::Launch{step.kernel.function, step.shape, engine_.params}, step.kernel, resources);
-  for (backend::Gemm gemm : step.gemms) {
-    gemm.lhs.address += expression_.node(step.reads[0]).address;
-    gemm.rhs.address += expression_.node(step.reads[1]).address;
-    gemm.out += resources.output_address;
-    gemm.workspace = resources.scratch->address();
-    submit(gemm, step.kernel, resources);
+void Runner::submit_all(const CompiledLaunch& launch, const Resources& resources) {
+  if (launch.calls.empty())
+    submit(backend::Launch{launch.kernel.function, launch.shape, engine_.params}, launch.kernel, resources);
+  for (backend::LibraryCall call : launch.calls) {
+    for (size_t i = 0; i < call.inputs.size(); ++i)
+      call.inputs[i] += expression_.node(launch.reads[i]).address;
+    for (size_t i = 0; i < call.outputs.size(); ++i) call.outputs[i] += outputs_[i].address;
+    if (call.workspace_size > 0) call.workspace = resources.scratch->address();
+    submit(call, launch.kernel, resources);
   }
 }
 
 // A write that was queued must not be reported as failed, so what can fail comes first.
-void Runner::launch_with_doubts(const CompiledStep& step, const Resources& resources) {
+void Runner::submit_with_taints(const CompiledLaunch& launch, const Resources& resources,
+                                std::span<const DataFlow> flows) {
   const std::shared_ptr<LaunchEnd> end = resources.slots.empty() ? nullptr : engine_.report_slots.new_end();
   std::vector<std::shared_ptr<IndexCheck>> checks;
   for (const std::shared_ptr<ReportSlot>& slot : resources.slots) {
     slot->latest_launch = end;
     checks.push_back(std::make_shared<IndexCheck>(slot));
   }
-  const DataFlow flow = flow_of(step, resources);
-  const Doubts doubts = flow.prepare(checks);
-  launch(step, resources);
+  std::vector<Taints> taints;
+  for (const DataFlow& flow : flows) taints.push_back(flow.prepare(checks));
+  submit_all(launch, resources);
   if (end != nullptr && !quietly([&] { engine_.report_slots.record(*end, stream_); }))
     stream_.queue().synchronize();
-  flow.commit(doubts);
+  for (size_t i = 0; i < flows.size(); ++i) flows[i].commit(taints[i]);
 }
 
-void Runner::record(const CompiledStep& step, Resources& resources) {
-  resources.notes = std::make_shared<RecordedFlow>(RecordedFlow{flow_of(step, resources)});
+void Runner::record(const CompiledLaunch& launch, Resources& resources, std::vector<DataFlow> flows) {
+  resources.notes = std::make_shared<RecordedFlow>(std::move(flows));
   for (const std::shared_ptr<ReportSlot>& slot : resources.slots) resources.notes->checks.push_back({slot});
-  for (const Patch& patch : step.patches) {
-    if (patch.source == Patch::Source::bits && expression_.node(patch.term).is_unseeded)
-      resources.seed_offsets.push_back(patch.offset);
+  resources.notes->checks_indices = !resources.slots.empty();
+  for (const Patch& patch : launch.patches) {
+    if (patch.source != Patch::Source::bits) continue;
+    const auto* random = std::get_if<ops::RandomBits>(&expression_.node(patch.term).operation());
+    if (random != nullptr && random->is_unseeded.value) resources.notes->seed_offsets.push_back(patch.offset);
   }
-  launch(step, resources);
+  submit_all(launch, resources);
 }
 
-DataFlow Runner::flow_of(const CompiledStep& step, const Resources& resources) const {
-  DataFlow flow{.target = &Memory::of(*resources.output)};
-  for (const size_t term : step.reads) {
-    Memory& memory = Memory::of(expression_.node(term));
-    if (captured_ != nullptr || !memory.doubts.empty()) flow.reads.push_back({&memory, region_read(term)});
-  }
-  const Node& node = expression_.node(step.term);
-  if (node.kind != NodeKind::write) {
-    flow.written = {.end = node.size_in_bytes()};
-    return flow;
-  }
-  const auto& [target, layout] = node.operands[0];
-  flow.written = node.indexed.empty() ? Region::of(*target, layout) : Region::of(*target);
-  flow.effect = node.indexed.empty() ? DataFlow::Effect::overwrites : DataFlow::Effect::changes;
-  return flow;
-}
-
-// What all the pending nodes view of a term that is in memory.
-Region Runner::region_read(size_t term) const {
-  const Node& source = expression_.node(term);
-  Region region;
-  for (size_t later = term + 1; later < expression_.size(); ++later) {
-    const Node& reader = expression_.node(later);
-    for (size_t i = reader.kind == NodeKind::write ? 1 : 0; i < reader.operands.size(); ++i) {
-      if (reader.operands[i].node.get() != &source) continue;
-      const bool is_indexed = reader.kind == NodeKind::gather && i == 0;
-      region.add(is_indexed ? Region::of(source) : Region::of(source, reader.operands[i].layout));
+// Each output has a flow of its own, so that a bad index spoils only the results that depend on it.
+std::vector<DataFlow> Runner::flows_of(const CompiledLaunch& launch, const Resources& resources,
+                                       bool is_first) const {
+  std::vector<DataFlow> flows;
+  for (const Output& output : outputs_) {
+    const std::map<const Node*, Region> below = regions_read_by(*output.node);
+    DataFlow& flow = flows.emplace_back(DataFlow{.target = &Memory::of(*output.buffer)});
+    for (const size_t term : launch.reads) {
+      Memory& memory = Memory::of(expression_.node(term));
+      const auto read = below.find(&expression_.node(term));
+      if (read != below.end() && (captured_ != nullptr || !memory.taints.empty()))
+        flow.reads.push_back({&memory, read->second});
     }
+    for (size_t slot = 0; slot < resources.slots.size(); ++slot) {
+      if (below.contains(resources.slot_owners[slot])) flow.checks.push_back(slot);
+    }
+
+    const auto* write = std::get_if<ops::Write>(&output.node->operation());
+    if (write == nullptr) {
+      flow.written = {.end = output.node->size_in_bytes()};
+      flow.effect = is_first ? DataFlow::Effect::creates : DataFlow::Effect::changes;
+      continue;
+    }
+    const auto& [target, layout] = output.node->operands()[0];
+    flow.written = write->axes.empty() ? Region::of(*target, layout) : Region::of(*target);
+    flow.effect = write->axes.empty() ? DataFlow::Effect::overwrites : DataFlow::Effect::changes;
   }
-  return region;
+  return flows;
 }
 
-void Runner::prepare_scratch(const CompiledStep& step, Resources& resources) {
-  resources.scratch =
-      captured_ != nullptr ? captured_->scratch(stream_, step.scratch_bytes) : allocate(step.scratch_bytes);
+void Runner::prepare_scratch(const CompiledLaunch& launch, Resources& resources) {
+  resources.scratch = captured_ != nullptr ? captured_->scratch(stream_, launch.scratch_bytes)
+                                           : allocate(launch.scratch_bytes);
   resources.counters = resources.scratch->address();
-  if (captured_ != nullptr) held_.push_back({resources.scratch, CUPOLA_ACCESS_WRITE});
-  if (step.zeroed_bytes == 0) return;
+  if (captured_ != nullptr) resources.held.push_back({resources.scratch, CUPOLA_ACCESS_WRITE});
+  if (launch.zeroed_bytes == 0) return;
 
   // A graph may be replayed on any stream, so it clears counters of its own.
-  if (step.shape.grid[1] > 1 && step.zeroed_bytes <= Counters::kBytes && captured_ == nullptr) {
+  if (launch.shape.grid[1] > 1 && launch.zeroed_bytes <= Counters::kBytes && captured_ == nullptr) {
     if (const auto kept = engine_.counters.of(stream_)) {
       resources.counters = *kept;
       return;
     }
   }
   submit(backend::Fill{.destination = resources.counters,
-                       .count = step.zeroed_bytes / sizeof(uint32_t),
+                       .count = launch.zeroed_bytes / sizeof(uint32_t),
                        .width = sizeof(uint32_t)},
          {}, resources);
 }
 
-uint64_t Runner::resolve(const Patch& patch, const CompiledStep& step, Resources& resources) {
-  const Node& node = expression_.node(patch.term);
+uint64_t Runner::resolve(const Patch& patch, Resources& resources) {
   const auto displacement = static_cast<uint64_t>(patch.displacement);
-  switch (patch.source) {
-    case Patch::Source::address:
-      return (patch.term == step.written ? resources.output_address : node.address) + displacement;
-    case Patch::Source::bits: return node.bits;
-    case Patch::Source::scratch:
-      return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
-    case Patch::Source::report: break;
+  if (patch.source == Patch::Source::scratch)
+    return displacement == 0 ? resources.counters : resources.scratch->address() + displacement;
+  const Node& node = expression_.node(patch.term);
+  if (patch.source == Patch::Source::address) {
+    const auto output = std::ranges::find(outputs_, patch.term, &Output::term);
+    return (output != outputs_.end() ? output->address : node.address) + displacement;
   }
+  if (patch.source == Patch::Source::bits)
+    return node.is<ops::Constant>() ? node.as<ops::Constant>().bits.value
+                                    : node.as<ops::RandomBits>().seed.value;
+  resources.slot_owners.push_back(&node);
   return resources.slots
-      .emplace_back(std::make_shared<ReportSlot>(engine_.report_slots, node.indexed[displacement],
-                                                 node.kind == NodeKind::write))
+      .emplace_back(std::make_shared<ReportSlot>(
+          engine_.report_slots, indexed_axes(node.operation())[displacement], node.is<ops::Write>()))
       ->address();
 }
 
-void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
+void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access, Resources& resources) {
   Memory& memory = Memory::of(*buffer);
   if (access == CUPOLA_ACCESS_WRITE) buffer->count_as_written();
   if (captured_ != nullptr) {
     memory.is_in_graph = true;
-    return held_.push_back({buffer, access});
+    return resources.held.push_back({buffer, access});
   }
   memory.require_value();
   touched_shared_memory_ |= memory.is_shared();
@@ -181,25 +205,20 @@ void Runner::use(const std::shared_ptr<Buffer>& buffer, cupola_access access) {
 
 template <class Command>
 void Runner::submit(const Command& command, const CompiledKernel& kernel, const Resources& resources) {
-  if (captured_ != nullptr) {
-    Step step{.command = command,
-              .buffers = held_,
-              .program = kernel.program,
-              .generated_name = kernel.name,
-              .array_notes = resources.notes,
-              .checks_indices = !resources.slots.empty(),
-              .seed_offsets = resources.seed_offsets};
-    if constexpr (std::is_same_v<Command, backend::Launch>)
-      step.params.assign(command.params.begin(), command.params.end());
-    if (step.checks_indices) step.keepsake = resources.notes;
-    return stream_.append(std::move(step));
+  if (captured_ == nullptr) {
+    if (kernel.program != nullptr) kernel.program->note_use(stream_.timeline());
+    return checking::submit_internal(stream_, command, kernel.name);
   }
-  if (kernel.program != nullptr) kernel.program->note_use(stream_.timeline());
-  if (kernel.name != nullptr) stream_.device().backend().faults().note_launch(kernel.name);
-  stream_.queue().submit(command);
-  if (kernel.name == nullptr) return;
-  stream_.context()->count_launches(1);
-  if (stream_.device().is_checking()) checking::wait_for_kernel(stream_, kernel.name);
+  Step step{.command = command,
+            .buffers = resources.held,
+            .program = kernel.program,
+            .internal_name = kernel.name,
+            .array_work = resources.notes};
+  if constexpr (std::is_same_v<Command, backend::Launch>)
+    step.params.assign(command.params.begin(), command.params.end());
+  // A replay that is still running may write to the slots.
+  if (!resources.slots.empty()) step.retained = resources.notes;
+  stream_.append(std::move(step));
 }
 
 }  // namespace cupola::array

@@ -1,55 +1,64 @@
 #pragma once
 
 #include "array/launch/captured.h"
-#include "array/launch/data_flow.h"
 #include "array/launch/engine.h"
+#include "array/launch/index_errors/data_flow.h"
 
 namespace cupola::array {
 
-// Queues the kernels that evaluate one node, or records them. It runs under the Engine's lock.
+// Queues the launches of a plan, or records them. It runs under the Engine's lock.
 class Runner {
  public:
   // With `captured`, the work is recorded.
   Runner(Engine& engine, Stream& stream, Captured* captured)
       : engine_(engine), stream_(stream), captured_(captured), expression_(engine.expression) {}
 
-  // Each node that it stores becomes memory, even if a later step fails.
-  void run(const std::shared_ptr<Node>& root);
+  // The plan is for the Engine's expression. Each node that it stores becomes memory, even if a later step
+  // fails.
+  void run(const CompiledPlan& plan);
 
   bool touched_shared_memory() const { return touched_shared_memory_; }
 
   std::shared_ptr<Buffer> allocate(size_t size);
 
  private:
-  // What one step needs besides its terms.
+  struct Output {
+    size_t term;  // that stands for its memory: the node's own, or a write's target
+    const Node* node;
+    std::shared_ptr<Buffer> buffer;
+    backend::Address address;
+  };
+
+  // What one launch needs besides its terms.
   struct Resources {
-    std::shared_ptr<Buffer> output;
-    backend::Address output_address = 0;
     std::shared_ptr<Buffer> scratch;
     backend::Address counters = 0;
     std::vector<std::shared_ptr<ReportSlot>> slots;
-    // These are for a step that is recorded.
+    std::vector<const Node*> slot_owners;
+    // These are for a launch that is recorded.
+    std::vector<HeldBuffer> held;
     std::shared_ptr<RecordedFlow> notes;
-    std::vector<size_t> seed_offsets;
   };
 
-  void run(const CompiledStep& step, const std::shared_ptr<Node>& node);
-  void launch(const CompiledStep& step, const Resources& resources);
-  void launch_with_doubts(const CompiledStep& step, const Resources& resources);
-  void record(const CompiledStep& step, Resources& resources);
-  DataFlow flow_of(const CompiledStep& step, const Resources& resources) const;
-  Region region_read(size_t term) const;
-  uint64_t resolve(const Patch& patch, const CompiledStep& step, Resources& resources);
-  void use(const std::shared_ptr<Buffer>& buffer, cupola_access access);
-  void prepare_scratch(const CompiledStep& step, Resources& resources);
+  void run(const CompiledStep& step, std::span<NodePtr> nodes);
+  void run(const CompiledLaunch& launch, bool is_first);
+  void submit_all(const CompiledLaunch& launch, const Resources& resources);
+  void submit_with_taints(const CompiledLaunch& launch, const Resources& resources,
+                          std::span<const DataFlow> flows);
+  void record(const CompiledLaunch& launch, Resources& resources, std::vector<DataFlow> flows);
+  std::vector<DataFlow> flows_of(const CompiledLaunch& launch, const Resources& resources,
+                                 bool is_first) const;
+  uint64_t resolve(const Patch& patch, Resources& resources);
+  void use(const std::shared_ptr<Buffer>& buffer, cupola_access access, Resources& resources);
+  void prepare_scratch(const CompiledLaunch& launch, Resources& resources);
   template <class Command>
   void submit(const Command& command, const CompiledKernel& kernel, const Resources& resources);
 
   Engine& engine_;
   Stream& stream_;
   Captured* captured_;
-  Expression& expression_;
-  std::vector<HeldBuffer> held_;  // by the step that is being recorded
+  const Expression& expression_;
+  boost::container::small_vector<Output, 1> outputs_;  // of the present step
   bool touched_shared_memory_ = false;
 };
 

@@ -1,14 +1,15 @@
 #include "array/launch/session.h"
 
-#include "array/launch/fusion_scope.h"
-#include "array/launch/memory_pressure.h"
+#include "array/graph/readers.h"
+#include "array/launch/deferral/memory_pressure.h"
 #include "array/launch/runner.h"
 
 namespace cupola::array {
 namespace {
 
-// The most pending work below one array, by Node::weight.
-constexpr uint32_t kMaxWeight = 128;
+// The most pending work below one array. It holds a few rounds of all but the longest loops, whose period
+// can then be seen.
+constexpr uint32_t kMaxPendingWeight = 4 * kMaxKernelWeight;
 
 // The memory that may be kept alive by pending work alone.
 uint64_t most_kept_on(Stream& stream) { return stream.context()->allocator().capacity() / 32; }
@@ -107,29 +108,19 @@ void Session::limit_kept_memory() {
   }
 }
 
-// It cuts at the arrays that the user holds. In a loop those are its variables, so each cut makes the same
-// kernel.
-void Session::limit_pending_work(const std::shared_ptr<Node>& root) {
+void Session::limit_pending_work(const NodePtr& root) {
   const uint64_t most_kept = most_kept_on(stream_);
-  if (root->weight <= kMaxWeight && root->input_bytes <= most_kept) return;
+  const bool may_be_long = root->bounds.weight > kMaxPendingWeight;
+  if (!may_be_long && root->bounds.input_bytes <= most_kept) return;
   Expression& expression = engine().expression;
-  const auto measure = [&](Node& node) {
-    expression.assign(node);
-    return expression.weigh();
-  };
-  const uint32_t weight = measure(*root);
+  expression.assign({&root, 1});
+  expression.tighten_bounds();
   if (bytes_kept_alive(expression) > most_kept) return evaluate(root);
-  if (weight <= kMaxWeight) return;
-
-  std::vector<std::shared_ptr<Node>> cuts;
-  for (size_t term = 0; term < expression.root(); ++term) {
-    Node& node = expression.node(term);
-    if (node.is_pending() && node.held) cuts.push_back(node.shared_from_this());
-  }
-  for (const std::shared_ptr<Node>& cut : cuts) {
-    if (cut->is_pending() && cut->weight >= kMaxWeight / 2 && measure(*cut) >= kMaxWeight / 2) evaluate(cut);
-  }
-  if (measure(*root) > kMaxWeight) evaluate(root);
+  // Nearer to the limit, each further operation would have to measure it again.
+  if (!may_be_long || expression.weight() <= kMaxPendingWeight / 2) return;
+  if (expression.kernel_weight() > kMaxKernelWeight)
+    with_memory_freed_if_needed(*this, [&] { evaluator_.trim(root, captured_.get()); });
+  if (root->bounds.weight > kMaxPendingWeight) evaluate(root);
 }
 
 Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
@@ -139,15 +130,16 @@ Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
 }
 
 Operand Session::allocate_once(Type type, const Dims& shape, bool temporary) {
-  Operand made = make_node(NodeKind::constant, type, shape);
+  Operand made = constant(type, 0, shape);
   Captured* captured = temporary ? captured_.get() : nullptr;
   const auto buffer = Runner(engine(), stream_, captured).allocate(made.node->size_in_bytes());
   Memory& memory = Memory::of(*buffer);
   memory.attach(made.node, buffer, buffer->address());
-  // The memory may have served an earlier step, whose doubts end here.
+  // The memory may have served an earlier step, whose taints end here.
   if (captured != nullptr) {
-    stream_.append({.buffers = {{buffer, CUPOLA_ACCESS_WRITE}},
-                    .array_notes = std::make_shared<RecordedFlow>(RecordedFlow{{.target = &memory}})});
+    stream_.append(
+        {.buffers = {{buffer, CUPOLA_ACCESS_WRITE}},
+         .array_work = std::make_shared<RecordedFlow>(std::vector<DataFlow>{{.target = &memory}})});
   }
   return made;
 }
@@ -157,11 +149,29 @@ void Session::evaluate(const Array& array) {
   evaluate(array.storage().node);
 }
 
-// Work from before a capture really runs, beside it.
-void Session::evaluate(const std::shared_ptr<Node>& node) {
-  if (!node->is_pending()) return;
-  if (node->capture != nullptr && !is_in_own_capture(*node)) refuse_other_capture(*node->capture);
-  run(node, node->capture != nullptr);
+// An input that was made before the capture began is not part of the graph. It is evaluated now, outside the
+// capture, so that each replay reads it from memory.
+void Session::evaluate(std::span<const NodePtr> nodes) {
+  boost::container::small_vector<NodePtr, 1> outside;
+  boost::container::small_vector<NodePtr, 1> inside;
+  for (const NodePtr& node : nodes) {
+    if (!node->is_pending()) continue;
+    if (node->capture != nullptr && !is_in_own_capture(*node)) refuse_other_capture(*node->capture);
+    (node->capture != nullptr ? inside : outside).push_back(node);
+  }
+  if (!outside.empty()) run({outside.data(), outside.size()}, {});
+  if (!inside.empty()) run({inside.data(), inside.size()}, {.captured = captured_.get()});
+}
+
+// The newest goes first if there is much below it, since that is a loop, which is best cut as a whole.
+void Session::evaluate_in_turn(std::vector<NodePtr> nodes) {
+  std::ranges::sort(nodes, {}, &Node::sequence);
+  if (!nodes.empty() && nodes.back()->bounds.weight > kMaxKernelWeight) evaluate(nodes.back());
+  for (const NodePtr& node : nodes) evaluate(node);
+}
+
+void Session::evaluate_part(const NodePtr& node) {
+  if (node->is_pending()) run({&node, 1}, {.captured = captured_.get()});
 }
 
 void Session::use(const Array& array, cupola_access access) {
@@ -176,11 +186,23 @@ void Session::use(const Array& array, cupola_access access) {
   node.buffer->note_use(stream_);
 }
 
+void Session::use_together(std::span<const Array* const> arrays) {
+  std::vector<NodePtr> nodes;
+  for (const Array* array : arrays) {
+    stream_.device().require_same(array->storage().device, "the array");
+    nodes.push_back(array->storage().node);
+  }
+  // So that the order in which they are listed does not make another kernel.
+  std::ranges::stable_sort(nodes, {}, &Node::sequence);
+  evaluate(nodes);
+  for (const Array* array : arrays) use(*array, CUPOLA_ACCESS_READ);
+}
+
 void Session::report_bad_indices(const Operand& in_memory) {
   const std::shared_ptr<Buffer> buffer = in_memory.node->buffer;
-  Doubts& doubts = Memory::of(*buffer).doubts;
-  if (!doubts.empty() && !is_recording())
-    lock_.report_bad_indices(doubts, Region::of(*in_memory.node, in_memory.layout));
+  Taints& taints = Memory::of(*buffer).taints;
+  if (!taints.empty() && !is_recording())
+    lock_.report_bad_indices(taints, Region::of(*in_memory.node, in_memory.layout));
 }
 
 void Session::evaluate_readers(Memory& memory, const Node* except) {
@@ -200,22 +222,27 @@ void Session::evaluate_readers(Memory& memory, const Node* except) {
   }
 }
 
-void Session::write(const Operand& write) {
-  if (write.layout.count() > 0) run(write.node, is_recording());
+void Session::write(const Operand& write, const Node* overwritten) {
+  if (write.layout.count() > 0)
+    run({&write.node, 1}, {.captured = captured_.get(), .overwritten = overwritten});
 }
 
-void Session::run(const std::shared_ptr<Node>& root, bool recorded) {
-  with_memory_freed_if_needed(*this, [&] {
-    if (root->is_pending()) run_once(root, recorded);
-  });
-}
-
-void Session::run_once(const std::shared_ptr<Node>& root, bool recorded) {
-  Runner runner(engine(), stream_, recorded ? captured_.get() : nullptr);
-  runner.run(root);
-  touched_shared_memory_ |= runner.touched_shared_memory();
-  // A kernel's launch evaluates arrays too, and does not wait.
-  if (must_wait()) wait_at_end_of_fusion_scope(stream_);
+void Session::run(std::span<const NodePtr> roots, Evaluator::Options options) {
+  const auto run_what_is_left = [&] {
+    boost::container::small_vector<NodePtr, 1> pending;
+    for (const NodePtr& root : roots) {
+      if (root->is_pending() && root->count() > 0) {
+        pending.push_back(root);
+      } else if (root->is_pending()) {
+        const auto nothing = Runner(engine(), stream_, options.captured).allocate(0);
+        Memory::of(*nothing).attach(root, nothing, 0);
+      }
+    }
+    if (!pending.empty()) evaluator_.run({pending.data(), pending.size()}, options);
+  };
+  if (fits_in_memory(run_what_is_left)) return;
+  options.is_frugal = true;
+  with_memory_freed_if_needed(*this, run_what_is_left);
 }
 
 }  // namespace cupola::array

@@ -7,7 +7,7 @@
 namespace cupola::array {
 namespace {
 
-bool moves_along(const Kernel& kernel, const Value& value, ValueId loop) {
+bool moves_along(const FusedKernel& kernel, const Value& value, ValueId loop) {
   const auto varies = [&](const Summand& summand) {
     return (kernel[summand.variable].loops & kernel[loop].loops) != 0;
   };
@@ -17,7 +17,7 @@ bool moves_along(const Kernel& kernel, const Value& value, ValueId loop) {
 
 }  // namespace
 
-const Value* main_load(const Kernel& kernel) {
+const Value* main_load(const FusedKernel& kernel) {
   const Value* best = nullptr;
   int64_t most = 0;
   for (const Value& value : kernel.values) {
@@ -29,7 +29,7 @@ const Value* main_load(const Kernel& kernel) {
   return best;
 }
 
-ValueId fastest_loop(const Kernel& kernel, const Affine& at) {
+ValueId fastest_loop(const FusedKernel& kernel, const Affine& at) {
   const LoopSet candidates = kernel.set_of(kernel.outer) | kernel.set_of(kernel.inner);
   Summand best{kNoValue, INT64_MAX};
   for (const auto& [variable, coefficient] : at.summands) {
@@ -42,14 +42,14 @@ ValueId fastest_loop(const Kernel& kernel, const Affine& at) {
   return best.variable;
 }
 
-bool walks_inner(const Kernel& kernel) {
+bool walks_inner(const FusedKernel& kernel) {
   const Value* main = main_load(kernel);
   if (main == nullptr || kernel.outer.empty()) return true;
   const ValueId fastest = fastest_loop(kernel, main->at);
   return fastest == kNoValue || std::ranges::count(kernel.inner, fastest) != 0;
 }
 
-bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t lanes) {
+bool is_vector(const FusedKernel& kernel, const Value& access, ValueId loop, int64_t lanes) {
   const auto size = static_cast<int64_t>(access.type.size());
   const auto keeps_alignment = [&](const Summand& summand) {
     return summand.variable == loop ||
@@ -64,7 +64,7 @@ bool is_vector(const Kernel& kernel, const Value& access, ValueId loop, int64_t 
          std::ranges::all_of(access.at.summands, keeps_alignment);
 }
 
-int64_t choose_lanes(const Kernel& kernel, const Value* leader, ValueId loop, bool ragged) {
+int64_t choose_lanes(const FusedKernel& kernel, const Value* leader, ValueId loop, bool ragged) {
   for (int64_t lanes = static_cast<int64_t>(Expression::kVectorBytes) / widest_along(kernel, loop); lanes > 1;
        lanes /= 2) {
     if (!ragged && kernel[loop].extent % lanes != 0) continue;
@@ -78,7 +78,7 @@ int64_t choose_lanes(const Kernel& kernel, const Value* leader, ValueId loop, bo
   return 1;
 }
 
-int64_t widest_along(const Kernel& kernel, ValueId loop) {
+int64_t widest_along(const FusedKernel& kernel, ValueId loop) {
   size_t widest = 0;
   for (const Value& value : kernel.values) {
     if (moves_along(kernel, value, loop)) widest = std::max(widest, value.type.size());
@@ -86,11 +86,11 @@ int64_t widest_along(const Kernel& kernel, ValueId loop) {
   return static_cast<int64_t>(widest != 0 ? widest : sizeof(float));
 }
 
-bool has_own_loops(const Kernel& kernel) {
+bool has_own_loops(const FusedKernel& kernel) {
   return std::ranges::any_of(kernel.values, [](const Value& value) { return value.own_loop != kNoValue; });
 }
 
-bool needs_wide_index(const Kernel& kernel) {
+bool needs_wide_index(const FusedKernel& kernel) {
   // Leaves room for the counters that run past a loop's end.
   constexpr int64_t kLimit = (int64_t{1} << 31) - (int64_t{1} << 26);
   const auto is_wide = [&](const Value& value) {
@@ -104,7 +104,7 @@ bool needs_wide_index(const Kernel& kernel) {
          std::ranges::any_of(kernel.values, is_wide);
 }
 
-bool has_hazard(const Kernel& kernel, const Value& load) {
+bool has_hazard(const FusedKernel& kernel, const Value& load) {
   const Value& store = kernel.store();
   const auto [first_read, last_read] = kernel.bounds(load.at);
   const auto [first_written, last_written] = kernel.bounds(store.at);

@@ -4,8 +4,8 @@ namespace cupola::array {
 namespace {
 
 // Splits the offset and each coefficient over the axes. That is exact if no axis can then leave its range.
-std::optional<Affine> compose_without_digits(const Kernel& kernel, const Affine& position,
-                                             const Layout& layout, const Dims& pitches) {
+std::optional<Affine> compose_linearly(const FusedKernel& kernel, const Affine& position,
+                                       const Layout& layout, const Dims& pitches) {
   Affine result{.offset = layout.offset};
   for (size_t axis = 0; axis < layout.rank(); ++axis) {
     const auto part = [&](int64_t whole) { return whole / pitches[axis] % layout.shape[axis]; };
@@ -23,16 +23,16 @@ std::optional<Affine> compose_without_digits(const Kernel& kernel, const Affine&
 
 }  // namespace
 
-Affine compose(const Kernel& kernel, const Affine& position, const Layout& layout,
-               const MakeDigit& make_digit) {
+Affine compose(const FusedKernel& kernel, const Affine& position, const Layout& layout,
+               const MakeCoordinate& make_coordinate) {
   const Layout axes = coalesced(layout);
   const Dims pitches = Layout::contiguous(axes.shape).strides;
-  if (auto simple = compose_without_digits(kernel, position, axes, pitches)) return std::move(*simple);
+  if (auto simple = compose_linearly(kernel, position, axes, pitches)) return std::move(*simple);
 
   Affine result{.offset = axes.offset};
   for (size_t axis = 0; axis < axes.rank(); ++axis) {
     if (axes.strides[axis] != 0)
-      result.add(make_digit(position, pitches[axis], axes.shape[axis]), axes.strides[axis]);
+      result.add(make_coordinate(position, pitches[axis], axes.shape[axis]), axes.strides[axis]);
   }
   return result;
 }

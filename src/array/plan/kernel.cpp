@@ -16,15 +16,25 @@ int64_t Affine::coefficient(ValueId variable) const {
   return found != summands.end() ? found->coefficient : 0;
 }
 
-LoopSet Kernel::set_of(const std::vector<ValueId>& loops) const {
+ValueId FusedKernel::find(ValueKind kind) const {
+  return static_cast<ValueId>(std::ranges::find(values, kind, &Value::kind) - values.begin());
+}
+
+int FusedKernel::passes() const {
+  int most = 0;
+  for (const ValueId store : stores) most = std::max(most, values[store].stage);
+  return most;
+}
+
+LoopSet FusedKernel::set_of(const std::vector<ValueId>& loops) const {
   LoopSet set = 0;
   for (const ValueId loop : loops) set |= values[loop].loops;
   return set;
 }
 
-int64_t Kernel::volume(const std::vector<ValueId>& loops) const { return volume(set_of(loops)); }
+int64_t FusedKernel::volume(const std::vector<ValueId>& loops) const { return volume(set_of(loops)); }
 
-int64_t Kernel::volume(LoopSet loops) const {
+int64_t FusedKernel::volume(LoopSet loops) const {
   int64_t product = 1;
   for (const Value& value : values) {
     if (value.kind != ValueKind::loop || (value.loops & loops) == 0) continue;
@@ -33,7 +43,7 @@ int64_t Kernel::volume(LoopSet loops) const {
   return product;
 }
 
-std::pair<int64_t, int64_t> Kernel::bounds(const Affine& at) const {
+std::pair<int64_t, int64_t> FusedKernel::bounds(const Affine& at) const {
   std::pair range(at.offset, at.offset);
   for (const auto& [variable, coefficient] : at.summands) {
     (coefficient < 0 ? range.first : range.second) += coefficient * (values[variable].extent - 1);

@@ -1,4 +1,7 @@
 // One fused kernel, as scalar values over a nest of loops. It says what is computed, and not how.
+//
+// For `sum(x.T * 2, axis=1)` with x of shape (3, 4), the values are: an outer loop i to 4; an inner loop j to
+// 3; a load of x at i + 4j; a constant; their product; its reduction over j; and a store of that at i.
 #pragma once
 
 #include <compare>
@@ -14,7 +17,7 @@ constexpr ValueId kNoValue = SIZE_MAX;
 using LoopSet = uint64_t;
 
 struct Summand {
-  ValueId variable;  // a loop, a digit or an index: an integer from 0 up to its extent
+  ValueId variable;  // a loop, a coordinate or an index: an integer from 0 up to its extent
   int64_t coefficient;
 
   auto operator<=>(const Summand&) const = default;
@@ -33,7 +36,7 @@ struct Affine {
 
 enum class ValueKind : uint8_t {
   loop,         // a loop's counter
-  digit,        // `at` / `divisor` % `extent`
+  coordinate,   // `at` / `divisor` % `extent`
   index,        // its input, wrapped if it is negative, and 0 if it is out of range
   constant,     // the term's
   position,     // `at`
@@ -43,6 +46,8 @@ enum class ValueKind : uint8_t {
   cast,
   checked,  // its first input; the others are indices that must be checked though nothing uses them
   reduce,   // its input, combined over the inner loops or over `own_loop`; `at` is the position that it finds
+  scan,     // its input, combined along the inner loop up to the present position
+  product,  // its two inputs, multiplied and summed along the inner loop
   store,    // its first input goes to element `at` of the term, if the others, indices, are in range
 };
 
@@ -61,7 +66,7 @@ struct Value {
 
   LoopSet loops = 0;        // that it varies with
   int stage = 0;            // the passes over the inner loops that it needs
-  bool has_reduce = false;  // of either kind, in what it needs
+  bool has_reduce = false;  // or a scan or a product, in what it needs
 
   bool is_shared_reduce() const { return kind == ValueKind::reduce && own_loop == kNoValue; }
   bool finds_position() const { return combiner == Combiner::argmin || combiner == Combiner::argmax; }
@@ -70,20 +75,25 @@ struct Value {
 
 enum class KernelForm : uint8_t {
   map,     // no inner loops
-  reduce,  // the threads of one outer position share the inner loops
-  scan,    // one inner loop, along which the store's input is summed
-  matmul,  // the last two outer loops are the rows and the columns, and the store has two inputs to multiply
+  reduce,  // the threads of one outer position tile the inner loops
+  scan,    // one inner loop, for its one scan
+  matmul,  // the last two outer loops are the rows and the columns of its one product
 };
 
-struct Kernel {
+struct FusedKernel {
   KernelForm form = KernelForm::map;
-  std::vector<Value> values;   // each after those that it needs; the store is the last
-  std::vector<ValueId> outer;  // loops, the fastest last
+  std::vector<Value> values;
+  std::vector<ValueId> stores;  // all to the same position, each of its own term
+  std::vector<ValueId> outer;   // loops, the fastest last
   std::vector<ValueId> inner;
-  bool reads_target = false;  // so loads may not bypass its stores
 
   const Value& operator[](ValueId id) const { return values[id]; }
-  const Value& store() const { return values.back(); }
+  // It stands for them all in how they walk through memory.
+  const Value& store() const { return values[stores[0]]; }
+  // The scan or the product that gives the kernel its form.
+  ValueId find(ValueKind kind) const;
+  // Over the inner loops, for its reductions.
+  int passes() const;
 
   LoopSet set_of(const std::vector<ValueId>& loops) const;
   int64_t volume(const std::vector<ValueId>& loops) const;
@@ -92,7 +102,7 @@ struct Kernel {
   bool stores_inner() const { return (store().loops & set_of(inner)) != 0; }
 
   // Only such a reduction can be split between blocks.
-  bool is_one_pass() const { return store().stage == 1 && !stores_inner(); }
+  bool is_one_pass() const { return passes() == 1 && !stores_inner(); }
 
   // The lowest and the highest that `at` can be.
   std::pair<int64_t, int64_t> bounds(const Affine& at) const;

@@ -15,14 +15,14 @@ void order_by(std::vector<ValueId>& loops, const Affine& at, int64_t still = INT
   });
 }
 
-bool can_merge(const Kernel& kernel, ValueId slow, ValueId fast) {
+bool can_merge(const FusedKernel& kernel, ValueId slow, ValueId fast) {
   return std::ranges::all_of(kernel.values, [&](const Value& value) {
     return value.at.coefficient(slow) == value.at.coefficient(fast) * kernel[fast].extent;
   });
 }
 
 // All but the last `spared` of `loops` may be merged into the next.
-void merge(Kernel& kernel, std::vector<ValueId>& loops, size_t spared) {
+void merge(FusedKernel& kernel, std::vector<ValueId>& loops, size_t spared) {
   for (size_t i = 0; i + spared < loops.size();) {
     const ValueId slow = loops[i];
     if (!can_merge(kernel, slow, loops[i + 1])) {
@@ -41,7 +41,7 @@ void merge(Kernel& kernel, std::vector<ValueId>& loops, size_t spared) {
 
 }  // namespace
 
-void simplify_loops(Kernel& kernel) {
+void simplify_loops(FusedKernel& kernel) {
   const Value* main = main_load(kernel);
   if (kernel.form == KernelForm::reduce && !kernel.stores_inner() && main != nullptr) {
     // Neighbouring rows that read the same elements share them in the cache.
@@ -55,12 +55,11 @@ void simplify_loops(Kernel& kernel) {
   merge(kernel, kernel.inner, 1);
 }
 
-void add_unit_loop(Kernel& kernel) {
+void add_unit_loop(FusedKernel& kernel) {
   if (std::ranges::any_of(kernel.values, [](const Value& value) { return !value.at.summands.empty(); }))
     return;
-  const ValueId loop = kernel.values.size() - 1;
-  kernel.values.insert(kernel.values.end() - 1,
-                       {.kind = ValueKind::loop, .type = Type(CUPOLA_I64), .extent = 1, .loops = 1});
+  const ValueId loop = kernel.values.size();
+  kernel.values.push_back({.kind = ValueKind::loop, .type = Type(CUPOLA_I64), .extent = 1, .loops = 1});
   kernel.outer = {loop};
   for (Value& value : kernel.values) {
     if (value.kind != ValueKind::constant) value.loops = 1;

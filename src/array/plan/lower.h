@@ -1,26 +1,42 @@
-// Fusing: one stored term, and all that can be computed on the way to it, become one kernel.
+// Fusing: some stored terms of one shape, and all that can be computed on the way to them, become one kernel.
+//
+// Lowering starts from the position that the kernel stores, as a sum of loop counters times strides, and asks
+// each operand for its element there. A view only changes that sum. So in `(x * 2).T + 1`, the store at
+// 3i + j asks the product for its element i + 4j, which becomes a load of x at i + 4j and a multiplication.
 #pragma once
 
 #include <map>
 
 #include "array/graph/expression.h"
-#include "array/plan/kernel.h"
+#include "array/plan/schedule.h"
 
 namespace cupola::array {
 
-// Thrown when a term cannot be fused, or should not be. The planner gives it a kernel of its own, and
-// retries.
-struct MustStore {
-  size_t term;
+// A box within the shape of the terms that a kernel stores.
+struct Window {
+  Dims start;
+  Dims shape;
+
+  static Window whole(const Dims& shape) { return {Dims::filled(shape.size(), 0), shape}; }
+};
+
+// Thrown when the window covers several parts of a concat. The planner cuts it, and lowers each piece.
+struct MustSplit {
+  size_t concat;
+  size_t axis;
+  std::vector<int64_t> sizes;  // of the pieces along `axis`
 };
 
 struct Lowered {
-  Kernel kernel;
+  FusedKernel kernel;
+  int64_t cost = 0;  // of all its values
   // What it costs to compute each term that was fused in, with all that it needs.
   std::map<size_t, int64_t> costs;
 };
 
-// The terms that are `stored` are read from memory, but for `root`.
-Lowered lower(const Expression& expression, const std::vector<bool>& stored, size_t root);
+// The terms that are `stored` are read from memory, but for the kernel's own `results`, which are in order.
+// It throws MustStore or MustSplit where it cannot, or should not.
+Lowered lower(const Expression& expression, const Target& target, const std::vector<bool>& stored,
+              std::span<const size_t> results, const Window& window);
 
 }  // namespace cupola::array

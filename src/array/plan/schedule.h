@@ -8,6 +8,11 @@
 
 namespace cupola::array {
 
+// Thrown when a term cannot be fused, or should not be. The planner stores it, and tries again.
+struct MustStore {
+  size_t term;
+};
+
 // All that the planner knows of a device.
 struct Target {
   bool is_gpu = false;
@@ -35,8 +40,8 @@ enum class Method : uint8_t {
 
 std::string_view name_of(Method method);
 
-// A thread's share of a loop: `items` places, each of `lanes` neighbouring positions.
-struct Share {
+// What one thread takes of a loop: `items` places, each of `lanes` neighbouring positions.
+struct ThreadTile {
   int64_t items = 1;
   int64_t lanes = 1;
   bool ragged = false;  // the last item of all may have fewer lanes
@@ -47,9 +52,9 @@ struct Schedule {
   Method method;
   backend::Dim3 grid = {1, 1, 1};  // y splits a reduction
   backend::Dim3 block = {1, 1, 1};
-  Share share;
+  ThreadTile thread_tile;
   bool wide_index = false;
-  std::map<ValueId, Share> own_loops;  // by their reductions
+  std::map<ValueId, ThreadTile> own_loops;  // by their reductions
 
   // Rows: a block covers each of its rows at once, so what it loads stays in registers.
   bool resident = false;
@@ -68,12 +73,14 @@ struct Schedule {
   size_t scratch_bytes = 0;
   int64_t partials = 0;
 
-  // Library: the addresses are offsets in bytes from the terms' first elements.
-  std::vector<backend::Gemm> gemms;
+  // Library: the addresses are offsets in bytes from the first elements of the terms that it loads and
+  // stores.
+  std::vector<backend::LibraryCall> calls;
 };
 
 constexpr int64_t kWarp = 32;
 constexpr int64_t kBlockThreads = 256;
+constexpr int64_t kMaxBlockThreads = 1024;
 constexpr size_t kMaxStateBytes = 16;
 // On the host, a block this long is worth handing to another thread.
 constexpr int64_t kHostBlockWork = int64_t{1} << 15;
@@ -87,10 +94,10 @@ int64_t ceil_power_of_two(int64_t value);
 uint32_t grid_extent(int64_t blocks);
 
 // These throw MustStore where a kernel is better done as several.
-Schedule schedule_map(const Kernel& kernel, const Target& target);
-Schedule schedule_reduce(const Kernel& kernel, const Target& target);
-Schedule schedule_scan(const Kernel& kernel, const Target& target);
-Schedule schedule_matmul(const Kernel& kernel, const Target& target,
+Schedule schedule_map(const FusedKernel& kernel, const Target& target);
+Schedule schedule_reduce(const FusedKernel& kernel, const Target& target);
+Schedule schedule_scan(const FusedKernel& kernel, const Target& target);
+Schedule schedule_matmul(const FusedKernel& kernel, const Target& target,
                          std::span<const size_t> unstored_factors);
 
 }  // namespace cupola::array

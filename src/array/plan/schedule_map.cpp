@@ -6,14 +6,14 @@
 namespace cupola::array {
 namespace {
 
-Schedule host_map(const Kernel& kernel, const Target& target) {
+Schedule host_map(const FusedKernel& kernel, const Target& target) {
   const int64_t count = kernel.volume(kernel.outer);
   const int64_t span = std::max(kHostBlockWork, ceil_div(count, 64 * target.multiprocessors));
   return {.method = Method::host_map, .grid = {grid_extent(ceil_div(count, span)), 1, 1}, .span = span};
 }
 
 // For loads that walk another loop than the store does.
-std::optional<Schedule> tiles(const Kernel& kernel) {
+std::optional<Schedule> tiles(const FusedKernel& kernel) {
   constexpr int64_t kShortestSide = 16;
   constexpr size_t kMostBytesStaged = 16;  // for each element, which keeps any tile within 48 KiB
   if (kernel.outer.size() < 2 || kernel[kernel.outer.back()].extent < kShortestSide) return std::nullopt;
@@ -44,31 +44,31 @@ std::optional<Schedule> tiles(const Kernel& kernel) {
   if (height <= 16 && width < schedule.tile[0]) return std::nullopt;  // the cache serves so short a stretch
   const int64_t blocks = kernel.volume(kernel.outer) / width / height * ceil_div(width, schedule.tile[0]) *
                          ceil_div(height, schedule.tile[1]);
-  schedule.share.items = schedule.tile[0] * schedule.tile[1] / kBlockThreads;
+  schedule.thread_tile.items = schedule.tile[0] * schedule.tile[1] / kBlockThreads;
   schedule.grid[0] = grid_extent(blocks);
   return schedule;
 }
 
-Schedule map(const Kernel& kernel) {
+Schedule map(const FusedKernel& kernel) {
   Schedule schedule{.method = Method::map, .block = {kBlockThreads, 1, 1}};
-  Share& share = schedule.share;
+  ThreadTile& tile = schedule.thread_tile;
   if (!kernel.outer.empty()) {
     const ValueId loop = kernel.outer.back();
     const bool is_flat = kernel.outer.size() == 1;
-    share.lanes = choose_lanes(kernel, &kernel.store(), loop, is_flat);
-    share.ragged = is_flat && share.lanes > 1;
+    tile.lanes = choose_lanes(kernel, &kernel.store(), loop, is_flat);
+    tile.ragged = is_flat && tile.lanes > 1;
     // Memory is kept busy by 16 bytes of each stream in flight for each thread.
     const int64_t most_items = kernel.values.size() > 64 ? 2 : 8;
-    share.items = std::clamp<int64_t>(16 / (share.lanes * widest_along(kernel, loop)), 1, most_items);
+    tile.items = std::clamp<int64_t>(16 / (tile.lanes * widest_along(kernel, loop)), 1, most_items);
   }
   schedule.grid[0] =
-      grid_extent(ceil_div(kernel.volume(kernel.outer), share.lanes * share.items * kBlockThreads));
+      grid_extent(ceil_div(kernel.volume(kernel.outer), tile.lanes * tile.items * kBlockThreads));
   return schedule;
 }
 
 }  // namespace
 
-Schedule schedule_map(const Kernel& kernel, const Target& target) {
+Schedule schedule_map(const FusedKernel& kernel, const Target& target) {
   if (!target.is_gpu) return host_map(kernel, target);
   if (auto tiled = tiles(kernel)) return std::move(*tiled);
   return map(kernel);

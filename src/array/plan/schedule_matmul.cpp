@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "array/plan/lower.h"
 #include "array/plan/schedule.h"
 
 namespace cupola::array {
@@ -12,7 +11,7 @@ using backend::Gemm;
 constexpr int64_t kMostLibraryCalls = 256;
 
 struct Loops {
-  explicit Loops(const Kernel& kernel)
+  explicit Loops(const FusedKernel& kernel)
       : batches(kernel.outer.begin(), kernel.outer.end() - 2),
         rows(kernel.outer.end()[-2]),
         columns(kernel.outer.back()),
@@ -28,8 +27,8 @@ struct Loops {
 };
 
 // Nothing unless the value is a matrix in memory, with one stride of 1 and no rows that overlap.
-std::optional<Gemm::Factor> as_factor(const Kernel& kernel, const Value& value, ValueId rows, ValueId columns,
-                                      ValueId batch) {
+std::optional<Gemm::Factor> as_factor(const FusedKernel& kernel, const Value& value, ValueId rows,
+                                      ValueId columns, ValueId batch) {
   const auto is_loop = [&](const Summand& summand) {
     return kernel[summand.variable].kind == ValueKind::loop;
   };
@@ -41,27 +40,29 @@ std::optional<Gemm::Factor> as_factor(const Kernel& kernel, const Value& value, 
     const int64_t leading = kernel[slow].extent > 1 ? value.at.coefficient(slow) : kernel[fast].extent;
     if ((kernel[fast].extent == 1 || value.at.coefficient(fast) == 1) && leading >= kernel[fast].extent &&
         leading <= INT32_MAX) {
-      return Gemm::Factor{0, leading, batch_stride, transposed};
+      return Gemm::Factor{leading, batch_stride, transposed};
     }
   }
   return std::nullopt;
 }
 
-Schedule library(const Kernel& kernel, const Loops& loops, const std::array<Gemm::Factor, 2>& factors) {
-  const Value& store = kernel.store();
-  Gemm gemm{.type = store.type.id(),
-            .batches = loops.last_batch != kNoValue ? kernel[loops.last_batch].extent : 1,
-            .rows = kernel[loops.rows].extent,
-            .columns = kernel[loops.columns].extent,
-            .depth = kernel[loops.depth].extent,
-            .lhs = factors[0],
-            .rhs = factors[1]};
+Schedule library(const FusedKernel& kernel, const Loops& loops, const std::array<Gemm::Factor, 2>& factors) {
   // NVIDIA asks for 32 MiB for its largest GPUs, which small products have no use for.
-  gemm.workspace_size =
-      size_t{kernel.volume(kernel.set_of(kernel.outer) | kernel.set_of(kernel.inner)) >= (1 << 24) ? 32U : 1U}
-      << 20;
+  constexpr int64_t kLargeProduct = 1 << 24;
+  constexpr size_t kLargeWorkspace = size_t{32} << 20;
+  constexpr size_t kSmallWorkspace = size_t{1} << 20;
+  const Value& product = kernel[kernel.find(ValueKind::product)];
+  const Gemm gemm{.type = product.type.id(),
+                  .batches = loops.last_batch != kNoValue ? kernel[loops.last_batch].extent : 1,
+                  .rows = kernel[loops.rows].extent,
+                  .columns = kernel[loops.columns].extent,
+                  .depth = kernel[loops.depth].extent,
+                  .lhs = factors[0],
+                  .rhs = factors[1]};
+  const bool is_large =
+      kernel.volume(kernel.set_of(kernel.outer) | kernel.set_of(kernel.inner)) >= kLargeProduct;
 
-  Schedule schedule{.method = Method::library, .scratch_bytes = gemm.workspace_size};
+  Schedule schedule{.method = Method::library, .scratch_bytes = is_large ? kLargeWorkspace : kSmallWorkspace};
   for (int64_t call = 0; call < kernel.volume(loops.batches); ++call) {
     const auto byte_offset = [&](const Value& value) {
       int64_t offset = value.at.offset;
@@ -71,30 +72,34 @@ Schedule library(const Kernel& kernel, const Loops& loops, const std::array<Gemm
       }
       return static_cast<uint64_t>(offset) * value.type.size();
     };
-    gemm.lhs.address = byte_offset(kernel[store.inputs[0]]);
-    gemm.rhs.address = byte_offset(kernel[store.inputs[1]]);
-    gemm.out = byte_offset(store);
-    schedule.gemms.push_back(gemm);
+    schedule.calls.push_back(
+        {.routine = gemm,
+         .inputs = {byte_offset(kernel[product.inputs[0]]), byte_offset(kernel[product.inputs[1]])},
+         .outputs = {byte_offset(kernel.store())},
+         .workspace_size = schedule.scratch_bytes});
   }
   return schedule;
 }
 
 }  // namespace
 
-Schedule schedule_matmul(const Kernel& kernel, const Target& target,
+Schedule schedule_matmul(const FusedKernel& kernel, const Target& target,
                          std::span<const size_t> unstored_factors) {
   const Loops loops(kernel);
-  const Value& store = kernel.store();
+  const Value& product = kernel[kernel.find(ValueKind::product)];
   const bool wants_library =
-      target.has_gemm(store.type) && kernel.volume(loops.batches) <= kMostLibraryCalls &&
+      target.has_gemm(product.type) && kernel.volume(loops.batches) <= kMostLibraryCalls &&
       std::ranges::all_of(kernel.outer, [&](ValueId loop) { return kernel[loop].extent <= INT32_MAX; }) &&
       kernel[loops.depth].extent <= INT32_MAX;
+  // The library stores the product and nothing else, and is still faster than tiles with an epilogue.
+  if (wants_library && (kernel.stores.size() > 1 || kernel.store().term != product.term))
+    throw MustStore{product.term};
   const std::array factors = {
-      as_factor(kernel, kernel[store.inputs[0]], loops.rows, loops.depth, loops.last_batch),
-      as_factor(kernel, kernel[store.inputs[1]], loops.depth, loops.columns, loops.last_batch)};
+      as_factor(kernel, kernel[product.inputs[0]], loops.rows, loops.depth, loops.last_batch),
+      as_factor(kernel, kernel[product.inputs[1]], loops.depth, loops.columns, loops.last_batch)};
   for (size_t side = 0; side < 2; ++side) {
     // Each element of a factor is read many times. The host reads the second along its rows.
-    const Value& factor = kernel[store.inputs[side]];
+    const Value& factor = kernel[product.inputs[side]];
     const bool suits = wants_library
                            ? factors.at(side).has_value()
                            : factor.kind == ValueKind::load &&

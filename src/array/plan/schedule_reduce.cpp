@@ -1,18 +1,16 @@
 #include <algorithm>
 
 #include "array/plan/access.h"
-#include "array/plan/lower.h"
 #include "array/plan/schedule.h"
 
 namespace cupola::array {
 namespace {
 
-constexpr int64_t kMaxThreads = 1024;
 // Enough blocks for each multiprocessor that the last wave of them is a small part.
 constexpr int64_t kBlocksWanted = 32;
 
 // Several passes need each row in the hands of one block.
-void require_whole_rows(const Kernel& kernel, const Target& target) {
+void require_whole_rows(const FusedKernel& kernel, const Target& target) {
   constexpr int64_t kSmall = int64_t{1} << 12;
   constexpr int64_t kShortRow = int64_t{1} << 16;
   const int64_t rows = kernel.volume(kernel.outer);
@@ -23,7 +21,7 @@ void require_whole_rows(const Kernel& kernel, const Target& target) {
 }
 
 // Each of `groups` blocks becomes `splits`, of which the last to finish combines `width` states from each.
-void split(Schedule& schedule, const Kernel& kernel, int64_t groups, int64_t splits, int64_t width) {
+void split(Schedule& schedule, const FusedKernel& kernel, int64_t groups, int64_t splits, int64_t width) {
   schedule.grid = {grid_extent(groups), static_cast<uint32_t>(splits), 1};
   if (splits == 1) return;
   schedule.partials = groups * splits * width;
@@ -45,17 +43,17 @@ int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
 }
 
 // A thread for each row, with no loop and no exchange.
-Schedule short_rows(const Kernel& kernel) {
+Schedule short_rows(const FusedKernel& kernel) {
   Schedule schedule{.method = Method::rows, .block = {1, kBlockThreads, 1}, .resident = true};
   const int64_t lanes =
       choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, kernel.inner.back(), false);
-  schedule.share = {.items = kernel.volume(kernel.inner) / lanes, .lanes = lanes, .exact = true};
+  schedule.thread_tile = {.items = kernel.volume(kernel.inner) / lanes, .lanes = lanes, .exact = true};
   schedule.grid[0] = grid_extent(ceil_div(kernel.volume(kernel.outer), kBlockThreads));
   return schedule;
 }
 
 // Short reductions are unrolled, so a kernel that has long ones takes a single item at a time.
-int64_t items_beside_own_loops(const Kernel& kernel) {
+int64_t items_beside_own_loops(const FusedKernel& kernel) {
   int64_t unrolled = 0;
   for (const Value& value : kernel.values)
     unrolled += value.own_loop != kNoValue ? kernel[value.own_loop].extent : 0;
@@ -63,25 +61,25 @@ int64_t items_beside_own_loops(const Kernel& kernel) {
 }
 
 // threadIdx.x walks along a row, and threadIdx.y picks the row.
-Schedule rows(const Kernel& kernel, const Target& target) {
+Schedule rows(const FusedKernel& kernel, const Target& target) {
   if (!kernel.is_one_pass() && !has_own_loops(kernel) && kernel.volume(kernel.inner) <= 4)
     return short_rows(kernel);
   Schedule schedule{.method = Method::rows};
-  Share& share = schedule.share;
+  ThreadTile& tile = schedule.thread_tile;
   const ValueId loop = kernel.inner.back();
   const int64_t row_count = kernel.volume(kernel.outer);
-  share.items = items_beside_own_loops(kernel);
+  tile.items = items_beside_own_loops(kernel);
   if (!has_own_loops(kernel)) {
     const bool is_flat = kernel.outer.empty() && kernel.inner.size() == 1;
-    share.lanes = choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, loop, is_flat);
-    share.ragged = is_flat && share.lanes > 1;
-    share.items = kernel.values.size() > 64 ? 2 : 4;
-    if (share.lanes == 1 && kernel[loop].extent > 4) share.items *= 2;
+    tile.lanes = choose_lanes(kernel, kernel.stores_inner() ? &kernel.store() : nullptr, loop, is_flat);
+    tile.ragged = is_flat && tile.lanes > 1;
+    tile.items = kernel.values.size() > 64 ? 2 : 4;
+    if (tile.lanes == 1 && kernel[loop].extent > 4) tile.items *= 2;
   }
-  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.lanes * share.items);
-  schedule.resident = !kernel.is_one_pass() && threads_to_cover <= kMaxThreads;
+  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), tile.lanes * tile.items);
+  schedule.resident = !kernel.is_one_pass() && threads_to_cover <= kMaxBlockThreads;
   const int64_t width =
-      ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxThreads));
+      ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxBlockThreads));
   const int64_t height = std::max<int64_t>(kBlockThreads / width, 1);
   schedule.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
 
@@ -92,24 +90,24 @@ Schedule rows(const Kernel& kernel, const Target& target) {
 }
 
 // threadIdx.x picks neighbouring results, and threadIdx.y takes a part of the inner loops.
-Schedule columns(const Kernel& kernel, const Target& target) {
+Schedule columns(const FusedKernel& kernel, const Target& target) {
   constexpr int64_t kMostPartialsEach = 64;  // for a thread of the block that finishes
   Schedule schedule{.method = Method::columns};
-  Share& share = schedule.share;
-  share.items = items_beside_own_loops(kernel);
+  ThreadTile& tile = schedule.thread_tile;
+  tile.items = items_beside_own_loops(kernel);
   if (!has_own_loops(kernel)) {
-    share.lanes = choose_lanes(kernel, main_load(kernel), kernel.outer.back(), false);
-    share.items = share.lanes == 1 && kernel.volume(kernel.inner) > 4 ? 8 : 4;
-    if (kernel.values.size() > 64 || share.lanes > 8) share.items /= 2;
+    tile.lanes = choose_lanes(kernel, main_load(kernel), kernel.outer.back(), false);
+    tile.items = tile.lanes == 1 && kernel.volume(kernel.inner) > 4 ? 8 : 4;
+    if (kernel.values.size() > 64 || tile.lanes > 8) tile.items /= 2;
   }
-  const int64_t slots = kernel.volume(kernel.outer) / share.lanes;
-  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), share.items);
+  const int64_t slots = kernel.volume(kernel.outer) / tile.lanes;
+  const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), tile.items);
 
   // Only as many threads share a result as it takes to fill the device.
   const int64_t height_wanted =
       std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
   // A block reads 512 bytes of each row if it can.
-  const int64_t width_wanted = std::min(slots, has_own_loops(kernel) || share.lanes > 1 ? kWarp : 4 * kWarp);
+  const int64_t width_wanted = std::min(slots, has_own_loops(kernel) || tile.lanes > 1 ? kWarp : 4 * kWarp);
   int64_t height = 1;
   while (height < height_wanted && 2 * height * width_wanted <= kBlockThreads) height *= 2;
   const int64_t width = std::min(slots, kBlockThreads / height);
@@ -118,11 +116,11 @@ Schedule columns(const Kernel& kernel, const Target& target) {
   const int64_t groups = ceil_div(slots, width);
   const int64_t splits =
       std::min(count_splits(groups, ceil_div(threads_to_cover, height), target), kMostPartialsEach * height);
-  split(schedule, kernel, groups, splits, width * share.lanes);
+  split(schedule, kernel, groups, splits, width * tile.lanes);
   return schedule;
 }
 
-Schedule on_host(const Kernel& kernel, const Target& target) {
+Schedule on_host(const FusedKernel& kernel, const Target& target) {
   const bool by_rows = !kernel.is_one_pass() || walks_inner(kernel);
   const int64_t row_count = kernel.volume(kernel.outer);
   const int64_t length = kernel.volume(kernel.inner);
@@ -138,7 +136,7 @@ Schedule on_host(const Kernel& kernel, const Target& target) {
 
 }  // namespace
 
-Schedule schedule_reduce(const Kernel& kernel, const Target& target) {
+Schedule schedule_reduce(const FusedKernel& kernel, const Target& target) {
   if (!kernel.is_one_pass()) require_whole_rows(kernel, target);
   if (!target.is_gpu) return on_host(kernel, target);
   Schedule schedule =

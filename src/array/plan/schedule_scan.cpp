@@ -7,17 +7,17 @@ namespace cupola::array {
 namespace {
 
 // Blocks take tiles of one line, and each adds the totals that the tiles before it have posted.
-Schedule scan_tiles(const Kernel& kernel) {
+Schedule scan_tiles(const FusedKernel& kernel) {
   const ValueId loop = kernel.inner[0];
   Schedule schedule{.method = Method::scan_tiles};
-  Share& share = schedule.share;
-  share.lanes = choose_lanes(kernel, &kernel.store(), loop, kernel.outer.empty());
-  share.ragged = kernel.outer.empty() && share.lanes > 1;
+  ThreadTile& tile = schedule.thread_tile;
+  tile.lanes = choose_lanes(kernel, &kernel.store(), loop, kernel.outer.empty());
+  tile.ragged = kernel.outer.empty() && tile.lanes > 1;
   // The wait for earlier tiles is hidden by having more in flight.
   const bool is_long = kernel[loop].extent >= (int64_t{1} << 21) && kernel.values.size() <= 32;
-  share.items = int64_t{share.lanes == 1 ? 8 : 4} * (is_long && share.lanes <= 4 ? 2 : 1);
+  tile.items = int64_t{tile.lanes == 1 ? 8 : 4} * (is_long && tile.lanes <= 4 ? 2 : 1);
 
-  const int64_t threads_to_cover = ceil_div(kernel[loop].extent, share.lanes * share.items);
+  const int64_t threads_to_cover = ceil_div(kernel[loop].extent, tile.lanes * tile.items);
   const int64_t threads = std::min(ceil_div(threads_to_cover, kWarp) * kWarp, kBlockThreads);
   const int64_t tiles = ceil_div(threads_to_cover, threads);
   const int64_t lines = kernel.volume(kernel.outer);
@@ -26,14 +26,17 @@ Schedule scan_tiles(const Kernel& kernel) {
 
   // A total for each tile, for each 32 of those, and so on.
   for (int64_t level = tiles; level > 1; level = ceil_div(level, kWarp)) schedule.partials += level;
+  // A post is half flags, and a product of doubles keeps its exponent apart.
+  const Value& scan = kernel[kernel.find(ValueKind::scan)];
+  const bool has_wide_state = scan.combiner == Combiner::prod && scan.type.id() == CUPOLA_F64;
   schedule.zeroed_bytes = schedule.scratch_bytes =
-      static_cast<size_t>(lines * schedule.partials) * kMaxStateBytes;
+      static_cast<size_t>(lines * schedule.partials) * kMaxStateBytes * (has_wide_state ? 2 : 1);
   return schedule;
 }
 
 }  // namespace
 
-Schedule schedule_scan(const Kernel& kernel, const Target& target) {
+Schedule schedule_scan(const FusedKernel& kernel, const Target& target) {
   const int64_t lines = kernel.volume(kernel.outer);
   const int64_t length = kernel.volume(kernel.inner);
   const bool is_last_axis = kernel.store().at.coefficient(kernel.inner[0]) == 1;
@@ -48,7 +51,7 @@ Schedule schedule_scan(const Kernel& kernel, const Target& target) {
   return {.method = Method::scan_lines,
           .grid = {grid_extent(ceil_div(lines, kThreads)), 1, 1},
           .block = {kThreads, 1, 1},
-          .share = {.items = is_last_axis ? 4 : 16}};
+          .thread_tile = {.items = is_last_axis ? 4 : 16}};
 }
 
 }  // namespace cupola::array

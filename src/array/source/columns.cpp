@@ -5,32 +5,32 @@
 namespace cupola::array {
 
 void write_columns(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
-  const Share& share = writer.schedule().share;
+  const FusedKernel& kernel = writer.kernel();
+  const ThreadTile& tile = writer.schedule().thread_tile;
   const ValueId lane_loop = kernel.outer.back();
-  const Items items = Items::along(writer, share, kernel.inner, "start + item * height + y", "", lane_loop);
+  const Items items = Items::along(writer, tile, kernel.inner, "start + item * height + y", "", lane_loop);
 
   writer.line("const Index y = threadIdx.y, height = blockDim.y;");
   writer.declare("column", "Index(blockIdx.x) * blockDim.x + threadIdx.x");
-  const std::string columns = writer.size("columns", kernel.volume(kernel.outer) / share.lanes);
+  const std::string columns = writer.size("columns", kernel.volume(kernel.outer) / tile.lanes);
   writer.decode(writer.declare("own_column", concat("smaller(column, ", columns, " - 1)")), kernel.outer,
-                share.lanes);
+                tile.lanes);
 
   const Pass pass(writer, 1);
   const auto for_each_total = [&](const std::function<void(const Reduction&)>& inside) {
-    writer.block(unrolled("lane", share.lanes), [&] {
+    writer.block(unrolled("lane", tile.lanes), [&] {
       for (const Reduction& each : pass.reductions) inside(each);
     });
   };
   const auto declare_states = [&](std::string Reduction::* name) {
     for (const Reduction& each : pass.reductions)
-      writer.line(each.reducer, "::State ", each.*name, '[', share.lanes, "];");
+      writer.line(each.reducer, "::State ", each.*name, '[', tile.lanes, "];");
   };
 
   for (const Reduction& each : pass.reductions)
-    writer.line("Running<", each.reducer, "> ", each.running, '[', share.lanes, "];");
-  writer.hoist(pass.inputs, kernel.set_of(kernel.inner) | (share.lanes > 1 ? kernel[lane_loop].loops : 0));
-  const std::string round = concat("height * ", share.items);
+    writer.line("Running<", each.reducer, "> ", each.running, '[', tile.lanes, "];");
+  writer.hoist(pass.inputs, kernel.set_of(kernel.inner) | (tile.lanes > 1 ? kernel[lane_loop].loops : 0));
+  const std::string round = concat("height * ", tile.items);
   writer.block(
       concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ", items.slots(),
              "; start += gridDim.y * ", round, ')'),
@@ -55,8 +55,8 @@ void write_columns(Writer& writer) {
 
   writer.block("if (gridDim.y > 1)", [&] {
     pass.declare_scratch(writer);
-    writer.line("const unsigned stride = blockDim.x * ", share.lanes,
-                ", own = blockIdx.x * gridDim.y * stride + threadIdx.x * ", share.lanes, ';');
+    writer.line("const unsigned stride = blockDim.x * ", tile.lanes,
+                ", own = blockIdx.x * gridDim.y * stride + threadIdx.x * ", tile.lanes, ';');
     for_each_total([&](const Reduction& each) {
       writer.line("if (y == 0) ", Pass::partials(each), "[own + blockIdx.y * stride + lane] = ", each.total,
                   "[lane];");
@@ -75,7 +75,7 @@ void write_columns(Writer& writer) {
   items.for_each_lane([&] {
     for (const Reduction& each : pass.reductions)
       writer.define_from_state(each.id, concat(each.total, '[', items.lane(), ']'));
-    writer.store();
+    writer.store_all();
   });
 }
 

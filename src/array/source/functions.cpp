@@ -33,6 +33,12 @@ std::string define_op(const ElementOp& op, std::string_view function, std::strin
   return concat("template <class T> ", linkage, output, ' ', function, '(', params, ") { ", body, " }\n");
 }
 
+std::string include_lines(const std::set<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += concat("#include <cupola/array/", name, ".cuh>\n");
+  return text + '\n';
+}
+
 std::string plain_name(const ElementOp& op) {
   constexpr size_t kLongest = 64;
   std::string name = op.name.substr(0, kLongest);

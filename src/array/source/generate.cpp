@@ -1,5 +1,6 @@
 #include "array/source/generate.h"
 
+#include "array/source/batch.h"
 #include "array/source/functions.h"
 #include "array/source/methods.h"
 #include "array/source/profiling.h"
@@ -25,42 +26,45 @@ void write_body(Writer& writer) {
   }
 }
 
-std::string extents_of(const Kernel& kernel, const std::vector<ValueId>& loops) {
-  Dims extents;
-  for (const ValueId loop : loops) extents.push_back(kernel[loop].extent);
-  return to_string(extents);
-}
-
-std::string summary(const Expression& expression, const PlannedKernel& planned) {
-  const auto& [term, kernel, schedule] = planned;
-  const Node& node = expression.node(term);
-  std::vector<std::string> facts = {
-      concat(node.type.name(), ' ', to_string(node.shape), " by ", name_of(schedule.method)),
-      "loops " + extents_of(kernel, kernel.outer)};
-  if (!kernel.inner.empty()) facts.push_back("inner loops " + extents_of(kernel, kernel.inner));
-  if (schedule.method == Method::library) return join(facts);
-
-  if (kernel.store().stage > 1) facts.push_back(concat(kernel.store().stage, " passes"));
-  if (schedule.resident) facts.emplace_back("rows kept in registers");
-  if (!schedule.own_loops.empty()) facts.emplace_back("short reductions unrolled");
-  if (schedule.grid[1] > 1) facts.push_back(concat("split ", schedule.grid[1], " ways"));
-  facts.push_back(concat(cupola::count_of(schedule.grid[0], "block"), " of ", schedule.block[0], " x ",
-                         schedule.block[1], " threads"));
-  facts.push_back(concat(cupola::count_of(schedule.share.items, "item"), " of ",
-                         cupola::count_of(schedule.share.lanes, "lane")));
-  facts.push_back(concat(schedule.wide_index ? 64 : 32, "-bit indices"));
-  return join(facts);
+GeneratedKernel generate_alone(const Expression& expression, const PlannedKernel& planned) {
+  GeneratedKernel generated{.parts = {&planned, 1}, .grid = planned.schedule.grid};
+  generated.name = kernel_name(expression, generated.parts);
+  if (planned.schedule.method == Method::library) return generated;
+  Writer writer(expression, planned);
+  write_body(writer);
+  Writer::Result body = writer.finish();
+  const bool has_wide_blocks = planned.schedule.method == Method::rows && !planned.kernel.is_one_pass();
+  generated.text =
+      concat(include_lines(body.includes), body.own_operations, "namespace cupola::array {\n\n",
+             body.declarations, "\nCUPOLA_KERNEL(", has_wide_blocks ? kMaxBlockThreads : kBlockThreads, ") ",
+             generated.name, "(const Params p) {\n", body.statements, "}\n\n}\n");
+  generated.params = std::move(body.params.bytes);
+  generated.patches = std::move(body.params.patches);
+  return generated;
 }
 
 }  // namespace
 
-GeneratedKernel generate(const Expression& expression, const PlannedKernel& planned) {
-  Writer writer(expression, planned);
-  write_body(writer);
-  const bool has_wide_blocks = planned.schedule.method == Method::rows && !planned.kernel.is_one_pass();
-  std::string name = kernel_name(expression, planned.kernel);
-  auto [text, params] = writer.finish(name, has_wide_blocks ? 1024 : kBlockThreads);
-  return {std::move(name), std::move(text), std::move(params.bytes), std::move(params.patches)};
+std::vector<GeneratedKernel> generate(const Expression& expression, const PlannedStep& step) {
+  std::vector<GeneratedKernel> launches;
+  for (std::span<const PlannedKernel> rest = step.kernels; !rest.empty();) {
+    Batch batch;
+    for (const PlannedKernel& planned : rest) {
+      const Method method = planned.schedule.method;
+      if (rest.size() == 1 || (method != Method::map && method != Method::host_map)) break;
+      Writer writer(expression, planned, true);
+      write_body(writer);
+      if (!batch.add(writer.finish(), planned.schedule.grid[0])) break;
+    }
+    if (batch.size() > 1) {
+      const std::span<const PlannedKernel> parts = rest.first(batch.size());
+      std::ranges::move(batch.launches(kernel_name(expression, parts), parts), std::back_inserter(launches));
+    } else {
+      launches.push_back(generate_alone(expression, rest[0]));
+    }
+    rest = rest.subspan(std::max<size_t>(batch.size(), 1));
+  }
+  return launches;
 }
 
 backend::CompileRequest request_for(std::string text) {
@@ -82,18 +86,6 @@ backend::CompileRequest request_to_check(const ElementOp& op) {
   request.source.name = "operation_" + plain_name(op);
   request.headers.push_back({file, op.body + '\n'});
   return request;
-}
-
-std::string explain(const Expression& expression, const std::vector<PlannedKernel>& plan) {
-  std::string summaries = cupola::count_of(plan.size(), "kernel") + '\n';
-  std::string sources;
-  for (size_t number = 1; const PlannedKernel& planned : plan) {
-    summaries += concat(number, ": ", summary(expression, planned), '\n');
-    if (planned.schedule.method != Method::library)
-      sources += concat("\n// Kernel ", number, '\n', generate(expression, planned).text);
-    ++number;
-  }
-  return summaries + sources;
 }
 
 }  // namespace cupola::array

@@ -7,22 +7,21 @@
 namespace cupola::array {
 
 struct GeneratedKernel {
+  std::span<const PlannedKernel> parts;  // more than one for a batch
   std::string name;
-  std::string text;
+  std::string text;  // empty for a call of a library
+  backend::Dim3 grid;
   std::vector<std::byte> params;
   std::vector<Patch> patches;
 };
 
-// For any method but `library`.
-GeneratedKernel generate(const Expression& expression, const PlannedKernel& planned);
+// One for each of the step's launches.
+std::vector<GeneratedKernel> generate(const Expression& expression, const PlannedStep& step);
 
 backend::CompileRequest request_for(std::string text);
 
 // Compiles a user's operation alone, so that an error shows the line of its body.
 backend::CompileRequest request_to_check(const ElementOp& op);
-
-// The plan and its source, for people.
-std::string explain(const Expression& expression, const std::vector<PlannedKernel>& plan);
 
 }  // namespace cupola::array
 

@@ -1,7 +1,6 @@
 // On the host a block is one thread, and its innermost loop is a plain one that the compiler can vectorize.
 #include "array/source/methods.h"
 #include "array/source/passes.h"
-#include "types/device_code.h"
 
 namespace cupola::array {
 namespace {
@@ -38,7 +37,7 @@ class Runs {
   }
 
   void store(const std::string& begin, const std::string& end) const {
-    for_each(begin, end, 0, [&] { for_each_step({writer_.store_id()}, [&] { writer_.store(); }); });
+    for_each(begin, end, 0, [&] { for_each_step(writer_.kernel().stores, [&] { writer_.store_all(); }); });
   }
 
  private:
@@ -49,7 +48,7 @@ class Runs {
 // This block's outer positions are from `begin` to `end`.
 void declare_outer_range(Writer& writer) {
   const std::string span = writer.size("span", writer.schedule().span);
-  writer.declare("begin", "blockIdx.x * " + span);
+  writer.declare("begin", concat(writer.block_index(), " * ", span));
   writer.declare("end", concat("smaller(begin + ", span, ", ",
                                writer.size("count", writer.kernel().volume(writer.kernel().outer)), ')'));
 }
@@ -100,12 +99,12 @@ void write_host_map(Writer& writer) {
 }
 
 void write_host_rows(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   const Runs runs(writer, kernel.inner);
   declare_ranges(writer);
   writer.block("for (Index row = begin; row < end; ++row)", [&] {
     writer.decode("row", kernel.outer);
-    for (int stage = 1; stage <= kernel.store().stage; ++stage) {
+    for (int stage = 1; stage <= kernel.passes(); ++stage) {
       const Pass pass(writer, stage);
       for (const Reduction& each : pass.reductions)
         writer.line("Running<", each.reducer, "> ", each.running, ';');
@@ -124,7 +123,7 @@ void write_host_rows(Writer& writer) {
       for (const Reduction& each : pass.reductions)
         writer.define_from_state(each.id, each.running + ".total");
     }
-    kernel.stores_inner() ? runs.store("first", "last") : writer.store();
+    kernel.stores_inner() ? runs.store("first", "last") : writer.store_all();
   });
 }
 
@@ -148,23 +147,23 @@ void write_host_columns(Writer& writer) {
     runs.for_each_step({}, [&] {
       for (const Reduction& each : pass.reductions)
         writer.define_from_state(each.id, concat(each.running, element, ".total"));
-      writer.store();
+      writer.store_all();
     });
   });
 }
 
 void write_host_scan(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   const Runs runs(writer, kernel.outer);
-  const ValueId input = kernel.store().inputs[0];
-  writer.include("reduce");
+  const ValueId scan = kernel.find(ValueKind::scan);
   declare_ranges(writer);
-  writer.line("Running<Sum<", device_name(kernel[input].type), ">> running[", kHostRun, "];");
+  writer.line("Running<", writer.reducer(scan), "> running[", kHostRun, "];");
   runs.for_each("begin", "end", 0, [&] {
     for_each_inner(writer, [&] {
-      runs.for_each_step({input}, [&] {
-        writer.line("running[at - begin + step].add(", writer.value(input), ");");
-        writer.store("running[at - begin + step].total", kernel[input].type);
+      runs.for_each_step(kernel[scan].inputs, [&] {
+        writer.line("running[at - begin + step].add(", writer.state(scan), ");");
+        writer.define(scan, "running[at - begin + step].total");
+        writer.store_all();
       });
     });
   });

@@ -9,21 +9,21 @@ std::string unrolled(const std::string& name, int64_t count) {
   return concat("CUPOLA_UNROLL for (int ", name, " = 0; ", name, " < ", count, "; ++", name, ')');
 }
 
-Items::Items(Writer& writer, Share share, ValueId lane_loop, LoopSet placed, Writer::Action place)
-    : writer_(writer), share_(share), lane_loop_(lane_loop), placed_(placed), place_(std::move(place)) {}
+Items::Items(Writer& writer, ThreadTile tile, ValueId lane_loop, LoopSet placed, Writer::Action place)
+    : writer_(writer), tile_(tile), lane_loop_(lane_loop), placed_(placed), place_(std::move(place)) {}
 
-Items Items::along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot,
-                   const std::string& tag, ValueId lane_loop) {
-  const int64_t lanes = lane_loop == kNoValue ? share.lanes : 1;
+Items Items::along(Writer& writer, ThreadTile tile, const std::vector<ValueId>& loops,
+                   const std::string& slot, const std::string& tag, ValueId lane_loop) {
+  const int64_t lanes = lane_loop == kNoValue ? tile.lanes : 1;
   if (lane_loop == kNoValue && !loops.empty()) lane_loop = loops.back();
-  const std::string slots = share.exact
-                                ? concat(share.items)
+  const std::string slots = tile.exact
+                                ? concat(tile.items)
                                 : writer.size("slots" + tag, ceil_div(writer.kernel().volume(loops), lanes));
-  Items items(writer, share, lane_loop, writer.kernel().set_of(loops), [=, &writer] {
+  Items items(writer, tile, lane_loop, writer.kernel().set_of(loops), [=, &writer] {
     writer.line("const bool live", tag, " = ", slot, " < ", slots, ';');
     writer.decode(writer.declare("slot" + tag, concat("smaller<Index>(", slot, ", ", slots, " - 1)")), loops,
                   lanes);
-    if (!share.ragged) return;
+    if (!tile.ragged) return;
     const std::string extent = writer.extent(lane_loop);
     writer.line("const int count", tag, " = smaller<Index>(", lanes, ", ", extent, " - ",
                 writer.value(lane_loop), ");");
@@ -34,34 +34,33 @@ Items Items::along(Writer& writer, Share share, const std::vector<ValueId>& loop
 }
 
 void Items::for_each_item(const Writer::Action& inside) const {
-  writer_.block(unrolled("item" + tag_, share_.items), [&] {
+  writer_.block(unrolled("item" + tag_, tile_.items), [&] {
     place_();
     inside();
   });
 }
 
 void Items::for_each_lane(const Writer::Action& inside) const {
-  if (share_.lanes == 1) return inside();
+  if (tile_.lanes == 1) return inside();
   const std::string first = writer_.value(lane_loop_);
-  writer_.block(unrolled(lane(), share_.lanes), [&] {
+  writer_.block(unrolled(lane(), tile_.lanes), [&] {
     writer_.bind(lane_loop_,
                  concat('(', first, " + ",
-                        share_.ragged ? concat("smaller(", lane(), ", ", count(), " - 1)") : lane(), ')'));
+                        tile_.ragged ? concat("smaller(", lane(), ", ", count(), " - 1)") : lane(), ')'));
     inside();
   });
 }
 
 std::string Items::is_live() const {
-  return concat("live", tag_, share_.ragged ? concat(" && ", lane(), " < ", count()) : "");
+  return concat("live", tag_, tile_.ragged ? concat(" && ", lane(), " < ", count()) : "");
 }
 
 bool Items::is_vector(ValueId id) const {
-  return share_.lanes > 1 &&
-         array::is_vector(writer_.kernel(), writer_.kernel()[id], lane_loop_, share_.lanes);
+  return tile_.lanes > 1 && array::is_vector(writer_.kernel(), writer_.kernel()[id], lane_loop_, tile_.lanes);
 }
 
 bool Items::varies_by_lane(ValueId id) const {
-  return share_.lanes > 1 && (writer_.kernel()[id].loops & writer_.kernel()[lane_loop_].loops) != 0;
+  return tile_.lanes > 1 && (writer_.kernel()[id].loops & writer_.kernel()[lane_loop_].loops) != 0;
 }
 
 std::vector<ValueId> Items::loads_for(const std::vector<ValueId>& roots) const {
@@ -90,17 +89,17 @@ void Items::fetch(const std::vector<ValueId>& roots) const {
   };
   for (const ValueId id : loads) {
     const std::string type = memory_type(writer_.kernel()[id].type);
-    const std::string array = concat(writer_.name_for("in", id), '[', share_.items, ']');
+    const std::string array = concat(writer_.name_for("in", id), '[', tile_.items, ']');
     if (is_vector(id)) {
-      writer_.line("Pack<", type, ", ", share_.lanes, "> ", array, ';');
+      writer_.line("Pack<", type, ", ", tile_.lanes, "> ", array, ';');
     } else {
-      writer_.line(type, ' ', array, varies_by_lane(id) ? concat('[', share_.lanes, ']') : "", ';');
+      writer_.line(type, ' ', array, varies_by_lane(id) ? concat('[', tile_.lanes, ']') : "", ';');
     }
   }
   for_each_item([&] {
     for (const ValueId id : loads) {
       if (is_vector(id) || !varies_by_lane(id)) {
-        writer_.line(item_of(id), " = ", writer_.fetch(id, is_vector(id) ? share_.lanes : 1, count(), early),
+        writer_.line(item_of(id), " = ", writer_.fetch(id, is_vector(id) ? tile_.lanes : 1, count(), early),
                      ';');
       } else {
         for_each_lane([&] { writer_.line(element_of(id), " = ", writer_.fetch(id, 1, "", early), ';'); });
@@ -110,26 +109,32 @@ void Items::fetch(const std::vector<ValueId>& roots) const {
   for (const ValueId id : loads) writer_.set_fetched(id, element_of(id));
 }
 
-void Items::store(const std::function<std::string()>& element, Type type,
-                  const std::string& condition) const {
-  const std::string also = condition.empty() ? "" : " && " + condition;
-  if (!is_vector(writer_.store_id()))
-    return for_each([&] { writer_.store(element(), type, is_live() + also); });
-
-  const Type stored = writer_.kernel().store().type;
-  for_each_item([&] {
-    writer_.line("Pack<", memory_type(stored), ", ", share_.lanes, "> out{};");
-    for_each_lane([&] { writer_.line("out.set(", lane(), ", ", conversion(element(), type, stored), ");"); });
-    const std::string test = writer_.may_store(concat("live", tag_, also));
-    writer_.line(test, "store_pack(", writer_.address(writer_.store_id()), ", out", share_.ragged ? ", " : "",
-                 count(), ");");
-  });
-}
-
 void Items::store(const std::string& condition) const {
-  const ValueId result = writer_.kernel().store().inputs[0];
-  fetch({writer_.store_id()});
-  store([&] { return writer_.value(result); }, writer_.kernel()[result].type, condition);
+  const FusedKernel& kernel = writer_.kernel();
+  const std::string also = condition.empty() ? "" : " && " + condition;
+  std::map<ValueId, std::string> packs;
+  for (const ValueId id : kernel.stores) {
+    if (is_vector(id)) packs[id] = writer_.name_for("pack", id);
+  }
+  fetch(kernel.stores);
+  for_each_item([&] {
+    for (const auto& [id, pack] : packs)
+      writer_.line("Pack<", memory_type(kernel[id].type), ", ", tile_.lanes, "> ", pack, "{};");
+    for_each_lane([&] {
+      for (const ValueId id : kernel.stores) {
+        if (packs.contains(id)) {
+          writer_.line(packs[id], ".set(", lane(), ", ", writer_.value(kernel[id].inputs[0]), ");");
+        } else {
+          writer_.store(id, is_live() + also);
+        }
+      }
+    });
+    for (const auto& [id, pack] : packs) {
+      const std::string test = writer_.may_store(id, concat("live", tag_, also));
+      writer_.line(test, "store_pack(", writer_.address(id), ", ", pack, tile_.ragged ? ", " : "", count(),
+                   ");");
+    }
+  });
 }
 
 void write_own_loop(Writer& writer, ValueId reduce) {
@@ -142,11 +147,10 @@ void write_own_loop(Writer& writer, ValueId reduce) {
   };
 
   writer.line("auto ", total, " = ", reducer, "::identity();");
-  if (const auto share = writer.schedule().own_loops.find(reduce);
-      share != writer.schedule().own_loops.end()) {
+  if (const auto tile = writer.schedule().own_loops.find(reduce); tile != writer.schedule().own_loops.end()) {
     const std::string tag = writer.name_for("_", reduce);
     writer.block("", [&] {
-      const Items items = Items::along(writer, share->second, {loop}, "item" + tag, tag);
+      const Items items = Items::along(writer, tile->second, {loop}, "item" + tag, tag);
       items.fetch(writer.kernel()[reduce].inputs);
       items.for_each([&] { add(items.is_live()); });
     });

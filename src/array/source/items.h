@@ -4,18 +4,18 @@
 
 namespace cupola::array {
 
-// Writes the unrolled loops over one GPU thread's share of the work. All of its loads come first, so that
+// Writes the unrolled loops over one GPU thread's tile of the work. All of its loads come first, so that
 // they are in flight together. An item past the end repeats the last one, so that no load needs a branch, and
 // is not `live`.
 class Items {
  public:
   // `place` binds the loops that differ between items, and declares `live`, for the item called `item`.
-  Items(Writer& writer, Share share, ValueId lane_loop, LoopSet placed, Writer::Action place);
+  Items(Writer& writer, ThreadTile tile, ValueId lane_loop, LoopSet placed, Writer::Action place);
 
   // Item `item` is at the row-major position `slot` among `loops`, and its lanes are along the last of those,
   // or else along `lane_loop`. `tag` sets its names apart from those of the items around it.
-  static Items along(Writer& writer, Share share, const std::vector<ValueId>& loops, const std::string& slot,
-                     const std::string& tag = "", ValueId lane_loop = kNoValue);
+  static Items along(Writer& writer, ThreadTile tile, const std::vector<ValueId>& loops,
+                     const std::string& slot, const std::string& tag = "", ValueId lane_loop = kNoValue);
 
   // The number of positions that `slot` can take.
   const std::string& slots() const { return slots_; }
@@ -30,21 +30,20 @@ class Items {
   }
 
   // Inside for_each.
-  std::string lane() const { return share_.lanes > 1 ? "lane" + tag_ : "0"; }
+  std::string lane() const { return tile_.lanes > 1 ? "lane" + tag_ : "0"; }
   std::string is_live() const;
 
-  // Stores what `element` gives, or else the kernel's own result, for each lane.
-  void store(const std::function<std::string()>& element, Type type, const std::string& condition) const;
+  // Makes all of the kernel's stores, for each lane.
   void store(const std::string& condition = "") const;
 
  private:
   std::vector<ValueId> loads_for(const std::vector<ValueId>& roots) const;
   bool is_vector(ValueId id) const;
   bool varies_by_lane(ValueId id) const;
-  std::string count() const { return share_.ragged ? "count" + tag_ : ""; }
+  std::string count() const { return tile_.ragged ? "count" + tag_ : ""; }
 
   Writer& writer_;
-  Share share_;
+  ThreadTile tile_;
   ValueId lane_loop_;
   LoopSet placed_;
   Writer::Action place_;

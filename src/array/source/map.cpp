@@ -5,14 +5,15 @@
 namespace cupola::array {
 
 void write_map(Writer& writer) {
-  const Share& share = writer.schedule().share;
-  writer.declare("first", concat("Index(blockIdx.x) * ", kBlockThreads * share.items, " + threadIdx.x"));
-  Items::along(writer, share, writer.kernel().outer, concat("first + item * ", kBlockThreads)).store();
+  const ThreadTile& tile = writer.schedule().thread_tile;
+  writer.declare(
+      "first", concat("Index(", writer.block_index(), ") * ", kBlockThreads * tile.items, " + threadIdx.x"));
+  Items::along(writer, tile, writer.kernel().outer, concat("first + item * ", kBlockThreads)).store();
 }
 
 // A block reads its tile of each staged load along that load's own loop, and writes along the store's.
 void write_tiles(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   const Schedule& schedule = writer.schedule();
   const std::array sides = {kernel.outer.back(), schedule.across};
   const std::array<std::string, 2> names = {"along", "across"};
@@ -33,7 +34,7 @@ void write_tiles(Writer& writer) {
 
   // Neighbouring threads walk the side `fast`.
   const auto walking = [&](size_t fast) {
-    return Items(writer, schedule.share, kNoValue, kernel.set_of({sides[0], sides[1]}), [&, fast] {
+    return Items(writer, schedule.thread_tile, kNoValue, kernel.set_of({sides[0], sides[1]}), [&, fast] {
       const int64_t side_length = schedule.tile.at(fast);
       // Written so that what varies with the item is a constant.
       if (side_length <= kBlockThreads) {

@@ -4,13 +4,14 @@
 namespace cupola::array {
 
 void write_matmul(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   const Schedule& schedule = writer.schedule();
-  const Value& store = kernel.store();
+  const ValueId product_id = kernel.find(ValueKind::product);
+  const Value& product = kernel[product_id];
   const ValueId rows = kernel.outer.end()[-2];
   const ValueId columns = kernel.outer.back();
   const ValueId depth = kernel.inner[0];
-  const Type type = widened(store.type);
+  const Type type = widened(product.type);
   writer.include("matmul");
   writer.line("using T = ", working_type(type), ';');
 
@@ -34,14 +35,17 @@ void write_matmul(Writer& writer) {
     });
     writer.line(';');
   };
-  lambda("lhs", rows, depth, "", [&] { writer.line("return T(", writer.value(store.inputs[0]), ");"); });
-  lambda("rhs", depth, columns, "", [&] { writer.line("return T(", writer.value(store.inputs[1]), ");"); });
-  lambda("put", rows, columns, ", T total", [&] { writer.store("total", type); });
+  lambda("lhs", rows, depth, "", [&] { writer.line("return T(", writer.value(product.inputs[0]), ");"); });
+  lambda("rhs", depth, columns, "", [&] { writer.line("return T(", writer.value(product.inputs[1]), ");"); });
+  lambda("put", rows, columns, ", T total", [&] {
+    writer.define(product_id, conversion("total", type, product.type));
+    writer.store_all();
+  });
 
-  const std::vector<std::string> product = {"first_row", writer.extent(rows), "first_column",
+  const std::vector<std::string> extents = {"first_row", writer.extent(rows), "first_column",
                                             writer.extent(columns), writer.extent(depth)};
   writer.line(schedule.method == Method::host_matmul ? "multiply_alone" : "multiply_in_block", "<T, ",
-              schedule.tile[0], ", ", schedule.tile[1], ">(Product<Index>{", join(product),
+              schedule.tile[0], ", ", schedule.tile[1], ">(Product<Index>{", join(extents),
               "}, lhs, rhs, put);");
 }
 

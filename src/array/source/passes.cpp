@@ -14,7 +14,7 @@ void add_to_chunk(Writer& writer, const Reduction& reduction, const std::string&
 }
 
 Pass::Pass(Writer& writer, int stage) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   for (ValueId id = 0; id < kernel.values.size(); ++id) {
     if (!kernel[id].is_shared_reduce() || kernel[id].stage != stage) continue;
     reductions.push_back({id, writer.name_for("Reducer", id), writer.name_for("running", id),

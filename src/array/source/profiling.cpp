@@ -11,14 +11,14 @@ namespace {
 
 // Empty for a value that only moves or converts elements.
 std::string operation_of(const Expression& expression, const Value& value) {
+  constexpr std::array kCombiners = {"", "sum", "prod", "min", "max", "argmin", "argmax"};
   switch (value.kind) {
-    case ValueKind::element: return plain_name(*expression.node(value.term).op);
+    case ValueKind::element: return plain_name(*expression.node(value.term).as<ops::Element>().op);
     case ValueKind::random_bits: return "random";
     case ValueKind::index: return "index";
-    case ValueKind::reduce: {
-      constexpr std::array kCombiners = {"", "sum", "prod", "min", "max", "argmin", "argmax"};
-      return kCombiners.at(static_cast<size_t>(value.combiner));
-    }
+    case ValueKind::reduce: return kCombiners.at(static_cast<size_t>(value.combiner));
+    case ValueKind::scan: return concat("cumulative_", kCombiners.at(static_cast<size_t>(value.combiner)));
+    case ValueKind::product: return "matmul";
     default: return "";
   }
 }
@@ -36,16 +36,18 @@ std::string line_directive(std::string_view path) {
 
 }  // namespace
 
-std::string kernel_name(const Expression& expression, const Kernel& kernel) {
+std::string kernel_name(const Expression& expression, std::span<const PlannedKernel> parts) {
   constexpr size_t kMostNamed = 6;
+  const FusedKernel& kernel = parts[0].kernel;
   std::vector<std::string> operations;
-  for (const Value& value : kernel.values) {
-    std::string operation = operation_of(expression, value);
-    if (!operation.empty() && std::ranges::count(operations, operation) == 0)
-      operations.push_back(std::move(operation));
+  for (const PlannedKernel& part : parts) {
+    for (const Value& value : part.kernel.values) {
+      std::string operation = operation_of(expression, value);
+      if (!operation.empty() && std::ranges::count(operations, operation) == 0)
+        operations.push_back(std::move(operation));
+    }
   }
-  if (kernel.form == KernelForm::scan) operations.emplace_back("cumulative_sum");
-  if (kernel.form == KernelForm::matmul) operations.emplace_back("matmul");
+  if (parts.size() > 1) operations.emplace_back("concat");
   if (operations.empty()) {
     const bool loads = std::ranges::count(kernel.values, ValueKind::load, &Value::kind) > 0;
     operations.emplace_back(loads ? "copy" : "fill");

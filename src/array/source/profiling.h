@@ -1,14 +1,13 @@
 // What a profiler shows of a generated kernel.
 #pragma once
 
-#include "array/graph/expression.h"
-#include "array/plan/kernel.h"
+#include "array/plan/plan.h"
 #include "backend/compiler.h"
 
 namespace cupola::array {
 
 // Its first few operations and its result's type: "fused_multiply_add_tanh_sum_f32".
-std::string kernel_name(const Expression& expression, const Kernel& kernel);
+std::string kernel_name(const Expression& expression, std::span<const PlannedKernel> parts);
 
 // With CUPOLA_KEEP_SOURCE, saves the source and its headers there, and asks for line information that names
 // those files. The compiler never reads them.

@@ -10,7 +10,8 @@ class Rows {
   explicit Rows(Writer& writer)
       : writer_(writer),
         kernel_(writer.kernel()),
-        items_(Items::along(writer, writer.schedule().share, kernel_.inner, "start + item * width + x")) {}
+        items_(
+            Items::along(writer, writer.schedule().thread_tile, kernel_.inner, "start + item * width + x")) {}
 
   void write() {
     writer_.line(is_alone() ? "constexpr Index x = 0, width = 1;"
@@ -21,22 +22,22 @@ class Rows {
     writer_.decode(writer_.declare("own_row", concat("smaller(row, ", rows, " - 1)")), kernel_.outer);
     if (writer_.schedule().resident) writer_.declare("start", "0");
 
-    for (int stage = 1; stage <= kernel_.store().stage; ++stage) write_pass(Pass(writer_, stage));
+    for (int stage = 1; stage <= kernel_.passes(); ++stage) write_pass(Pass(writer_, stage));
     if (kernel_.stores_inner()) {
-      along_row({writer_.store_id()}, [&] { items_.store("has_row"); });
+      along_row(kernel_.stores, [&] { items_.store("has_row"); });
     } else {
-      writer_.block("if (has_row && x == 0)", [&] { writer_.store(); });
+      writer_.block("if (has_row && x == 0)", [&] { writer_.store_all(); });
     }
   }
 
  private:
-  bool is_alone() const { return writer_.schedule().share.exact; }
+  bool is_alone() const { return writer_.schedule().thread_tile.exact; }
 
   // A resident row needs no loop, so what one pass loads is still in scope for the next.
   void along_row(const std::vector<ValueId>& roots, const Writer::Action& inside) {
     writer_.hoist(roots, kernel_.set_of(kernel_.inner));
     if (writer_.schedule().resident) return inside();
-    const std::string round = concat("width * ", writer_.schedule().share.items);
+    const std::string round = concat("width * ", writer_.schedule().thread_tile.items);
     writer_.block(concat("CUPOLA_ROLLED for (Index start = blockIdx.y * ", round, "; start < ",
                          items_.slots(), "; start += gridDim.y * ", round, ')'),
                   inside);
@@ -84,7 +85,7 @@ class Rows {
   }
 
   Writer& writer_;
-  const Kernel& kernel_;
+  const FusedKernel& kernel_;
   const Items items_;
   int tags_ = 0;
 };

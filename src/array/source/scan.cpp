@@ -1,55 +1,59 @@
 #include "array/source/items.h"
 #include "array/source/methods.h"
-#include "types/device_code.h"
 
 namespace cupola::array {
 
 // A thread for each line.
 void write_scan_lines(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
-  const Share& share = writer.schedule().share;
-  const ValueId input = kernel.store().inputs[0];
-  writer.include("reduce");
+  const FusedKernel& kernel = writer.kernel();
+  const ThreadTile& tile = writer.schedule().thread_tile;
+  const ValueId scan = kernel.find(ValueKind::scan);
   writer.declare("line", "Index(blockIdx.x) * blockDim.x + threadIdx.x");
   writer.line("if (line >= ", writer.size("lines", kernel.volume(kernel.outer)), ") return;");
   writer.decode("line", kernel.outer);
 
-  writer.line("Running<Sum<", device_name(kernel[input].type), ">> running;");
-  const Items items = Items::along(writer, share, kernel.inner, "start + item");
+  writer.line("Running<", writer.reducer(scan), "> running;");
+  const Items items = Items::along(writer, tile, kernel.inner, "start + item");
   writer.block(
-      concat("CUPOLA_ROLLED for (Index start = 0; start < ", items.slots(), "; start += ", share.items, ')'),
+      concat("CUPOLA_ROLLED for (Index start = 0; start < ", items.slots(), "; start += ", tile.items, ')'),
       [&] {
-        items.fetch({input});
+        items.fetch(kernel.stores);
         items.for_each([&] {
-          writer.line("running.add(", writer.value(input), ");");
-          writer.store("running.total", kernel[input].type, "live");
+          writer.line("running.add(", writer.state(scan), ");");
+          writer.define(scan, "running.total");
+          writer.store_all("live");
         });
       });
 }
 
 void write_scan_tiles(Writer& writer) {
-  const Kernel& kernel = writer.kernel();
+  const FusedKernel& kernel = writer.kernel();
   const Schedule& schedule = writer.schedule();
-  const Share& share = schedule.share;
-  const ValueId input = kernel.store().inputs[0];
+  const ThreadTile& tile = schedule.thread_tile;
+  const ValueId scan = kernel.find(ValueKind::scan);
   writer.include("scan");
   const int64_t tile_count = schedule.grid[0] / kernel.volume(kernel.outer);
   const std::string tiles = writer.size("tiles", tile_count);
   writer.decode(writer.declare("line", writer.quotient("Index(blockIdx.x)", "tiles", tile_count)),
                 kernel.outer);
   writer.declare("tile", concat("blockIdx.x - line * ", tiles));
-  writer.declare(
-      "first", concat("(tile * blockDim.x + threadIdx.x / 32 * 32) * ", share.items, " + threadIdx.x % 32"));
+  writer.declare("first",
+                 concat("(tile * blockDim.x + threadIdx.x / 32 * 32) * ", tile.items, " + threadIdx.x % 32"));
 
-  const Items items = Items::along(writer, share, kernel.inner, "first + item * 32");
+  const Items items = Items::along(writer, tile, kernel.inner, "first + item * 32");
   const std::string element = concat("values[item][", items.lane(), ']');
-  items.fetch({input});
-  writer.line(device_name(kernel[input].type), " values[", share.items, "][", share.lanes, "];");
-  items.for_each([&] { writer.line(element, " = ", items.is_live(), " ? ", writer.value(input), " : 0;"); });
-  const std::string posts = writer.scratch("Post", "posts", 0);
-  writer.line("scan_tile(values, {", posts, " + i64{line} * ",
+  items.fetch(kernel.stores);
+  writer.line("using Reducer = ", writer.reducer(scan), ';');
+  writer.line("Reducer::State values[", tile.items, "][", tile.lanes, "];");
+  items.for_each([&] {
+    writer.line(element, " = ", items.is_live(), " ? Reducer::State(", writer.state(scan),
+                ") : Reducer::identity();");
+  });
+  const std::string posts = writer.scratch("Post<Reducer::State>", "posts", 0);
+  writer.line("scan_tile<Reducer>(values, {", posts, " + i64{line} * ",
               writer.size("posts_per_line", schedule.partials), ", unsigned(", tiles, "), unsigned(tile)});");
-  items.store([&] { return std::string(element); }, kernel[input].type, "");
+  writer.set_fetched(scan, element);
+  items.store();
 }
 
 }  // namespace cupola::array

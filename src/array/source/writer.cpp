@@ -16,10 +16,11 @@ size_t number_in(std::map<Key, size_t>& numbers, const Key& key) {
 
 }  // namespace
 
-Writer::Writer(const Expression& expression, const PlannedKernel& planned)
+Writer::Writer(const Expression& expression, const PlannedKernel& planned, bool is_batched)
     : expression_(expression),
       kernel_(planned.kernel),
       schedule_(planned.schedule),
+      is_batched_(is_batched),
       scope_{std::vector<std::string>(kernel_.values.size())} {
   for (const Value& value : kernel_.values) {
     if (needs_types_header(value.type) || value.type.id() == CUPOLA_TF32) include("narrow");
@@ -103,7 +104,7 @@ std::string Writer::value(ValueId id) {
 }
 
 void Writer::define(ValueId id, const std::string& text) {
-  const bool is_variable = kernel_[id].kind == ValueKind::digit || kernel_[id].kind == ValueKind::index;
+  const bool is_variable = kernel_[id].kind == ValueKind::coordinate || kernel_[id].kind == ValueKind::index;
   scope_.names[id] = name_for("v", id);
   line("const ", is_variable ? "Index" : device_name(kernel_[id].type), ' ', scope_.names[id], " = ", text,
        ';');
@@ -149,7 +150,7 @@ std::string Writer::address(ValueId id) {
   const Patch patch{Patch::Source::address, access.term,
                     access.at.offset * static_cast<int64_t>(access.type.size())};
   const std::string pointer = params_.add(concat(is_load ? "const " : "", memory_type(access.type), '*'),
-                                          sizeof(void*), is_load ? name_for("in", id) : "out", patch);
+                                          sizeof(void*), name_for(is_load ? "in" : "out", id), patch);
   return concat(pointer, " + (", moved, ')');
 }
 
@@ -171,8 +172,8 @@ std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count, b
 std::string Writer::compute(ValueId id) {
   const Value& wanted = kernel_[id];
   switch (wanted.kind) {
-    case ValueKind::digit: {
-      const std::string name = name_for("digit", id);
+    case ValueKind::coordinate: {
+      const std::string name = name_for("coordinate", id);
       const std::string whole =
           declare(name + "_whole", quotient(position(id), name + "_below", wanted.divisor));
       const std::string above = quotient(whole, name, wanted.extent);
@@ -181,7 +182,8 @@ std::string Writer::compute(ValueId id) {
     case ValueKind::index: {
       std::string text = "wrap_index(" + value(wanted.inputs[0]);
       text += ", " + size(name_for("size", id), wanted.extent);
-      if (expression_.node(wanted.term).indexed[wanted.axis].label != IndexedAxis::kUnchecked) {
+      if (indexed_axes(expression_.node(wanted.term).operation())[wanted.axis].label !=
+          IndexedAxis::kUnchecked) {
         text +=
             ", " + params_.add("i64*", sizeof(void*), name_for("report", id),
                                Patch{Patch::Source::report, wanted.term, static_cast<int64_t>(wanted.axis)});
@@ -211,13 +213,14 @@ bool Writer::inlines(const ElementOp& op) const {
       op.typing == Typing::floating || op.typing == Typing::counting || op.typing == Typing::fixed;
   if (!may_be_long || &op == built_in_op(CUPOLA_OP_SQUARE).get()) return true;
   const int64_t uses = std::ranges::count_if(kernel_.values, [&](const Value& value) {
-    return value.kind == ValueKind::element && expression_.node(value.term).op->identity == op.identity;
+    return value.kind == ValueKind::element &&
+           expression_.node(value.term).as<ops::Element>().op->identity == op.identity;
   });
-  return uses * schedule_.share.items * schedule_.share.lanes <= kMostCopies;
+  return uses * schedule_.thread_tile.items * schedule_.thread_tile.lanes <= kMostCopies;
 }
 
 std::string Writer::call(const Value& element) {
-  const ElementOp& op = *expression_.node(element.term).op;
+  const ElementOp& op = *expression_.node(element.term).as<ops::Element>().op;
   std::vector<std::string> arguments;
   for (const ValueId input : element.inputs) arguments.push_back(value(input));
 
@@ -235,8 +238,8 @@ std::string Writer::call(const Value& element) {
                     element.type);
 }
 
-std::string Writer::may_store(std::string condition) {
-  for (const ValueId index : kernel_.store().inputs) {
+std::string Writer::may_store(ValueId store, std::string condition) {
+  for (const ValueId index : kernel_[store].inputs) {
     if (kernel_[index].kind != ValueKind::index) continue;
     value(index);  // which reports it
     const std::string given = value(kernel_[index].inputs[0]);
@@ -246,20 +249,21 @@ std::string Writer::may_store(std::string condition) {
   return condition.empty() ? "" : concat("if (", condition, ") ");
 }
 
-void Writer::store(const std::string& text, Type type, const std::string& condition) {
-  const std::string test = may_store(condition);
-  const std::string place = address(store_id());
-  const std::string stored = conversion(text, type, kernel_.store().type);
-  if (kernel_.store().combiner == Combiner::max) {
+void Writer::store(ValueId store, const std::string& condition) {
+  const std::string stored = value(kernel_[store].inputs[0]);
+  const std::string test = may_store(store, condition);
+  const std::string place = address(store);
+  if (kernel_[store].combiner == Combiner::max) {
     line(test, "atomicMax(", place, ", ", stored, ");");
   } else {
     line(test, "*(", place, ") = ", stored, ';');
   }
 }
 
-void Writer::store(const std::string& condition) {
-  const ValueId result = kernel_.store().inputs[0];
-  store(value(result), kernel_[result].type, condition);
+// No store comes between two loads, which a compiler could not move past it.
+void Writer::store_all(const std::string& condition) {
+  for (const ValueId each : kernel_.stores) value(kernel_[each].inputs[0]);
+  for (const ValueId each : kernel_.stores) store(each, condition);
 }
 
 std::string Writer::reducer(ValueId id) {
@@ -283,14 +287,11 @@ void Writer::define_from_state(ValueId id, const std::string& text) {
   define(id, kernel_[id].finds_position() ? text + ".position" : text);
 }
 
-Writer::Result Writer::finish(std::string_view kernel_name, int64_t max_threads) {
-  Result result{.params = params_.pack()};
-  for (const std::string& name : includes_) result.text += concat("#include <cupola/array/", name, ".cuh>\n");
-  result.text += concat('\n', own_definitions_,
-                        "namespace cupola::array {\n\nusing Index = ", schedule_.wide_index ? "i64" : "int",
-                        ";\n\n", result.params.declaration, '\n', built_in_definitions_, "\nCUPOLA_KERNEL(",
-                        max_threads, ") ", kernel_name, "(const Params p) {\n", body_, "}\n\n}\n");
-  return result;
+Writer::Result Writer::finish() const {
+  Params::Packed params = params_.pack();
+  std::string declarations = concat("using Index = ", schedule_.wide_index ? "i64" : "int", ";\n\n",
+                                    params.declaration, '\n', built_in_definitions_);
+  return {includes_, own_definitions_, std::move(declarations), body_, std::move(params)};
 }
 
 }  // namespace cupola::array

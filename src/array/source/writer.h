@@ -16,11 +16,12 @@ class Writer {
  public:
   using Action = std::function<void()>;
 
-  Writer(const Expression& expression, const PlannedKernel& planned);
+  // The body of a part of a batch gets its block's index as `block`.
+  Writer(const Expression& expression, const PlannedKernel& planned, bool is_batched = false);
 
-  const Kernel& kernel() const { return kernel_; }
+  const FusedKernel& kernel() const { return kernel_; }
   const Schedule& schedule() const { return schedule_; }
-  ValueId store_id() const { return kernel_.values.size() - 1; }
+  std::string_view block_index() const { return is_batched_ ? "block" : "blockIdx.x"; }
 
   template <class... Parts>
   void line(const Parts&... parts) {
@@ -60,11 +61,11 @@ class Writer {
   std::string address(ValueId id);
   std::string fetch(ValueId id, int64_t lanes = 1, const std::string& count = "", bool early = false);
   // `condition`, if it is not empty, and that the store's indices are in range.
-  std::string may_store(std::string condition);
-  void store(const std::string& text, Type type, const std::string& condition = "");
-  void store(const std::string& condition = "");
+  std::string may_store(ValueId store, std::string condition);
+  void store(ValueId store, const std::string& condition);
+  void store_all(const std::string& condition = "");
 
-  // Reductions.
+  // Reductions and scans.
   std::string reducer(ValueId id);
   // One element's contribution.
   std::string state(ValueId id);
@@ -73,10 +74,13 @@ class Writer {
   void include(const std::string& name) { includes_.insert(name); }
 
   struct Result {
-    std::string text;
+    std::set<std::string> includes;
+    std::string own_operations;  // a user's, which must not see Cupola's names
+    std::string declarations;    // `Index`, `Params` and the built-in operations
+    std::string statements;
     Params::Packed params;
   };
-  Result finish(std::string_view kernel_name, int64_t max_threads);
+  Result finish() const;
 
  private:
   struct Scope {
@@ -92,8 +96,9 @@ class Writer {
   std::string call(const Value& element);
 
   const Expression& expression_;
-  const Kernel& kernel_;
+  const FusedKernel& kernel_;
   const Schedule& schedule_;
+  const bool is_batched_;
 
   std::string body_;
   size_t depth_ = 1;

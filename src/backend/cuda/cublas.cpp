@@ -20,6 +20,7 @@ namespace cupola::cuda {
 namespace {
 
 using backend::Gemm;
+using backend::LibraryCall;
 
 constexpr std::string_view kCublasPrefix = "libcublasLt.so.";
 constexpr int kOldestMajor = 12;
@@ -69,19 +70,19 @@ class Cublas::Library : Immovable {
     check(create_(&handle_));
   }
 
-  void multiply(const Gemm& gemm, StreamHandle stream) {
+  void multiply(const Gemm& gemm, const LibraryCall& call, StreamHandle stream) {
     static constexpr std::array kDoubles = {1.0, 0.0};
     static constexpr std::array kFloats = {1.0F, 0.0F};
     const auto scale = [&](size_t index) -> const void* {
       if (gemm.type == CUPOLA_F64) return &kDoubles.at(index);
       return &kFloats.at(index);
     };
-    const Recipe& recipe = recipe_for(gemm);
+    const Recipe& recipe = recipe_for(gemm, call);
     using backend::pointer_to;
-    check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(gemm.rhs.address), recipe.a.get(),
-                    pointer_to(gemm.lhs.address), recipe.b.get(), scale(1), pointer_to(gemm.out),
-                    recipe.out.get(), pointer_to(gemm.out), recipe.out.get(), &recipe.algorithm,
-                    pointer_to(gemm.workspace), gemm.workspace_size, stream));
+    check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(call.inputs[1]), recipe.a.get(),
+                    pointer_to(call.inputs[0]), recipe.b.get(), scale(1), pointer_to(call.outputs[0]),
+                    recipe.out.get(), pointer_to(call.outputs[0]), recipe.out.get(), &recipe.algorithm,
+                    pointer_to(call.workspace), call.workspace_size, stream));
   }
 
  private:
@@ -116,7 +117,8 @@ class Cublas::Library : Immovable {
     return made;
   }
 
-  Recipe make_recipe(const Gemm& gemm, const Gemm::Factor& out, const Alignments& alignments) const {
+  Recipe make_recipe(const Gemm& gemm, const Gemm::Factor& out, const Alignments& alignments,
+                     size_t workspace_size) const {
     const bool wide = gemm.type == CUPOLA_F64;
     Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32,
                        wide ? kCublasF64 : kCublasF32),
@@ -126,7 +128,7 @@ class Cublas::Library : Immovable {
     if (gemm.lhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeB, kCublasTransposed);
 
     const Owned preference = make(create_preference_, destroy_preference_);
-    set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{gemm.workspace_size});
+    set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{workspace_size});
     // Partial sums in the output's type would lose accuracy, and adding them in place is not repeatable.
     set(set_preference_, preference, kCublasReductions, kCublasReduceInComputeType);
     for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]),
@@ -146,18 +148,20 @@ class Cublas::Library : Immovable {
     return recipe;
   }
 
-  const Recipe& recipe_for(const Gemm& gemm) {
-    const Gemm::Factor out{gemm.out, gemm.columns, gemm.batches > 1 ? gemm.rows * gemm.columns : 0, false};
+  const Recipe& recipe_for(const Gemm& gemm, const LibraryCall& call) {
+    const Gemm::Factor out{gemm.columns, gemm.batches > 1 ? gemm.rows * gemm.columns : 0, false};
     std::vector<int64_t> key = {gemm.type,    gemm.batches, gemm.rows,
-                                gemm.columns, gemm.depth,   static_cast<int64_t>(gemm.workspace_size)};
+                                gemm.columns, gemm.depth,   static_cast<int64_t>(call.workspace_size)};
+    const std::array addresses = {call.inputs[1], call.inputs[0], call.outputs[0]};
     Alignments alignments{};
     for (size_t i = 0; const Gemm::Factor& factor : {gemm.rhs, gemm.lhs, out}) {
-      alignments.at(i) = alignment_of(factor.address, factor.leading, factor.batch_stride, gemm.type);
+      alignments.at(i) = alignment_of(addresses.at(i), factor.leading, factor.batch_stride, gemm.type);
       key.insert(key.end(), {factor.leading, factor.batch_stride, factor.transposed, alignments.at(i++)});
     }
     if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
     if (recipes_.size() == kMaxRecipes) recipes_.clear();
-    return recipes_.emplace(std::move(key), make_recipe(gemm, out, alignments)).first->second;
+    return recipes_.emplace(std::move(key), make_recipe(gemm, out, alignments, call.workspace_size))
+        .first->second;
   }
 
   SharedLibrary file_;
@@ -172,8 +176,10 @@ class Cublas::Library : Immovable {
 Cublas::Cublas(const PrimaryContext& context, CompileTarget target) : context_(context), target_(target) {}
 Cublas::~Cublas() = default;
 
-bool Cublas::multiplies(cupola_type type) {
-  if (!data_type(type)) return false;
+bool Cublas::supports(const Gemm& gemm) {
+  constexpr int kFirstWithBf16 = 80;
+  if (!data_type(gemm.type) || (gemm.type == CUPOLA_BF16 && target_.architecture < kFirstWithBf16))
+    return false;
   const CallbackPause pause;
   const std::scoped_lock lock(mutex_);
   if (std::exchange(searched_, true)) return library_ != nullptr;
@@ -195,10 +201,10 @@ bool Cublas::multiplies(cupola_type type) {
   return false;
 }
 
-void Cublas::multiply(const Gemm& gemm, StreamHandle stream) {
+void Cublas::run(const Gemm& gemm, const LibraryCall& call, StreamHandle stream) {
   const std::scoped_lock lock(mutex_);
   const PrimaryContext::Current current(context_);
-  library_->multiply(gemm, stream);
+  library_->multiply(gemm, call, stream);
 }
 
 std::vector<std::string> cublas_candidates(CompileTarget target) {

@@ -17,8 +17,8 @@ class Cublas : Immovable {
   ~Cublas();
 
   // False too where there is no usable cuBLASLt.
-  bool multiplies(cupola_type type);
-  void multiply(const backend::Gemm& gemm, StreamHandle stream);
+  bool supports(const backend::Gemm& gemm);
+  void run(const backend::Gemm& gemm, const backend::LibraryCall& call, StreamHandle stream);
 
  private:
   class Library;

@@ -85,7 +85,7 @@ class Device final : public backend::Device {
         gpu_(gpu),
         compiler_(create_compiler(target())),
         context_(open_context()),
-        cublas_(context_, target()),
+        libraries_(context_, target()),
         pools_(context_) {}
 
   CompileTarget target() const {
@@ -94,16 +94,16 @@ class Device final : public backend::Device {
   const PrimaryContext& context() const { return context_; }
 
   std::unique_ptr<backend::Queue> create_queue(int priority) override {
-    return cuda::create_queue(context_, cublas_, priority);
+    return cuda::create_queue(context_, libraries_, priority);
   }
   std::unique_ptr<backend::Queue> wrap_queue(void* native) override {
-    return cuda::wrap_queue(context_, cublas_, static_cast<StreamHandle>(native));
+    return cuda::wrap_queue(context_, libraries_, static_cast<StreamHandle>(native));
   }
   std::unique_ptr<backend::Event> create_event(bool timed) override {
     return cuda::create_event(context_, timed);
   }
   std::unique_ptr<backend::Graph> create_graph(std::span<const backend::GraphNode> nodes) override {
-    return cuda::create_graph(context_, cublas_, nodes);
+    return cuda::create_graph(context_, libraries_, nodes);
   }
 
   std::unique_ptr<backend::MemoryPool> create_pool() override {
@@ -193,9 +193,7 @@ class Device final : public backend::Device {
                          0U);
   }
 
-  bool has_gemm(cupola_type type) override {
-    return (type != CUPOLA_BF16 || info().compute_major >= 8) && cublas_.multiplies(type);
-  }
+  bool has_routine(const backend::Routine& routine) override { return libraries_.has(routine); }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
@@ -217,7 +215,7 @@ class Device final : public backend::Device {
   Gpu gpu_;
   std::unique_ptr<backend::Compiler> compiler_;
   PrimaryContext context_;
-  Cublas cublas_;
+  Libraries libraries_;
   Pools pools_;
 };
 

@@ -26,7 +26,7 @@ KernelNodeParams node_params(const backend::Launch& launch, std::vector<void*>& 
 
 class Graph final : public backend::Graph {
  public:
-  Graph(const PrimaryContext& context, Cublas& cublas) : context_(context), cublas_(cublas) {}
+  Graph(const PrimaryContext& context, Libraries& libraries) : context_(context), libraries_(libraries) {}
   ~Graph() override {
     if (exec_ != nullptr) context_.dispose(&Driver::exec_destroy, exec_);
     if (graph_ != nullptr) context_.dispose(&Driver::graph_destroy, graph_);
@@ -96,13 +96,13 @@ class Graph final : public backend::Graph {
   }
 
   // Only the driver's own capture can tell what the library launches.
-  NodeHandle add(const backend::Gemm& gemm, After after) {
-    const auto queue = create_queue(context_, cublas_, 0);
+  NodeHandle add(const backend::LibraryCall& call, After after) {
+    const auto queue = create_queue(context_, libraries_, 0);
     auto* stream = static_cast<StreamHandle>(queue->native());
-    Graph captured(context_, cublas_);
+    Graph captured(context_, libraries_);
     context_.call(&Driver::begin_capture, stream, kCaptureModeRelaxed);
     try {
-      queue->submit(gemm);
+      queue->submit(call);
     } catch (...) {
       context_.dispose(&Driver::end_capture, stream, &captured.graph_);
       throw;
@@ -112,7 +112,7 @@ class Graph final : public backend::Graph {
   }
 
   const PrimaryContext& context_;
-  Cublas& cublas_;
+  Libraries& libraries_;
   GraphHandle graph_ = nullptr;  // kept, because an update names one of its nodes
   ExecHandle exec_ = nullptr;
   std::vector<NodeHandle> nodes_;
@@ -120,9 +120,9 @@ class Graph final : public backend::Graph {
 
 }  // namespace
 
-std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Cublas& cublas,
+std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Libraries& libraries,
                                              std::span<const backend::GraphNode> nodes) {
-  auto graph = std::make_unique<Graph>(context, cublas);
+  auto graph = std::make_unique<Graph>(context, libraries);
   graph->build(nodes);
   return graph;
 }

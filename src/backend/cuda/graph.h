@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "backend/cuda/cublas.h"
+#include "backend/cuda/libraries.h"
 #include "backend/queue.h"
 
 namespace cupola::cuda {
 
-std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Cublas& cublas,
+std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Libraries& libraries,
                                              std::span<const backend::GraphNode> nodes);
 
 }  // namespace cupola::cuda

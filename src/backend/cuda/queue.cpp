@@ -48,12 +48,12 @@ class Event final : public backend::Event {
 
 class Queue final : public backend::Queue {
  public:
-  Queue(const PrimaryContext& context, Cublas& cublas, int priority)
-      : context_(context), cublas_(cublas), owned_(true) {
+  Queue(const PrimaryContext& context, Libraries& libraries, int priority)
+      : context_(context), libraries_(libraries), owned_(true) {
     context.call(&Driver::stream_create, &stream_, unsigned{kStreamNonBlocking}, priority);
   }
-  Queue(const PrimaryContext& context, Cublas& cublas, StreamHandle stream)
-      : context_(context), cublas_(cublas), stream_(stream) {}
+  Queue(const PrimaryContext& context, Libraries& libraries, StreamHandle stream)
+      : context_(context), libraries_(libraries), stream_(stream) {}
   ~Queue() override {
     if (owned_) context_.dispose(&Driver::stream_destroy, stream_);
   }
@@ -93,7 +93,7 @@ class Queue final : public backend::Queue {
     context_.call(&Driver::launch_host_function, stream_, call.function, call.argument);
   }
 
-  void submit(const backend::Gemm& gemm) override { cublas_.multiply(gemm, stream_); }
+  void submit(const backend::LibraryCall& call) override { libraries_.call(call, stream_); }
 
   void submit(backend::Graph& graph) override {
     context_.call(&Driver::exec_launch, static_cast<ExecHandle>(graph.native()), stream_);
@@ -147,18 +147,19 @@ class Queue final : public backend::Queue {
 
  private:
   const PrimaryContext& context_;
-  Cublas& cublas_;
+  Libraries& libraries_;
   StreamHandle stream_ = nullptr;
   bool owned_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Cublas& cublas, int priority) {
-  return std::make_unique<Queue>(context, cublas, priority);
+std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Libraries& libraries,
+                                             int priority) {
+  return std::make_unique<Queue>(context, libraries, priority);
 }
 
-std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas,
+std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Libraries& libraries,
                                            StreamHandle stream) {
   // CU_STREAM_PER_THREAD names another stream on each thread, and a release may come from any.
   constexpr backend::Address kPerThreadStream = 2;
@@ -171,7 +172,7 @@ std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas
   if (owner != context.handle()) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "the stream belongs to another device, or not to its primary context");
   }
-  return std::make_unique<Queue>(context, cublas, stream);
+  return std::make_unique<Queue>(context, libraries, stream);
 }
 
 std::unique_ptr<backend::Event> create_event(const PrimaryContext& context, bool timed) {

@@ -2,13 +2,14 @@
 
 #include <memory>
 
-#include "backend/cuda/cublas.h"
+#include "backend/cuda/libraries.h"
 #include "backend/queue.h"
 
 namespace cupola::cuda {
 
-std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Cublas& cublas, int priority);
-std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Cublas& cublas,
+std::unique_ptr<backend::Queue> create_queue(const PrimaryContext& context, Libraries& libraries,
+                                             int priority);
+std::unique_ptr<backend::Queue> wrap_queue(const PrimaryContext& context, Libraries& libraries,
                                            StreamHandle stream);
 std::unique_ptr<backend::Event> create_event(const PrimaryContext& context, bool timed);
 

@@ -68,7 +68,7 @@ class Device final : public backend::Device {
     fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
   }
 
-  bool has_gemm(cupola_type /*type*/) override { return false; }
+  bool has_routine(const backend::Routine& /*routine*/) override { return false; }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {

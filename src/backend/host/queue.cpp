@@ -115,7 +115,7 @@ class Queue final : public backend::Queue {
   void submit(const backend::Copy& copy) override { worker_->post(copy); }
   void submit(const backend::Fill& fill) override { worker_->post(fill); }
   void submit(const backend::HostCall& call) override { worker_->post(call); }
-  void submit(const backend::Gemm& gemm) override { worker_->post(gemm); }
+  void submit(const backend::LibraryCall& call) override { worker_->post(call); }
 
   void submit(backend::Graph& graph) override {
     worker_->post([steps = static_cast<Graph&>(graph).snapshot(), &faults = worker_->faults()] {

@@ -42,7 +42,7 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
                    return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
                  },
                  [](const backend::HostCall& call) { call.function(call.argument); },
-                 [&](const backend::Gemm&) { faults.trip("the host has no library for matrix products"); },
+                 [&](const backend::LibraryCall&) { faults.trip("the host has no libraries to call"); },
              },
              command);
 }

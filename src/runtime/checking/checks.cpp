@@ -57,9 +57,7 @@ void run_on_host(Stream& stream, backend::Launch launch, const Kernel& kernel, c
   const auto inspection = inspection_of(*kernel.signature(), launch.params, work.touches);
   inspection->report = [findings](std::vector<backend::Finding> found) { *findings = std::move(found); };
   launch.inspection = inspection.get();
-  stream.device().backend().faults().note_launch(kernel.name());
-  stream.queue().submit(launch);
-  stream.context()->count_launches(1);
+  stream.submit(launch, kernel.name());
 
   // What was found before a fault may be its cause.
   std::optional<Error> fault;
@@ -123,9 +121,7 @@ void run_kernel(Stream& stream, backend::Launch launch, const Kernel& kernel, co
            " was not launched: earlier work, through a raw address, wrote ", where);
     });
   }
-  stream.device().backend().faults().note_launch(kernel.name());
-  stream.queue().submit(launch);
-  stream.context()->count_launches(1);
+  stream.submit(launch, kernel.name());
   if (!runs) return;
   wait_for_kernel(stream, work.name);
   inspect_guards(stream, work, [&](const std::string& where) {

@@ -19,6 +19,13 @@ void check_steps(std::span<const Step> steps);
 // Waits for a kernel that was just queued, so that a fault is reported with its name.
 void wait_for_kernel(Stream& stream, std::string_view name);
 
+// Stream::submit for work of Cupola's own, for which the checking mode only waits.
+template <class Command>
+void submit_internal(Stream& stream, const Command& command, const char* name) {
+  stream.submit(command, name);
+  if (name != nullptr && stream.device().is_checking()) wait_for_kernel(stream, name);
+}
+
 // Queues a kernel and waits for it. Fails if the host's checker finds a bug, or if on a GPU it wrote outside
 // one of its buffers.
 void run_kernel(Stream& stream, backend::Launch launch, const Kernel& kernel, const Work& work);

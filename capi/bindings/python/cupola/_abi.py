@@ -172,6 +172,7 @@ FUNCTIONS = {
     "pack_create": ">p", "pack_release": "p", "pack_push": "pp", "pack_push_bytes": "pipQ",
     "pack_get_word_count": "p>Q", "pack_finish": "ppQ>Q", "pack_clear": "p", "pack_get_declaration": "ps>s",
     "array_release": "p", "array_get_info": "p>array_info", "array_eval": "pp", "array_download": "ppQp",
+    "array_eval_all": "ppQ", "array_accumulate": "pipiii>p",
     "array_get_slice": "pp>slice", "array_explain": "pp>s", "fusion_begin": "", "fusion_end": "",
     "fusion_set_task": "Q", "array_uniform_unseeded": "pipQ>p", "array_normal_unseeded": "pipQ>p",
     "array_empty": "pipQ>p", "array_zeros": "pipQ>p", "array_ones": "pipQ>p", "array_full": "pipQp>p",

@@ -1,8 +1,7 @@
 """Element operations. Their operands broadcast, and any of them may be a number."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from ctypes import byref
 from typing import Any
 
@@ -10,12 +9,11 @@ from cupola import _types
 from cupola._abi import Op
 from cupola._array import Array, ArrayLike, adopt, as_array, operand
 from cupola._creation import astype
-from cupola._current import announce_task, context_for, in_progress, stream_of
+from cupola._current import context_for, stream_of
 from cupola._handle import ArrayHandle
 from cupola._library import api, bare, error_for
 
 _apply, _apply_custom = bare("array_apply"), bare("array_apply_custom")
-_begin_fusion, _end_fusion = bare("fusion_begin"), bare("fusion_end")
 
 
 def _run(function: Any, op: Any, values: tuple[ArrayLike, ...]) -> Array:
@@ -177,29 +175,3 @@ def unary_op(name: str, input: _types.DTypeLike, output: _types.DTypeLike, body:
 def binary_op(name: str, input: _types.DTypeLike, output: _types.DTypeLike, body: str) -> CustomOp:
     """An operation whose `body` is that of a CUDA function of `lhs` and `rhs`."""
     return CustomOp(name, 2, input, output, body)
-
-
-@contextlib.contextmanager
-def fuse() -> Iterator[None]:
-    """Fuses operations on imported and exported memory too, and evaluates the block's results on leaving.
-
-    No other library may write that memory meanwhile.
-    """
-    token = object()
-    announce_task()
-    # Bare calls leave an interrupt no way to come between a scope and its end.
-    try:
-        if status := _begin_fusion():
-            raise error_for(status)
-        in_progress[token] = None
-        yield
-    finally:
-        try:
-            announce_task()  # others may have run meanwhile
-        finally:
-            try:
-                status = _end_fusion()
-            finally:
-                in_progress.pop(token, None)
-        if status:
-            raise error_for(status)

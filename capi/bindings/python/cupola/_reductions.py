@@ -92,19 +92,48 @@ def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False)
     return sum(as_array(x).astype(_types.bool), axis, keepdims=keepdims)
 
 
+def _accumulate(
+    name: str, x: ArrayLike, axis: int | None, dtype: DTypeLike = None, include_initial: bool = False
+) -> Array:
+    array = as_array(x)
+    if axis is None:
+        if array.ndim > 1:
+            raise InvalidValueError(f"cumulative_{name}: shape {array.shape} needs an axis")
+        array, axis = array if array.ndim else reshape(array, (1,)), 0
+    args = (
+        array._handle,
+        int32(axis, "an axis"),
+        0 if dtype is None else _types.dtype(dtype)._id,
+        bool(include_initial),
+    )
+    # Its own function has one parameter fewer, and so takes the short path.
+    if name == "sum":
+        return call_bare(_cumulative_sum, array._context, *args)
+    return call(api.array_accumulate, array._context, _CODES[name], *args)
+
+
 def cumulative_sum(
     x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike = None, include_initial: bool = False
 ) -> Array:
     """The running sum along an axis, which only a vector need not name."""
-    array = as_array(x)
-    if axis is None:
-        if array.ndim > 1:
-            raise InvalidValueError(f"cumulative_sum: shape {array.shape} needs an axis")
-        array, axis = array if array.ndim else reshape(array, (1,)), 0
-    wanted = 0 if dtype is None else _types.dtype(dtype)._id
-    return call_bare(
-        _cumulative_sum, array._context, array._handle, int32(axis, "an axis"), wanted, bool(include_initial)
-    )
+    return _accumulate("sum", x, axis, dtype, include_initial)
+
+
+def cumulative_prod(
+    x: ArrayLike, /, axis: int | None = None, *, dtype: DTypeLike = None, include_initial: bool = False
+) -> Array:
+    """The running product along an axis."""
+    return _accumulate("prod", x, axis, dtype, include_initial)
+
+
+def cumulative_min(x: ArrayLike, /, axis: int | None = None) -> Array:
+    """The smallest element so far along an axis, as NumPy's `minimum.accumulate`."""
+    return _accumulate("min", x, axis)
+
+
+def cumulative_max(x: ArrayLike, /, axis: int | None = None) -> Array:
+    """The largest element so far along an axis, as NumPy's `maximum.accumulate`."""
+    return _accumulate("max", x, axis)
 
 
 def diff(

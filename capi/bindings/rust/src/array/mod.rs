@@ -186,6 +186,14 @@ impl Array {
         unsafe { call!(cupola_array_eval(self.queue(), self.as_raw())) }
     }
 
+    /// As [`eval`](Self::eval) for several arrays, on the stream of the first. They are planned
+    /// together: those of one shape that share work or an input get one kernel.
+    pub fn eval_all(arrays: &[&Self]) -> Result<()> {
+        let Some(first) = arrays.first() else { return Ok(()) };
+        let all = handles(arrays);
+        unsafe { call!(cupola_array_eval_all(first.queue(), all.as_ptr(), all.len())) }
+    }
+
     /// The kernels that [`eval`](Self::eval) would launch now, and their source. Runs nothing.
     pub fn explain(&self) -> Result<String> {
         unsafe { Ok(text(get!(cupola_array_explain(self.queue(), self.as_raw()))?)) }

@@ -153,6 +153,26 @@ impl Array {
         self.derive(unsafe { get!(cupola_array_cumulative_sum(self.queue(), array, axis, dtype, initial)) })
     }
 
+    /// The running products along `axis`.
+    pub fn cumulative_prod(&self, axis: i32) -> Result<Self> {
+        self.accumulate(sys::CUPOLA_REDUCE_PROD, axis)
+    }
+
+    /// The least element so far along `axis`.
+    pub fn cumulative_min(&self, axis: i32) -> Result<Self> {
+        self.accumulate(sys::CUPOLA_REDUCE_MIN, axis)
+    }
+
+    /// The greatest element so far along `axis`.
+    pub fn cumulative_max(&self, axis: i32) -> Result<Self> {
+        self.accumulate(sys::CUPOLA_REDUCE_MAX, axis)
+    }
+
+    fn accumulate(&self, reduction: sys::cupola_reduction, axis: i32) -> Result<Self> {
+        let (array, dtype) = (self.as_raw(), sys::CUPOLA_TYPE_NONE);
+        self.derive(unsafe { get!(cupola_array_accumulate(self.queue(), reduction, array, axis, dtype, 0)) })
+    }
+
     /// Each element minus the one before it along `axis`, `order` times over.
     pub fn diff(&self, axis: i32, order: usize) -> Result<Self> {
         let order = signed(order)?;

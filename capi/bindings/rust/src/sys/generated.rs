@@ -688,6 +688,7 @@ functions! {
     fn cupola_array_release(array: cupola_array) -> cupola_status;
     fn cupola_array_get_info(array: cupola_array, info: *mut cupola_array_info) -> cupola_status;
     fn cupola_array_eval(stream: cupola_stream, array: cupola_array) -> cupola_status;
+    fn cupola_array_eval_all(stream: cupola_stream, arrays: *const cupola_array, count: usize) -> cupola_status;
     fn cupola_array_download(stream: cupola_stream, destination: *mut c_void, size: usize, array: cupola_array) -> cupola_status;
     fn cupola_array_get_slice(stream: cupola_stream, array: cupola_array, out: *mut cupola_slice) -> cupola_status;
     fn cupola_array_explain(stream: cupola_stream, array: cupola_array, out: *mut *const c_char) -> cupola_status;
@@ -724,6 +725,7 @@ functions! {
     fn cupola_array_apply_custom(stream: cupola_stream, op: cupola_custom_op, operands: *const cupola_arg, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_reduce(stream: cupola_stream, reduction: cupola_reduction, array: cupola_array, options: *const cupola_reduce_options, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_cumulative_sum(stream: cupola_stream, array: cupola_array, axis: i32, type_: cupola_type, include_initial: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_accumulate(stream: cupola_stream, reduction: cupola_reduction, array: cupola_array, axis: i32, type_: cupola_type, include_initial: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_diff(stream: cupola_stream, array: cupola_array, axis: i32, order: i64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_matmul(stream: cupola_stream, lhs: cupola_array, rhs: cupola_array, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_assign(stream: cupola_stream, target: cupola_array, value: *const cupola_arg) -> cupola_status;

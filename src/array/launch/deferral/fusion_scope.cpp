@@ -1,4 +1,4 @@
-#include "array/launch/fusion_scope.h"
+#include "array/launch/deferral/fusion_scope.h"
 
 #include <set>
 

@@ -1,20 +1,11 @@
-#include "array/launch/memory_pressure.h"
+#include "array/launch/deferral/memory_pressure.h"
 
 #include <algorithm>
 
+#include "array/graph/readers.h"
+
 namespace cupola::array {
 namespace {
-
-template <class Action>
-bool fits_in_memory(const Action& action) {
-  try {
-    action();
-    return true;
-  } catch (const Error& error) {
-    if (error.status() != CUPOLA_ERROR_OUT_OF_MEMORY) throw;
-    return false;
-  }
-}
 
 // The smallest results go first, since what they free makes room for the larger ones.
 bool evaluate_readers_of_unheld(Session& session) {
@@ -25,7 +16,7 @@ bool evaluate_readers_of_unheld(Session& session) {
   bool has_evaluated = false;
   for (const std::shared_ptr<Node>& reader : readers) {
     if (!reader->is_pending() || reader->capture != nullptr) continue;
-    if (!fits_in_memory([&] { session.run_once(reader, false); })) break;
+    if (!fits_in_memory([&] { session.evaluator().run({&reader, 1}, {.is_frugal = true}); })) break;
     has_evaluated = true;
   }
   return has_evaluated;
@@ -35,7 +26,7 @@ void move_to_host(Stream& stream, const std::shared_ptr<Node>& node) {
   const auto pinned = Buffer::allocate(stream, CUPOLA_MEMORY_PINNED, Type(CUPOLA_U8), node->size_in_bytes());
   Memory& from = Memory::of(*node);
   Memory& to = Memory::of(*pinned);
-  to.doubts = from.doubts;
+  to.taints = from.taints;
   from.order(stream, CUPOLA_ACCESS_READ);
   node->buffer->note_use(stream);
   to.order(stream, CUPOLA_ACCESS_WRITE);

@@ -1,4 +1,4 @@
-#include "array/launch/transfers.h"
+#include "array/launch/operations/transfers.h"
 
 namespace cupola::array {
 namespace {
@@ -13,8 +13,8 @@ void check_size(std::string_view operation, size_t size, Type type, const Dims& 
 // All of a pending copy of contiguous memory, such as x[3] in Python, which a download can read in its place.
 bool is_plain_copy(const Operand& operand) {
   const Node& node = *operand.node;
-  if (node.kind != NodeKind::cast || !operand.layout.is_all_of(node.count())) return false;
-  const Operand& original = node.operands[0];
+  if (!node.is<ops::Cast>() || !operand.layout.is_all_of(node.count())) return false;
+  const Operand& original = node.operands()[0];
   return original.type() == node.type && !original.node->is_pending() && original.layout.is_contiguous();
 }
 
@@ -29,10 +29,8 @@ std::shared_ptr<Array> from_host(Stream& stream, Type type, const Dims& shape,
       over_buffer(stream, buffer, buffer->address(), type, count_of(shape), Layout::contiguous(shape), false);
   Memory::of(*buffer).is_exposed = false;  // no other thread has the array yet
   // The upload is not in the graph, so each replay starts from a copy of it.
-  if (stream.is_capturing()) {
-    Session session(stream);
-    return session.finish(copy_as(session.read(*array), type));
-  }
+  if (stream.is_capturing())
+    with_lock(stream, [&](Session& session) { array = session.finish(copy_as(session.read(*array), type)); });
   return array;
 }
 
@@ -81,7 +79,7 @@ std::shared_ptr<Array> over_buffer(Stream& stream, const std::shared_ptr<Buffer>
   Memory& memory = Memory::of(*buffer);
   if (is_new) memory.order(stream, CUPOLA_ACCESS_WRITE);
   lock.engine.expose(buffer);
-  auto node = std::make_shared<Node>(NodeKind::memory, type, Dims{count});
+  auto node = std::make_shared<Node>(ops::Memory{}, type, Dims{count});
   memory.attach(node, buffer, address);
   node->was_held = true;
   node->held = true;
@@ -95,10 +93,9 @@ void download(Stream& stream, std::span<std::byte> destination, const Array& arr
   std::shared_ptr<Buffer> buffer;
   backend::Address address = 0;
   Region region;
-  {
-    Session session(stream);
+  with_lock(stream, [&](Session& session) {
     Operand source = session.read(array);
-    if (is_plain_copy(source)) source = Operand(source.node->operands[0]);
+    if (is_plain_copy(source)) source = Operand(source.node->operands()[0]);
     // The array itself is stored, unless that would be more work than the part that is wanted.
     if (source.node->count() <= 2 * source.layout.count() || source.node->was_computed)
       session.evaluate(source.node);
@@ -107,12 +104,12 @@ void download(Stream& stream, std::span<std::byte> destination, const Array& arr
     buffer = source.node->buffer;
     address = source.node->address + static_cast<uint64_t>(source.layout.offset) * array.type().size();
     Memory& memory = Memory::of(*buffer);
-    if (!memory.doubts.empty()) region = Region::of(*source.node, source.layout);
+    if (!memory.taints.empty()) region = Region::of(*source.node, source.layout);
     memory.order(stream, CUPOLA_ACCESS_READ);
     buffer->note_use(stream);
-  }
+  });
   stream.download(destination, address);
-  Engine::Lock(stream.device()).report_bad_indices(Memory::of(*buffer).doubts, region);
+  Engine::Lock(stream.device()).report_bad_indices(Memory::of(*buffer).taints, region);
 }
 
 }  // namespace cupola::array

@@ -16,12 +16,6 @@ void update(Session& session, const OpRef& op, const Array& target, const Source
 void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,
          const Source& value);
 
-// These allocate the result, and write each part to it.
-Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts,
-                     int32_t axis);
-Operand stack(Session& session, std::span<const Operand> parts, int32_t axis);
-Operand after_zeros(Session& session, const Operand& operand, int32_t axis);
-
 // A high order is evaluated as it goes, so that its pending work stays within bounds.
 Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order);
 

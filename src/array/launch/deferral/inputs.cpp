@@ -1,4 +1,4 @@
-#include "array/launch/inputs.h"
+#include "array/launch/deferral/inputs.h"
 
 #include "array/launch/engine.h"
 

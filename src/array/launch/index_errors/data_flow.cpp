@@ -1,14 +1,14 @@
-#include "array/launch/data_flow.h"
+#include "array/launch/index_errors/data_flow.h"
 
 namespace cupola::array {
 namespace {
 
-RecordedFlow* notes_of(const Step& step) { return static_cast<RecordedFlow*>(step.array_notes.get()); }
+RecordedFlow* notes_of(const Step& step) { return static_cast<RecordedFlow*>(step.array_work.get()); }
 
 void follow_array_step(const RecordedFlow& recorded) {
   std::vector<std::shared_ptr<IndexCheck>> checks;
   for (const RecordedFlow::Check& check : recorded.checks) checks.push_back(check.latest);
-  recorded.flow.commit(recorded.flow.prepare(checks));
+  for (const DataFlow& flow : recorded.flows) flow.commit(flow.prepare(checks));
 }
 
 // A user's kernel or a copy: all that it writes may depend on all that it takes.
@@ -16,7 +16,7 @@ void follow_other_step(const Step& step) {
   DataFlow flow{.written = Region::whole(), .effect = DataFlow::Effect::changes};
   for (const HeldBuffer& held : step.buffers) {
     auto* memory = static_cast<Memory*>(held.buffer->watcher());
-    if (memory != nullptr && !memory->doubts.empty()) flow.reads.push_back({memory, Region::whole()});
+    if (memory != nullptr && !memory->taints.empty()) flow.reads.push_back({memory, Region::whole()});
   }
   if (flow.reads.empty()) return;
   for (const auto& [buffer, access] : step.buffers) {
@@ -29,25 +29,44 @@ void follow_other_step(const Step& step) {
 
 }  // namespace
 
-Doubts DataFlow::prepare(std::span<const std::shared_ptr<IndexCheck>> own_checks) const {
-  Doubts doubts;
-  for (const Read& read : reads) doubts.inherit(read.memory->doubts, read.region, written);
-  for (const std::shared_ptr<IndexCheck>& check : own_checks)
-    doubts.add(check, check->spoils_output ? written : Region());
-  target->doubts.make_room_for(doubts);
-  return doubts;
+Taints DataFlow::prepare(std::span<const std::shared_ptr<IndexCheck>> checks_of_step) const {
+  Taints taints;
+  for (const Read& read : reads) taints.inherit(read.memory->taints, read.region, written);
+  for (const size_t own : checks)
+    taints.add(checks_of_step[own], checks_of_step[own]->spoils_output ? written : Region());
+  target->taints.make_room_for(taints);
+  return taints;
 }
 
-void DataFlow::commit(const Doubts& prepared) const noexcept {
-  if (effect == Effect::creates) target->doubts.clear();
-  if (effect == Effect::overwrites) target->doubts.note_overwritten(written);
-  target->doubts.merge(prepared);
+void DataFlow::commit(const Taints& prepared) const noexcept {
+  if (effect == Effect::creates) target->taints.clear();
+  if (effect == Effect::overwrites) target->taints.note_overwritten(written);
+  target->taints.merge(prepared);
+}
+
+std::map<const Node*, Region> regions_read_by(const Node& node) {
+  std::map<const Node*, Region> regions = {{&node, {}}};
+  for (std::vector<const Node*> readers = {&node}; !readers.empty();) {
+    const Node& reader = *readers.back();
+    readers.pop_back();
+    for (size_t i = reader.is<ops::Write>() ? 1 : 0; i < reader.operands().size(); ++i) {
+      const auto& [source, layout] = reader.operands()[i];
+      const auto [entry, is_new] = regions.try_emplace(source.get());
+      if (!source->is_pending()) {
+        const bool is_indexed = reader.is<ops::Gather>() && i == 0;
+        entry->second.add(is_indexed ? Region::of(*source) : Region::of(*source, layout));
+      } else if (is_new) {
+        readers.push_back(source.get());
+      }
+    }
+  }
+  return regions;
 }
 
 // A replay that is queued behind an unfinished one shares its verdict, since both write to the same slot.
 void open_checks(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end) {
   for (const Step& step : steps) {
-    if (!step.checks_indices) continue;
+    if (step.array_work == nullptr) continue;
     for (auto& [slot, latest] : notes_of(step)->checks) {
       if (latest != nullptr) latest->update();
       if (latest == nullptr || !latest->is_open()) latest = std::make_shared<IndexCheck>(slot);

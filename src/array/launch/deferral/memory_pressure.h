@@ -6,6 +6,17 @@
 
 namespace cupola::array {
 
+template <class Action>
+bool fits_in_memory(const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const Error& error) {
+    if (error.status() != CUPOLA_ERROR_OUT_OF_MEMORY) throw;
+    return false;
+  }
+}
+
 // Call it while handling the error with which `attempt` ran out of memory. It frees such inputs and calls
 // `attempt` again, or else rethrows.
 void free_memory_and_retry(Session& session, const std::function<void()>& attempt);

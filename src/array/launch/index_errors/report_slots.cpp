@@ -1,4 +1,4 @@
-#include "array/launch/report_slots.h"
+#include "array/launch/index_errors/report_slots.h"
 
 namespace cupola::array {
 

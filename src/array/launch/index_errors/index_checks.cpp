@@ -1,4 +1,4 @@
-#include "array/launch/index_checks.h"
+#include "array/launch/index_errors/index_checks.h"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ void IndexCheck::update(const LaunchEnd* reached) {
   slot_ = nullptr;
 }
 
-void Doubts::add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled) {
+void Taints::add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled) {
   Entry entry{check, spoiled};
   if (entry.is_needless()) return;
   if (const auto known = std::ranges::find(entries_, check, &Entry::check); known != entries_.end())
@@ -36,12 +36,12 @@ void Doubts::add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled
   entries_.push_back(std::move(entry));
 }
 
-void Doubts::inherit(const Doubts& source, const Region& read, const Region& written) {
+void Taints::inherit(const Taints& source, const Region& read, const Region& written) {
   for (const Entry& entry : source.entries_)
     add(entry.check, entry.spoiled.overlaps(read) ? written : Region());
 }
 
-void Doubts::merge(const Doubts& others) noexcept {
+void Taints::merge(const Taints& others) noexcept {
   constexpr size_t kShortenEvery = 16;
   const size_t before = entries_.size();
   quietly([&] {
@@ -50,17 +50,17 @@ void Doubts::merge(const Doubts& others) noexcept {
   });
 }
 
-void Doubts::note_overwritten(const Region& region) {
+void Taints::note_overwritten(const Region& region) {
   for (Entry& entry : entries_) entry.spoiled.remove(region);
   std::erase_if(entries_, std::mem_fn(&Entry::is_needless));
 }
 
-void Doubts::forget_reported() {
+void Taints::forget_reported() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.check->was_reported; });
 }
 
 // A loop that never reads its results would otherwise gather checks without end.
-void Doubts::shorten() {
+void Taints::shorten() {
   constexpr size_t kMostOpen = 64;
   size_t later = entries_.size();
   for (const Entry& entry : entries_) {
@@ -81,7 +81,7 @@ void Doubts::shorten() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.check == nullptr || entry.is_needless(); });
 }
 
-std::vector<std::shared_ptr<LaunchEnd>> Doubts::awaited() const {
+std::vector<std::shared_ptr<LaunchEnd>> Taints::awaited() const {
   std::vector<std::shared_ptr<LaunchEnd>> ends;
   for (const Entry& entry : entries_) {
     if (std::shared_ptr<LaunchEnd> end = entry.check->awaited()) ends.push_back(std::move(end));
@@ -89,7 +89,7 @@ std::vector<std::shared_ptr<LaunchEnd>> Doubts::awaited() const {
   return ends;
 }
 
-void Doubts::report(const Region& read, std::span<const std::shared_ptr<LaunchEnd>> reached) {
+void Taints::report(const Region& read, std::span<const std::shared_ptr<LaunchEnd>> reached) {
   for (const Entry& entry : entries_) {
     const auto end = std::ranges::find(reached, entry.check->awaited());
     entry.check->update(end != reached.end() ? end->get() : nullptr);

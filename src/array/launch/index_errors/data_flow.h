@@ -1,12 +1,15 @@
-// Carries the doubts about indices from the memory that work reads to the memory that it writes. For a
+// Carries taints from the memory that work reads to the memory that it writes. For a
 // launch that happens once; for a graph, at each replay. The Engine's lock guards all this.
 #pragma once
+
+#include <map>
 
 #include "array/launch/memory.h"
 
 namespace cupola::array {
 
-// What one step reads and writes. Whoever has one keeps its buffers alive.
+// What one step reads for one of its results, and where it writes that. Whoever has one keeps its buffers
+// alive.
 struct DataFlow {
   enum class Effect : uint8_t {
     creates,     // the buffer's earlier contents belong to no array
@@ -19,30 +22,36 @@ struct DataFlow {
     Region region;
   };
 
-  // The doubts that the step gives its target. This may fail, so it comes before the launch.
-  Doubts prepare(std::span<const std::shared_ptr<IndexCheck>> own_checks) const;
-  void commit(const Doubts& prepared) const noexcept;
+  // The taints that the step gives its target. This may fail, so it comes before the launch.
+  Taints prepare(std::span<const std::shared_ptr<IndexCheck>> checks_of_step) const;
+  void commit(const Taints& prepared) const noexcept;
 
   std::vector<Read> reads;
+  std::vector<size_t> checks;  // which of the step's own the result depends on
   Memory* target = nullptr;
   Region written;
   Effect effect = Effect::creates;
 };
 
-// What a graph keeps with each step of array work, as its `Step::array_notes`.
-struct RecordedFlow {
+// `node` and each node below it. For one that is in memory, the bytes that the work reads of it.
+std::map<const Node*, Region> regions_read_by(const Node& node);
+
+// What a graph keeps with each step of array work.
+struct RecordedFlow final : RecordedArrayWork {
+  explicit RecordedFlow(std::vector<DataFlow> of_results) : flows(std::move(of_results)) {}
+
   struct Check {
     std::shared_ptr<ReportSlot> slot;
     std::shared_ptr<IndexCheck> latest;  // null before the first replay
   };
 
-  DataFlow flow;
+  std::vector<DataFlow> flows;
   std::vector<Check> checks;
 };
 
 // Before a replay is queued. `end` will follow it, and is null for replays that Cupola does not see.
 void open_checks(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end);
-// After it, carries the doubts through its steps.
+// After it, carries the taints through its steps.
 void follow_replay(std::span<const Step> steps);
 
 }  // namespace cupola::array

@@ -1,4 +1,4 @@
-#include "array/launch/duplicates.h"
+#include "array/launch/operations/duplicates.h"
 
 namespace cupola::array {
 namespace {

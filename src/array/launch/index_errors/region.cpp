@@ -1,4 +1,4 @@
-#include "array/launch/region.h"
+#include "array/launch/index_errors/region.h"
 
 #include <boost/container_hash/hash.hpp>
 

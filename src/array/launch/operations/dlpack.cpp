@@ -1,8 +1,8 @@
-#include "array/launch/dlpack.h"
+#include "array/launch/operations/dlpack.h"
 
 #include <algorithm>
 
-#include "array/launch/transfers.h"
+#include "array/launch/operations/transfers.h"
 
 namespace cupola::array {
 namespace {
@@ -122,15 +122,14 @@ template <class Managed>
 Managed& export_as(Managed Export::* which, Stream& stream, const Array& array) {
   stream.require_running("an export");
   std::shared_ptr<Export> exported;
-  {
-    Session session(stream);
+  with_lock(stream, [&](Session& session) {
     session.evaluate(array);
     session.report_bad_indices(session.read(array));
     session.use(array, array.is_read_only() ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
     array.storage().node->buffer->count_as_written();
     session.engine().expose(array.storage().node->buffer);
     exported = std::make_shared<Export>(array.storage().node, array.layout());
-  }
+  });
   if (!stream.device().is_gpu()) stream.synchronize();
 
   const Type type(array.type().storage());

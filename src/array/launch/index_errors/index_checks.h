@@ -1,9 +1,13 @@
 // How a kernel tells of an index that was out of range: it writes to a slot in pinned memory, which is read
 // once the kernel is done and somebody wants a result that depends on it. The Engine's lock guards all this.
+//
+// Until then the result is tainted, and so is all that is computed from it. In `y = x[i]; z = y + 1;
+// print(z)`, the first kernel taints y with its check, the second passes that on to z, and the download of z
+// waits for the verdict.
 #pragma once
 
-#include "array/launch/region.h"
-#include "array/launch/report_slots.h"
+#include "array/launch/index_errors/region.h"
+#include "array/launch/index_errors/report_slots.h"
 
 namespace cupola::array {
 
@@ -63,18 +67,18 @@ class IndexCheck : Immovable {
 
 // The checks that some memory's contents depend on, and that have not been seen to pass. A failure is
 // reported by the next read of any part, and after that by each read of the part that it has spoiled.
-class Doubts {
+class Taints {
  public:
   bool empty() const { return entries_.empty(); }
   void clear() { entries_.clear(); }
 
   void add(const std::shared_ptr<IndexCheck>& check, const Region& spoiled);
   // For work that reads `read` of the memory that has `source`, and writes `written` of this memory.
-  void inherit(const Doubts& source, const Region& read, const Region& written);
+  void inherit(const Taints& source, const Region& read, const Region& written);
 
   // After `make_room_for`, `merge` cannot fail.
-  void make_room_for(const Doubts& others) { entries_.reserve(entries_.size() + others.entries_.size()); }
-  void merge(const Doubts& others) noexcept;
+  void make_room_for(const Taints& others) { entries_.reserve(entries_.size() + others.entries_.size()); }
+  void merge(const Taints& others) noexcept;
 
   void note_overwritten(const Region& region);
   void forget_reported();

@@ -1,8 +1,9 @@
-#include "array/launch/writes.h"
+#include "array/launch/operations/writes.h"
 
 #include "array/graph/indexing.h"
+#include "array/graph/readers.h"
 #include "array/graph/reductions.h"
-#include "array/launch/duplicates.h"
+#include "array/launch/operations/duplicates.h"
 
 namespace cupola::array {
 namespace {
@@ -31,20 +32,21 @@ Operand fitted(std::string_view operation, Input value, Type type, const Dims& s
 
 Operand make_write(const Operand& target, Operand value) {
   std::array operands = {target, std::move(value)};
-  return make_node(NodeKind::write, target.type(), target.shape(), operands);
+  return make_node(ops::Write{}, target.type(), target.shape(), operands);
 }
 
 void write_to(Session& session, const Operand& target, Operand value) {
   session.write(make_write(target, std::move(value)));
 }
 
-bool may_have_bad_index(Session& session, Node& root) {
+bool may_have_bad_index(Session& session, const NodePtr& root) {
   Expression& expression = session.engine().expression;
-  expression.assign(root);
+  expression.assign({&root, 1});
   for (size_t term = 0; term < expression.size(); ++term) {
     const Node& node = expression.node(term);
-    const bool is_checked = !node.indexed.empty() && node.indexed[0].label != IndexedAxis::kUnchecked;
-    if (node.is_pending() ? is_checked : !Memory::of(node).doubts.empty()) return true;
+    const std::span<const IndexedAxis> axes = indexed_axes(node.operation());
+    const bool is_checked = !axes.empty() && axes[0].label != IndexedAxis::kUnchecked;
+    if (node.is_pending() ? is_checked : !Memory::of(node).taints.empty()) return true;
   }
   return false;
 }
@@ -54,7 +56,7 @@ bool may_have_bad_index(Session& session, Node& root) {
 void refuse_bad_indices(Session& session, const Array& target, const Operand& operand) {
   const Node& node = *target.storage().node;
   if (node.is_pending() || !Memory::of(node).is_exposed || session.is_recording() ||
-      !may_have_bad_index(session, *operand.node))
+      !may_have_bad_index(session, operand.node))
     return;
   session.evaluate(operand.node);
   session.report_bad_indices(operand);
@@ -119,7 +121,7 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   Memory& memory = Memory::of(*destination.node);
   std::shared_ptr<Node> redefined = is_source ? source_to_redefine(session, source, destination) : nullptr;
   if (redefined != nullptr &&
-      (std::ranges::count(memory.held_readers(), redefined) == 0 || may_have_bad_index(session, *redefined)))
+      (std::ranges::count(memory.held_readers(), redefined) == 0 || may_have_bad_index(session, redefined)))
     redefined = nullptr;
 
   session.evaluate_readers(memory, redefined.get());
@@ -127,13 +129,10 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   // Nothing may fail once the write is queued.
   Operand written = destination;
   if (redefined != nullptr) make_room_for_reader(destination.node);
-  session.write(write);
+  session.write(write, redefined.get());
   if (redefined == nullptr || !redefined->is_pending()) return;
-  redefined->kind = NodeKind::cast;
-  redefined->combiner = Combiner::none;
-  redefined->indexed.clear();
   redefined->was_computed = false;
-  connect(redefined, {&written, 1});
+  redefined->redefine(ops::Cast{}, {&written, 1});
 }
 
 }  // namespace
@@ -210,54 +209,6 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
   session.write(selection.scatter(std::move(values)));
   // Another library would read the target without ever hearing of a bad index.
   if (Memory::of(*target.storage().node).is_shared()) session.report_bad_indices(session.read(target));
-}
-
-Operand concat_parts(Session& session, std::string_view operation, std::span<const Operand> parts,
-                     int32_t axis) {
-  if (parts.empty()) fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": it needs at least one array");
-  const size_t along = to_axis(operation, axis, parts[0].shape());
-  Type type = parts[0].type();
-  Dims shape = parts[0].shape();
-  for (const Operand& part : parts.subspan(1)) {
-    Dims alike = part.shape();
-    if (alike.size() == shape.size()) alike[along] = shape[along];
-    if (alike != shape) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shapes ", to_string(parts[0].shape()), " and ",
-           to_string(part.shape()), " differ outside axis ", along);
-    }
-    shape[along] += part.shape()[along];
-    check_shape(operation, shape);
-    type = common_type(operation, type, part.type());
-  }
-
-  Operand result = session.allocate(type, shape, true);
-  for (int64_t start = 0; const Operand& part : parts) {
-    const int64_t size = part.shape()[along];
-    write_to(session, result.viewed(sliced(result.layout, along, start, size)), cast(part, type));
-    start += size;
-  }
-  return result;
-}
-
-Operand stack(Session& session, std::span<const Operand> parts, int32_t axis) {
-  std::vector<Operand> widened_parts;
-  for (const Operand& part : parts) {
-    if (part.shape() != parts[0].shape()) {
-      fail(CUPOLA_ERROR_INVALID_VALUE, "stack: shapes ", to_string(parts[0].shape()), " and ",
-           to_string(part.shape()), " differ");
-    }
-    check_rank("stack", part.layout.rank() + 1);
-    widened_parts.push_back(part.viewed(
-        with_new_axis(part.layout, to_axis("stack", axis, part.shape(), part.layout.rank() + 1))));
-  }
-  return concat_parts(session, "stack", widened_parts, axis);
-}
-
-Operand after_zeros(Session& session, const Operand& operand, int32_t axis) {
-  Dims shape = operand.shape();
-  shape[to_axis("cumulative_sum", axis, shape)] = 1;
-  const std::array parts = {constant(operand.type(), 0, shape), operand};
-  return concat_parts(session, "cumulative_sum", parts, axis);
 }
 
 Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order) {

@@ -1,0 +1,140 @@
+#include "array/launch/evaluator.h"
+
+#include "array/launch/runner.h"
+#include "array/plan/companions.h"
+#include "array/source/explanation.h"
+
+namespace cupola::array {
+namespace {
+
+bool is_too_long(const Expression& expression) {
+  return expression.weight() > kMaxKernelWeight && expression.kernel_weight() > kMaxKernelWeight;
+}
+
+std::vector<NodePtr> still_pending(std::span<const NodePtr> nodes) {
+  std::vector<NodePtr> pending;
+  std::ranges::copy_if(nodes, std::back_inserter(pending), &Node::is_pending);
+  return pending;
+}
+
+}  // namespace
+
+void Evaluator::run(std::span<const NodePtr> roots, const Options& options) {
+  Expression& expression = engine_.expression;
+  expression.assign(roots, expression_options(options));
+  std::vector<NodePtr> with_sharers;
+  const bool has_sharers = !options.is_frugal && assign_with_sharers(roots, with_sharers);
+  std::vector<NodePtr> left;
+  const bool is_cut = is_too_long(expression) && run_segments(Segmenter::Goal::finish, options);
+  if (is_cut) roots = left = still_pending(roots);
+  if (roots.empty()) return;
+  if (is_cut || has_sharers) expression.assign(roots, expression_options(options));
+
+  std::vector<NodePtr> companions = add_companions(roots, options);
+  const CompiledPlan* plan = engine_.plans.find(*stream_.context(), expression);
+  // A short expression may be cut too, if a kernel of its own would probably never run again.
+  if (plan == nullptr && !is_cut && expression.weight() <= kMaxKernelWeight &&
+      run_segments(Segmenter::Goal::finish, options)) {
+    roots = left = still_pending(roots);
+    if (roots.empty()) return;
+    expression.assign(roots, expression_options(options));
+    companions = add_companions(roots, options);
+    plan = engine_.plans.find(*stream_.context(), expression);
+  }
+  run_plan(plan, options);
+}
+
+void Evaluator::trim(const NodePtr& root, Captured* captured) {
+  std::vector<NodePtr> with_sharers = {root};
+  engine_.expression.assign(with_sharers);
+  assign_with_sharers({&root, 1}, with_sharers);
+  run_segments(Segmenter::Goal::trim, {.captured = captured});
+  engine_.expression.assign(with_sharers);
+  engine_.expression.tighten_bounds();
+}
+
+std::string Evaluator::explain(const NodePtr& root) {
+  Expression& expression = engine_.expression;
+  Explanation explanation;
+  std::unordered_set<const Node*> evaluated;
+  Expression::Options options = expression_options({});
+  options.evaluated_first = &evaluated;
+  const auto add = [&] {
+    const std::vector<PlannedStep> steps = plan(expression, target_for(*stream_.context(), expression));
+    explanation.add(expression, steps);
+    for (const PlannedStep& step : steps) {
+      for (const size_t term : step.terms) evaluated.insert(&expression.node(term));
+    }
+  };
+
+  std::vector<NodePtr> with_sharers;
+  expression.assign({&root, 1});
+  assign_with_sharers({&root, 1}, with_sharers);
+  if (is_too_long(expression)) {
+    const std::vector<NodePtr> operations = in_program_order(expression);
+    Segmenter copy = engine_.segmenter;  // since nothing runs, nothing counts toward a later compile
+    for (size_t begin = 0; const size_t end : copy.cut(operations, Segmenter::Goal::finish)) {
+      expression.assign(results_of(std::span(operations).subspan(begin, end - begin)), options);
+      add();
+      begin = end;
+    }
+  }
+  expression.assign({&root, 1}, options);
+  const std::vector<NodePtr> companions = offer_companions(expression, root->capture.get());
+  if (!evaluated.contains(root.get())) add();
+  return explanation.text();
+}
+
+Expression::Options Evaluator::expression_options(const Options& options) const {
+  // Random numbers that take more of the device's memory than this part are drawn again for each use.
+  constexpr uint64_t kRoomDivisor = 8;
+  return {.room = options.is_frugal ? 0 : stream_.context()->allocator().capacity() / kRoomDivisor,
+          .overwritten = options.overwritten};
+}
+
+// A loop that logs `sum(x)` in each round holds a short result beside each link of a long chain. Read one at
+// a time, each would compute the chain again, so the whole counts as one long expression.
+bool Evaluator::assign_with_sharers(std::span<const NodePtr> roots, std::vector<NodePtr>& all) {
+  std::vector<NodePtr> sharers = sharers_of(engine_.expression);
+  if (sharers.empty()) return false;
+  all = std::move(sharers);
+  all.insert(all.end(), roots.begin(), roots.end());
+  engine_.expression.assign(all);
+  return true;
+}
+
+std::vector<NodePtr> Evaluator::add_companions(std::span<const NodePtr> roots, const Options& options) {
+  if (options.is_frugal || roots[0]->is<ops::Write>()) return {};
+  return offer_companions(engine_.expression,
+                          options.captured != nullptr ? options.captured->capture() : nullptr);
+}
+
+// Gives false, with the Engine's expression as it was, if that is one segment.
+bool Evaluator::run_segments(Segmenter::Goal goal, const Options& options) {
+  std::vector<NodePtr> operations = in_program_order(engine_.expression);
+  const std::vector<size_t> ends = engine_.segmenter.cut(operations, goal);
+  // A restart of the whole would begin in the middle of a loop's body, and so find other segments.
+  bool has_dropped_lock = false;
+  for (size_t begin = 0; const size_t end : ends) {
+    const std::span<NodePtr> segment = std::span(operations).subspan(begin, end - begin);
+    const std::vector<NodePtr> results = results_of(segment);
+    std::ranges::fill(segment, nullptr);
+    has_dropped_lock |= attempt([&] {
+      const std::vector<NodePtr> roots = still_pending(results);
+      if (roots.empty()) return;
+      engine_.expression.assign(roots, expression_options(options));
+      run_plan(engine_.plans.find(*stream_.context(), engine_.expression), options);
+    });
+    begin = end;
+  }
+  if (has_dropped_lock) throw Restart{};
+  return !ends.empty();
+}
+
+void Evaluator::run_plan(const CompiledPlan* known, const Options& options) {
+  Runner runner(engine_, stream_, options.captured);
+  runner.run(known != nullptr ? *known : engine_.plans.add(*stream_.context(), engine_.expression));
+  touched_shared_memory_ |= runner.touched_shared_memory();
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,84 @@
+#include "array/launch/plan_cache.h"
+
+#include "base/log.h"
+
+namespace cupola::array {
+namespace {
+
+// Past this, all are dropped.
+constexpr size_t kMaxPlans = 8192;
+
+std::vector<size_t> terms_loaded_by(std::span<const PlannedKernel> parts) {
+  std::vector<size_t> terms;
+  for (const auto& [kernel, schedule] : parts) {
+    for (const Value& value : kernel.values) {
+      if (value.kind == ValueKind::load && std::ranges::count(terms, value.term) == 0)
+        terms.push_back(value.term);
+    }
+  }
+  return terms;
+}
+
+// All but its kernel.
+CompiledLaunch launch_of(GeneratedKernel& generated) {
+  const auto& [kernel, schedule] = generated.parts[0];
+  CompiledLaunch launch{.shape = {generated.grid, schedule.block},
+                        .params = std::move(generated.params),
+                        .patches = std::move(generated.patches),
+                        .zeroed_bytes = schedule.zeroed_bytes,
+                        .scratch_bytes = schedule.scratch_bytes,
+                        .calls = schedule.calls};
+  if (schedule.method != Method::library) {
+    launch.reads = terms_loaded_by(generated.parts);
+    return launch;
+  }
+  for (const ValueId factor : kernel[kernel.find(ValueKind::product)].inputs)
+    launch.reads.push_back(kernel[factor].term);
+  launch.kernel.name = backend::name_of(schedule.calls[0].routine);
+  return launch;
+}
+
+}  // namespace
+
+Target target_for(Context& context, const Expression& expression) {
+  Device& device = context.device();
+  if (const int planned = context.planned_multiprocessors(); planned != 0) return {true, planned};
+  Target target{device.is_gpu(), device.info().multiprocessor_count};
+  for (size_t term = 0; term < expression.size(); ++term) {
+    const Node& node = expression.node(term);
+    if (node.is<ops::Matmul>() && device.backend().has_routine(backend::Gemm{.type = node.type.id()}))
+      target.gemm_types |= 1U << node.type.id();
+  }
+  return target;
+}
+
+const CompiledPlan* PlanCache::find(Context& context, Expression& expression) const {
+  const auto known = plans_.find(expression.digest(context.planned_multiprocessors()));
+  return known != plans_.end() ? &known->second : nullptr;
+}
+
+const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
+  CompiledPlan compiled;
+  Restart restart;
+  for (const PlannedStep& step : plan(expression, target_for(context, expression))) {
+    compiled.push_back({.terms = step.terms});
+    for (GeneratedKernel& generated : generate(expression, step)) {
+      CompiledLaunch& launch = compiled.back().launches.emplace_back(launch_of(generated));
+      if (generated.text.empty()) continue;
+      if (std::optional<CompiledKernel> kernel = kernels_.find(generated.text)) {
+        launch.kernel = std::move(*kernel);
+      } else if (std::ranges::count(restart.missing, generated.text, &KernelSource::text) == 0) {
+        restart.missing.push_back({std::move(generated.name), std::move(generated.text)});
+      }
+    }
+  }
+  if (!restart.missing.empty()) throw Restart(std::move(restart));
+
+  const uint64_t generation = kernels_.generation();
+  if (std::exchange(generation_, generation) != generation || plans_.size() >= kMaxPlans) plans_.clear();
+  log(CUPOLA_LOG_DEBUG, "planned a new expression; its kernels: ", compiled.size());
+  return plans_.emplace(expression.digest(context.planned_multiprocessors()), std::move(compiled))
+      .first->second;
+}
+
+}  // namespace cupola::array

@@ -1,0 +1,51 @@
+// Plans, compiled and ready to launch. The Engine's lock guards them.
+#pragma once
+
+#include "array/launch/kernel_cache.h"
+#include "array/source/generate.h"
+
+namespace cupola::array {
+
+struct CompiledLaunch {
+  CompiledKernel kernel;
+  std::vector<size_t> reads;  // the terms that it loads
+  backend::LaunchShape shape{};
+  std::vector<std::byte> params;
+  std::vector<Patch> patches;
+  size_t zeroed_bytes = 0;
+  size_t scratch_bytes = 0;
+  std::vector<backend::LibraryCall> calls;  // in place of a kernel, with `reads` as their inputs
+};
+
+struct CompiledStep {
+  std::vector<size_t> terms;  // that it evaluates
+  std::vector<CompiledLaunch> launches;
+};
+
+using CompiledPlan = std::vector<CompiledStep>;
+
+// Thrown to drop the Engine's lock: Session::attempt compiles what is `missing`, and starts its action again.
+// It is no std::exception, so that no handler for errors takes it.
+struct Restart {
+  std::vector<KernelSource> missing;
+};
+
+Target target_for(Context& context, const Expression& expression);
+
+// One device's plans, by the digest of their expression. What it gives is valid until the next `add`.
+class PlanCache : Immovable {
+ public:
+  explicit PlanCache(KernelCache& kernels) : kernels_(kernels) {}
+
+  // Null if there is none.
+  const CompiledPlan* find(Context& context, Expression& expression) const;
+  // Throws Restart unless each of the plan's kernels has been compiled.
+  const CompiledPlan& add(Context& context, Expression& expression);
+
+ private:
+  KernelCache& kernels_;
+  uint64_t generation_ = 0;  // of the kernels that the plans keep loaded
+  std::unordered_map<Digest, CompiledPlan, DigestHash> plans_;
+};
+
+}  // namespace cupola::array
