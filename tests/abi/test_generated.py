@@ -1,0 +1,34 @@
+"""The files that capi/generate_ops.py writes from the table of element operations."""
+
+import runpy
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+GENERATOR = runpy.run_path(str(ROOT / "capi/generate_ops.py"))
+TABLE = GENERATOR["TABLE"].read_text()
+generate = GENERATOR["generate"]
+
+
+class Generated(unittest.TestCase):
+    def test_each_file_is_current(self):
+        stale = [path.name for path, text in generate(TABLE).items() if text != path.read_text()]
+        self.assertEqual(stale, [], "run python3 capi/generate_ops.py")
+
+    def test_one_row_reaches_the_library_and_each_language(self):
+        row = 'cube_root = { id = 99, typing = "floating", code = "cbrt(n)", doc = "The cube root." }\n'
+        texts = {path.name: text for path, text in generate(TABLE + row).items()}
+        for name, wanted in {
+            "element_op.cpp": '{CUPOLA_OP_CUBE_ROOT, "cube_root", floating, low, "cbrt(n)"',
+            "array_math.h": "CUPOLA_OP_CUBE_ROOT = 99, /* The cube root. */",
+            "array_math.hpp": "CUPOLA_UNARY(cube_root, CUPOLA_OP_CUBE_ROOT)",
+            "elementwise.rs": "/// The cube root.\n        cube_root: CubeRoot = CUPOLA_OP_CUBE_ROOT,",
+            "_abi.py": "CUBE_ROOT = 99",
+            "_elementwise.py": 'cube_root = _unary(Op.CUBE_ROOT, "The cube root.")',
+            "__init__.py": '"cube_root",',
+        }.items():
+            self.assertIn(wanted, texts[name], name)
+
+    def test_an_id_that_is_taken_is_refused(self):
+        with self.assertRaisesRegex(ValueError, "one id"):
+            generate(TABLE + 'other = { id = 1, typing = "any", code = "n", doc = "" }\n')
