@@ -55,6 +55,18 @@ cupola_status cupola_type_promote(cupola_type a, cupola_type b, cupola_type* out
   });
 }
 
+cupola_status cupola_type_promote_all(const cupola_type* types, size_t count, cupola_type_kind constant_kind,
+                                      cupola_type* out) {
+  return produce(out, [&] {
+    if (constant_kind != 0 && constant_kind != CUPOLA_KIND_SIGNED && constant_kind != CUPOLA_KIND_FLOAT)
+      fail(CUPOLA_ERROR_INVALID_VALUE, "promote: ", constant_kind, " is not the kind of a constant");
+    std::vector<Type> given;
+    for (const cupola_type type : require_array(types, count, "types"))
+      given.push_back(array::element_type("promote", type));
+    return array::common_type("promote", given, constant_kind).id();
+  });
+}
+
 cupola_status cupola_context_set_fusion(cupola_context context, int32_t enabled) {
   return guarded([&] { lookup<Context>(context)->set_fusion(enabled != 0); });
 }

@@ -89,8 +89,24 @@ cupola_status cupola_array_cumulative_sum(cupola_stream stream, cupola_array arr
 
 cupola_status cupola_array_diff(cupola_stream stream, cupola_array array, int32_t axis, int64_t order,
                                 cupola_array* out) {
+  return cupola_array_diff_with_ends(stream, array, axis, order, nullptr, nullptr, out);
+}
+
+cupola_status cupola_array_diff_with_ends(cupola_stream stream, cupola_array array, int32_t axis,
+                                          int64_t order, cupola_array prepend, cupola_array append,
+                                          cupola_array* out) {
   return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
-    return repeated_diff(session, session.read(arrays(array)), axis, order);
+    const auto end = [&](cupola_array handle) {
+      return handle != nullptr ? std::optional(session.read(arrays(handle))) : std::nullopt;
+    };
+    return repeated_diff(session, session.read(arrays(array)), axis, order, end(prepend), end(append));
+  });
+}
+
+cupola_status cupola_array_vecdot(cupola_stream stream, cupola_array lhs, cupola_array rhs, int32_t axis,
+                                  cupola_array* out) {
+  return produce_array(stream, out, [&](Session& session, Arrays& arrays) {
+    return vecdot(session.read(arrays(lhs)), session.read(arrays(rhs)), axis);
   });
 }
 

@@ -51,6 +51,31 @@ cupola_status cupola_array_permute_dims(cupola_array array, const int32_t* axes,
   });
 }
 
+cupola_status cupola_array_broadcast_arrays(const cupola_array* arrays, size_t count, cupola_array* outs) {
+  return produce_arrays(outs, count, [&] {
+    Arrays pinned;
+    std::vector<Layout> layouts;
+    for (cupola_array handle : require_array(arrays, count, "arrays"))
+      layouts.push_back(pinned(handle).layout());
+    std::vector<std::shared_ptr<Array>> views;
+    for (Layout& layout : array::broadcast_together(layouts))
+      views.push_back(pinned(arrays[views.size()]).view(std::move(layout), true));
+    return views;
+  });
+}
+
+cupola_status cupola_array_moveaxis(cupola_array array, const int32_t* sources, const int32_t* destinations,
+                                    size_t count, cupola_array* out) {
+  return produce_view(array, out, [&](const Layout& layout) {
+    return array::moveaxis(layout, require_array(sources, count, "sources"),
+                           require_array(destinations, count, "destinations"));
+  });
+}
+
+cupola_status cupola_array_matrix_transpose(cupola_array array, cupola_array* out) {
+  return produce_view(array, out, array::matrix_transpose);
+}
+
 cupola_status cupola_array_squeeze(cupola_array array, const int32_t* axes, size_t count, cupola_array* out) {
   return produce_view(array, out,
                       [&](const Layout& layout) { return array::squeeze(layout, axis_list(axes, count)); });

@@ -53,7 +53,7 @@ folders = {
     'array', 'captured', 'counters', 'deferral/fusion_scope', 'deferral/inputs', 'deferral/memory_pressure',
     'engine', 'evaluator', 'index_errors/data_flow', 'index_errors/index_checks', 'index_errors/region',
     'index_errors/report_slots', 'kernel_cache', 'memory', 'operations/dlpack', 'operations/duplicates',
-    'operations/transfers', 'operations/writes', 'plan_cache', 'runner', 'session',
+    'operations/items', 'operations/transfers', 'operations/writes', 'plan_cache', 'runner', 'session',
   ],
 }
 

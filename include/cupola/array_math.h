@@ -138,7 +138,8 @@ enum {
   CUPOLA_REDUCE_ANY = 9,
   /* The first NaN, else the first of the best, as an i64 row-major position within the reduced axes. */
   CUPOLA_REDUCE_ARGMIN = 10,
-  CUPOLA_REDUCE_ARGMAX = 11
+  CUPOLA_REDUCE_ARGMAX = 11,
+  CUPOLA_REDUCE_COUNT_NONZERO = 12 /* as i64 */
 };
 
 typedef struct cupola_reduce_options {
@@ -170,9 +171,18 @@ CUPOLA_API cupola_status cupola_array_accumulate(cupola_stream stream, cupola_re
 CUPOLA_API cupola_status cupola_array_diff(cupola_stream stream, cupola_array array, int32_t axis,
                                            int64_t order, cupola_array* out);
 
+/* The same, after `prepend` and `append` are joined on. Either may be null, or have no axes. */
+CUPOLA_API cupola_status cupola_array_diff_with_ends(cupola_stream stream, cupola_array array, int32_t axis,
+                                                     int64_t order, cupola_array prepend, cupola_array append,
+                                                     cupola_array* out);
+
 /* The last two axes are matrices, and the others broadcast. A vector is a row on the left, and a column on
    the right. */
 CUPOLA_API cupola_status cupola_array_matmul(cupola_stream stream, cupola_array lhs, cupola_array rhs,
                                              cupola_array* out);
+
+/* The dot products along `axis` of each operand. The other axes broadcast. */
+CUPOLA_API cupola_status cupola_array_vecdot(cupola_stream stream, cupola_array lhs, cupola_array rhs,
+                                             int32_t axis, cupola_array* out);
 
 #endif

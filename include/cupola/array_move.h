@@ -2,7 +2,7 @@
 #ifndef CUPOLA_ARRAY_MOVE_H
 #define CUPOLA_ARRAY_MOVE_H
 
-#include <cupola/array.h>
+#include <cupola/array_view.h>
 
 /* Sets each element of `target`, which is often a view. `value` is an array, a scalar or a constant. It is
    broadcast and converted, but an integer constant must fit. It may overlap the target. */
@@ -26,6 +26,41 @@ CUPOLA_API cupola_status cupola_array_take(cupola_stream stream, cupola_array ar
    launch; for shared memory, this call. */
 CUPOLA_API cupola_status cupola_array_put(cupola_stream stream, cupola_array target, int32_t axis,
                                           const cupola_array* indices, size_t count, const cupola_arg* value);
+
+/* For each position along the other axes, the elements at its own `indices` along `axis`. `indices` has the
+   array's rank, and is checked as by cupola_array_take. */
+CUPOLA_API cupola_status cupola_array_take_along_axis(cupola_stream stream, cupola_array array,
+                                                      cupola_array indices, int32_t axis, cupola_array* out);
+
+/* One item of a key: a list of integers, a mask of bool, or a plain `index`. Start from zeros, and set one of
+   the three. */
+typedef struct cupola_key_item {
+  cupola_index index;
+  cupola_array array; /* a list or a mask on the device */
+  /* Or one in host memory, in row-major order, if `type` is set. Its indices are checked at once. */
+  const void* values;
+  const int64_t* shape;
+  size_t rank;
+  cupola_type type;
+  uint32_t reserved;
+} cupola_key_item;
+CUPOLA_ASSERT_SIZE(cupola_key_item, 72);
+
+/* array[key[0], key[1], ...], by NumPy's rules. It is a view if the key has no list or mask, and else a copy.
+   The host waits for a mask that is on the device, since the result's shape depends on it. */
+CUPOLA_API cupola_status cupola_array_get_items(cupola_stream stream, cupola_array array,
+                                                const cupola_key_item* key, size_t count, cupola_array* out);
+
+/* Assigns to those elements. It does not wait if the key is one mask, and the value has no axes. */
+CUPOLA_API cupola_status cupola_array_set_items(cupola_stream stream, cupola_array target,
+                                                const cupola_key_item* key, size_t count,
+                                                const cupola_arg* value);
+
+/* Each matrix with zeros above `diagonal`, or below it. A positive `diagonal` is above the main one. */
+CUPOLA_API cupola_status cupola_array_tril(cupola_stream stream, cupola_array array, int64_t diagonal,
+                                           cupola_array* out);
+CUPOLA_API cupola_status cupola_array_triu(cupola_stream stream, cupola_array array, int64_t diagonal,
+                                           cupola_array* out);
 
 /* Joins arrays along an axis that they have, or along a new one. Their types are promoted. */
 CUPOLA_API cupola_status cupola_array_concat(cupola_stream stream, const cupola_array* arrays, size_t count,

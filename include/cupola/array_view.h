@@ -51,9 +51,20 @@ CUPOLA_API cupola_status cupola_array_reshape(cupola_stream stream, cupola_array
 CUPOLA_API cupola_status cupola_array_broadcast_to(cupola_array array, const int64_t* shape, size_t rank,
                                                    cupola_array* out);
 
+/* Read-only views of the arrays, all of one shape. */
+CUPOLA_API cupola_status cupola_array_broadcast_arrays(const cupola_array* arrays, size_t count,
+                                                       cupola_array* outs);
+
 /* Axis i of the view is axes[i] of the array. */
 CUPOLA_API cupola_status cupola_array_permute_dims(cupola_array array, const int32_t* axes, size_t count,
                                                    cupola_array* out);
+
+/* Axis sources[i] of the array is destinations[i] of the view. The others keep their order. */
+CUPOLA_API cupola_status cupola_array_moveaxis(cupola_array array, const int32_t* sources,
+                                               const int32_t* destinations, size_t count, cupola_array* out);
+
+/* The last two axes trade places. */
+CUPOLA_API cupola_status cupola_array_matrix_transpose(cupola_array array, cupola_array* out);
 
 /* Drops axes of size 1: those listed, or all of them if `axes` is null. */
 CUPOLA_API cupola_status cupola_array_squeeze(cupola_array array, const int32_t* axes, size_t count,

@@ -1,5 +1,6 @@
 // The C++ layer's arrays: that each name reaches the right C call, with its parameters in their places.
 #include <cmath>
+#include <thread>
 
 #include "conformance/fixture.h"
 #include "conformance/gate.h"
@@ -15,8 +16,8 @@ using Reals = std::vector<double>;
 Integers integers(const Array& array) { return array.to_vector<int64_t>(); }
 Reals reals(const Array& array) { return array.to_vector<double>(); }
 
-// The elements of arrays of one size, one array after another. Unlike concat it is one kernel, and each
-// kernel is a run of the compiler.
+// The elements of arrays of one size, one array after another. Unlike concat it is one kernel however many
+// differ, and each kernel is a run of the compiler.
 Reals joined(const std::vector<Array>& arrays) {
   const Array row = expand_dims(arange(arrays[0].stream(), CUPOLA_I32, 0, arrays.size()), 1);
   Array rows = astype(row, CUPOLA_F64);
@@ -292,6 +293,84 @@ TEST_F(CppArrays, ShareMemoryWithBuffersAndOtherLibraries) {
   EXPECT_THROW(fuse([] { throw std::logic_error("from the work"); }), std::logic_error);
   EXPECT_FALSE(waits());
   EXPECT_THAT(integers(shared), ElementsAre(1, 5));
+}
+
+TEST_F(CppArrays, PickByListsAndMasks) {
+  const Array x = matrix();
+  const Array columns = of({2, 0});
+  EXPECT_THAT(integers(get_items(x, {range(1), columns})), ElementsAre(4, 6));
+  EXPECT_THAT(integers(get_items(x, {x > 4})), ElementsAre(6, 5));
+  EXPECT_THAT(integers(take_along_axis(x, reshape(columns, {2, 1}))), ElementsAre(3, 6));
+  set_items(x, {0, columns}, -1);
+  set_items(x, {x == 5}, 9);
+  get_items(x, {1, 0}).assign(7);  // with no list it is a view
+  EXPECT_THAT(integers(x), ElementsAre(-1, 2, -1, 7, 9, 4));
+  EXPECT_REFUSED(OUT_OF_RANGE, "does not match", get_items(x, {of({1, 2, 3}) > 1}));
+  EXPECT_REFUSED(OUT_OF_RANGE, "only one ellipsis", get_items(x, {kEllipsis, columns, kEllipsis}));
+}
+
+TEST_F(CppArrays, AListInHostMemoryIsCheckedAtOnce) {
+  const std::array<uint8_t, 2> values = {1, 3};
+  const int64_t count = 2;
+  cupola_key_item item{.values = values.data(), .shape = &count, .rank = 1, .type = CUPOLA_U8};
+  const auto pick = [&](const Array& x) {
+    return internal::derive_array(cupola_array_get_items, x, &item, size_t{1});
+  };
+  EXPECT_THAT(integers(pick(of({10, 11, 12, 13}))), ElementsAre(11, 13));
+  EXPECT_REFUSED(OUT_OF_RANGE, "index 3 is out of range for axis 0", pick(of({10, 11, 12})));
+  item.values = nullptr;
+  EXPECT_REFUSED(INVALID_VALUE, "values", pick(of({10, 11, 12, 13})));
+}
+
+TEST_F(CppArrays, HaveWhatPythonHas) {
+  const Array x = matrix();
+  EXPECT_THAT(integers(tril(x) * 10 + triu(x, 1)), ElementsAre(10, 2, 3, 60, 50, 4));
+  EXPECT_THAT(integers(matrix_transpose(x)), ElementsAre(1, 6, 2, 5, 3, 4));
+  EXPECT_THAT(moveaxis(zeros(stream, CUPOLA_I8, {2, 3, 4}), {0, 1}, {2, 0}).shape(), ElementsAre(3, 4, 2));
+  EXPECT_THAT(broadcast_arrays({of({1, 2, 3}), x})[0].shape(), ElementsAre(2, 3));
+  EXPECT_THAT(integers(vecdot(x, x) + count_nonzero(x - 1, 1)), ElementsAre(14 + 2, 77 + 3));
+  EXPECT_THAT(integers(diff(x[0], 0, 1, x[1][0])), ElementsAre(-5, 1, 1));
+  EXPECT_THAT(integers(accumulate(CUPOLA_REDUCE_PROD, x[0], 0, CUPOLA_TYPE_NONE, true)),
+              ElementsAre(1, 1, 2, 6));
+  EXPECT_REFUSED(INVALID_VALUE, "sum, prod, min or max", accumulate(CUPOLA_REDUCE_MEAN, x, 0));
+  EXPECT_EQ(type_promote({CUPOLA_I8, CUPOLA_U8, CUPOLA_F16}), CUPOLA_F16);
+}
+
+TEST_F(CppArrays, SeveralResultsTakeOneLaunch) {
+  const Array x = matrix();
+  const Array least = min(x);
+  const Array most = max(x);
+  const uint64_t before = context.stats().launches;
+  eval({least, most});
+  EXPECT_THAT((Integers{least.item<int64_t>(), most.item<int64_t>()}), ElementsAre(1, 6));
+  EXPECT_EQ(context.stats().launches - before, 1U);
+}
+
+// The first kernel frees the nodes that it fused, and the second then follows the check of the indices.
+TEST_F(CppArrays, APlanOfSeveralKernelsReadsAnArrayWhoseIndicesAreUnchecked) {
+  const Array picked = take(matrix(), 0, {of({1, 0})}).eval();
+  const Array doubled = matmul(matrix_transpose(picked * 2 + 0), picked);
+  EXPECT_THAT(integers(doubled[0]), ElementsAre(2 * (36 + 1), 2 * (30 + 2), 2 * (24 + 3)));
+}
+
+TEST_F(CppArrays, ThreadsRunLoopsOverOneInputWhileOthersCompile) {
+  const Array start = of({1, 2, 3}) * 1;
+  std::array<Integers, 3> results;
+  std::vector<std::thread> threads;
+  for (size_t own = 0; own < results.size(); ++own) {
+    threads.emplace_back([&, own] {
+      Array x = start.on(Stream(context));
+      std::vector<Array> log;
+      for (int step = 0; step < 400; ++step) {
+        x = own == 0 ? x + start : x + 1 + start - 1;
+        if (own == 2) log.push_back(max(x));
+      }
+      results.at(own) = integers(log.empty() ? x : stack({log[0], log[1], log.back()}));
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_THAT(results,
+              ElementsAre(ElementsAre(401, 802, 1203), ElementsAre(401, 802, 1203), ElementsAre(6, 9, 1203)));
 }
 
 TEST_F(CppArrays, AreNotBlamedForBadIndicesOfDroppedResultsThatRunLater) {

@@ -168,6 +168,10 @@ def packed_by_hand(context):
         "(cupola_index){.kind = 1, .reserved = 0, .start = -2, .stop = 3, .step = 4}": _indexing._item(
             1, -2, 3, 4
         ),
+        "(cupola_key_item){.index = {1, 0, 2, 3, 4}, .array = (void*)5, .values = (void*)6,"
+        " .shape = (void*)7, .rank = 8, .type = 9, .reserved = 0}": _indexing._key_item(
+            _indexing._item(1, 2, 3, 4), 5, 6, 7, 8, 9
+        ),
         config + "}": _kernel._simple_config(_kernel._CONFIG_SIZE, 1, 2, 3, 4, 5, 6, 7),
         config + ", .cluster = {8, 9, 10}, .flags = CUPOLA_LAUNCH_COOPERATIVE}": _kernel._any_config(
             (1, 2, 3), (4, 5, 6), 7, (8, 9, 10), True

@@ -251,3 +251,11 @@ def test_an_error_in_a_body_shows_its_line():
         broken(cupola.ones(2, "f32"))
     with pytest.raises(cupola.CompileError, match="return"):
         cupola.unary_op("silent", "f32", "f32", "n += 1;")(cupola.ones(2, "f32"))
+
+
+def test_several_operands_promote_as_in_numpy():
+    arrays = [np.ones(2, dtype) for dtype in ("i1", "u1", "f2")]
+    on_device = [cupola.asarray(each) for each in arrays]
+    assert cupola.result_type(*on_device) == np.result_type(*arrays) == np.float16
+    assert_same(cupola.clip(*on_device), np.clip(*arrays))
+    assert_same(cupola.concat(on_device), np.concat(arrays))

@@ -10,12 +10,13 @@ import pytest
 # The fake driver finds no kernel in a cubin, so an evaluation that compiles then fails to load.
 SCRIPT = """
 import numpy as np, cupola
-from test_schedules import CASES
-for case in CASES:
+from test_schedules import CASES, SEVERAL
+for case in CASES + SEVERAL:
     _, function, shapes, dtype = case.values
     before = cupola.default_context().stats()
     try:
-        function(cupola, *(cupola.empty(shape, dtype) for shape in shapes)).eval()
+        result = function(cupola, *(cupola.empty(shape, dtype) for shape in shapes))
+        cupola.eval(*(result if type(result) is list else [result]))
     except cupola.MissingDependencyError:
         raise SystemExit(77)
     except cupola.DriverError:

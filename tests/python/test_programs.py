@@ -162,6 +162,7 @@ class Program:
             lambda xp, a, i: xp.roll(a, shift, axis=axis),
             lambda xp, a, i: xp.diff(a, axis=axis),
             lambda xp, a, i: xp.concat([a, xp.flip(a)], axis=axis),
+            lambda xp, a, i: xp.concat([a, a, a], axis=axis)[1:],
             lambda xp, a, i: xp.cumulative_sum(self.summable(xp, a), axis=axis),
             lambda xp, a, i: (
                 self.summable(xp, a) @ self.summable(xp, a).mT if a.ndim > 1 else xp.stack([a, a], axis=1)
@@ -186,13 +187,37 @@ class Program:
             else:
                 self.both(lambda xp, a, b: a.__setitem__(key, xp.maximum(b, b)), x, value)
 
+    def several(self):
+        cupola.eval(*(got for _, got in self.random.sample(self.pool, min(len(self.pool), 3))))
+
+    def loop(self):
+        """Two variables and a log, with a body that may have a branch."""
+        x = self.pick()
+        names = self.random.choices(["add", "subtract", "maximum", "minimum", "bitwise_xor"], k=3)
+        shifts = self.random.random() < 0.3 and x[0].ndim > 0
+        chance = self.random.choice([0, 0, 0.5])
+        coins = [self.random.random() < chance for _ in range(self.random.choice([2, 9, 70, 200]))]
+
+        def run(xp, start):
+            a, b, log = xp.astype(start > 1, np.int32), xp.astype(start < 0, np.int32), []
+            for step, coin in enumerate(coins):
+                a = getattr(xp, names[coin])(a, xp.roll(b, 1, axis=0) if shifts else b)
+                b = getattr(xp, names[2])(b * 3, a)
+                log += [xp.sum(b)] if step % 50 == 0 else []
+            return a, b, xp.stack(log)
+
+        if x[0].ndim:
+            self.pool += zip(run(np, x[0]), run(cupola, x[1]), strict=True)
+            self.pool[-3:] = [(np.array(want, order="C"), got) for want, got in self.pool[-3:]]
+
     def check(self):
         want, got = self.random.choice(self.pool)
         assert_same(got, want)
 
     def run(self):
         self.pool.append(self.create())
-        steps = [self.view] * 4 + [self.element] * 5 + [self.reduce, self.move, self.write] * 2 + [self.check]
+        steps = [self.view] * 4 + [self.element] * 5 + [self.reduce, self.move, self.write] * 2
+        steps += [self.check, self.several, self.loop]
         for _ in range(self.random.randint(4, 14)):
             step = self.random.choice(steps)
             step()

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_same, planned_for, summary
+from support import assert_same, counting, planned_for, summary
 
 import cupola
 
@@ -23,6 +23,15 @@ def nearest(xp, points, centres):
 
 def stencil(xp, u):
     return (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]) * 0.25
+
+
+def running_max(xp, a):
+    return np.maximum.accumulate(a) if xp is np else xp.cumulative_max(a)
+
+
+def wrapped(xp, a, axis):
+    first, rest = (a[:1], a[1:]) if axis == 0 else (a[:, :1], a[:, 1:])
+    return xp.concat([rest, first], axis=axis)
 
 
 def case(expected, function, *shapes, dtype="f4"):
@@ -82,6 +91,16 @@ CASES = [
     case(["by scan_tiles"], lambda xp, a: xp.cumulative_sum(a), (140_003,)),
     case(["by scan_tiles"], lambda xp, a: xp.cumulative_sum(a, axis=0), (5000, 3), dtype="i8"),
     case(["by scan_tiles"], lambda xp, a: xp.cumulative_sum(a), (2_200_001,), dtype="f8"),
+    case(["by scan_tiles"], lambda xp, a, b: xp.cumulative_sum(a) * 2 + b, (70_003,), (70_003,)),
+    case(["by scan_lines"], lambda xp, a: xp.cumulative_sum(a, axis=1) > a, (300, 9)),
+    case(["by scan_tiles"], lambda xp, a: xp.cumulative_prod(xp.sign(a + 0.5)), (9_001,), dtype="f8"),
+    case(["by scan_tiles"], lambda xp, a: running_max(xp, a + xp.arange(20_000) // 99), (20_000,), dtype="i1"),
+    case(["by scan_tiles"], lambda xp, a: running_max(xp, a), (20_001,), dtype="i1"),
+    case(["2 of its 2 parts"], lambda xp, a, b: xp.concat([a + 1, b * 2]) - 1, (1027,), (3000,)),
+    case(["3 of its 3 parts"], lambda xp, a: xp.stack([a, -a, a[::-1]], axis=-1), (33, 5), dtype="f2"),
+    case(["4 of its 4 parts"], lambda xp, a: wrapped(xp, a, 0) + wrapped(xp, a, 1), (9, 40)),
+    case(["4 kernels", "of its 200 parts"], lambda xp, a: xp.stack([row * 2 for row in a]), (200, 8)),
+    case(["by matmul_tiles"], lambda xp, a, b: xp.maximum(a @ b + b[0], 0), (70, 33), (33, 67), dtype="i4"),
     case(["by matmul_tiles"], lambda xp, a, b: a @ b, (70, 33), (33, 131)),
     case(["by matmul_tiles"], lambda xp, a, b: a @ (b.mT + 1), (2, 1, 5, 19), (3, 66, 19), dtype="i4"),
     case(["by matmul_tiles"], lambda xp, a, b: a[::2] @ b, (9, 20), (20, 3), dtype="f2"),
@@ -105,6 +124,34 @@ def test_schedule(expected, function, shapes, dtype, own_plan, context, rng):
             assert_same(got, want)
         else:
             np.testing.assert_allclose(got.numpy(), want, rtol=1e-5, atol=1e-6)
+
+
+# fmt: off
+SEVERAL = [
+    case(["by map"], lambda xp, a, b: [a + b, a * b > 0, (a - b).astype("f2")], (4099,), (4099,)),
+    case(["by tiles"], lambda xp, a: [a.T + 1, a.T * 2], (70, 131)),
+    case(["by rows"], lambda xp, a: [xp.min(a), xp.argmax(a), xp.sum(a)], (70001,)),
+    case(["by rows"], lambda xp, a: [xp.mean(a, axis=1), xp.var(a, axis=1)], (37, 64)),
+    case(["by rows"], lambda xp, a: [a * 2, a - xp.max(a, axis=1, keepdims=True)], (300, 4)),
+    case(["by columns"], lambda xp, a: [xp.min(a, axis=0), xp.max(a, axis=0)], (3000, 136)),
+    case(["by scan_tiles"], lambda xp, a: [a * 2, xp.cumulative_sum(a * 2) + 1], (9001,)),
+    case(["by matmul_tiles"], lambda xp, a: [z := a @ a, xp.maximum(z, 0)], (66, 66), dtype="i4"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize("own_plan", [False, True], ids=["gpu", "own"])
+@pytest.mark.parametrize(("expected", "function", "shapes", "dtype"), SEVERAL)
+def test_a_schedule_stores_several_results(expected, function, shapes, dtype, own_plan, context, rng):
+    operands = [rng.integers(-4, 5, shape).astype(dtype) for shape in shapes]
+    with context if own_plan else planned_for(2) as chosen:
+        results = function(cupola, *map(cupola.asarray, operands))
+        assert own_plan or expected[0] in summary(results[-1])
+        with counting(chosen) as counts:
+            cupola.eval(*results)
+        assert counts.launches == 1
+        for got, want in zip(results, function(np, *operands), strict=True):
+            assert_same(got, want)
 
 
 @pytest.mark.parametrize("start", range(5))

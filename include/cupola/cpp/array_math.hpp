@@ -290,6 +290,9 @@ inline Array argmin(const Array& array, const Axes& axes = {}, bool keepdims = f
 inline Array argmax(const Array& array, const Axes& axes = {}, bool keepdims = false) {
   return internal::reduce(CUPOLA_REDUCE_ARGMAX, array, axes, keepdims);
 }
+inline Array count_nonzero(const Array& array, const Axes& axes = {}, bool keepdims = false) {
+  return internal::reduce(CUPOLA_REDUCE_COUNT_NONZERO, array, axes, keepdims);
+}
 
 inline Array cumulative_sum(const Array& array, int32_t axis, cupola_type type = CUPOLA_TYPE_NONE,
                             bool include_initial = false) {
@@ -303,8 +306,14 @@ inline Array accumulate(cupola_reduction reduction, const Array& array, int32_t 
                               include_initial);
 }
 
-inline Array diff(const Array& array, int32_t axis = -1, int64_t order = 1) {
-  return internal::derive_array(cupola_array_diff, array, axis, order);
+// An empty Array is no end.
+inline Array diff(const Array& array, int32_t axis = -1, int64_t order = 1, const Array& prepend = {},
+                  const Array& append = {}) {
+  return internal::derive_array(cupola_array_diff_with_ends, array, axis, order, prepend.get(), append.get());
+}
+
+inline Array vecdot(const Array& lhs, const Array& rhs, int32_t axis = -1) {
+  return internal::derive_array(cupola_array_vecdot, lhs, rhs.get(), axis);
 }
 
 inline Array matmul(const Array& lhs, const Array& rhs) {

@@ -27,6 +27,23 @@ inline Array permute_dims(const Array& array, const Axes& axes) {
   return internal::make_view(cupola_array_permute_dims, array, axes.data(), axes.size());
 }
 
+inline Array moveaxis(const Array& array, const Axes& sources, const Axes& destinations) {
+  if (sources.size() != destinations.size())
+    throw Error(CUPOLA_ERROR_INVALID_VALUE, "moveaxis: there must be a destination for each source");
+  return internal::make_view(cupola_array_moveaxis, array, sources.data(), destinations.data(),
+                             sources.size());
+}
+
+inline Array matrix_transpose(const Array& array) {
+  return internal::make_view(cupola_array_matrix_transpose, array);
+}
+
+// The views are on the stream of the first array.
+inline std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
+  return internal::make_arrays(internal::stream_of(arrays), arrays.size(), cupola_array_broadcast_arrays,
+                               internal::handles_of(arrays).data(), arrays.size());
+}
+
 inline Array squeeze(const Array& array, const Axes& axes = {}) {
   return internal::make_view(cupola_array_squeeze, array, axes.data(), axes.size());
 }

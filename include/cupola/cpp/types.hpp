@@ -92,6 +92,9 @@ inline cupola_type type_parse(const std::string& name) {
   return internal::get<cupola_type>(cupola_type_parse, name.c_str());
 }
 
+inline cupola_type type_promote(std::initializer_list<cupola_type> types) {
+  return internal::get<cupola_type>(cupola_type_promote_all, types.begin(), types.size(), 0);
+}
 inline cupola_type type_promote(cupola_type a, cupola_type b) {
   return internal::get<cupola_type>(cupola_type_promote, a, b);
 }

@@ -37,20 +37,18 @@ bool fits(const Number& number, Type type) {
 }
 
 Type promoted_type(const ElementOp& op, std::span<const Input> inputs) {
-  std::optional<Type> type;
-  bool has_integer = false;
-  bool has_real = false;
+  boost::container::small_vector<Type, 3> types;
+  cupola_type_kind constant_kind = 0;
   for (const Input& input : inputs.subspan(op.typing == Typing::choice ? 1 : 0)) {
     if (const auto* operand = std::get_if<Operand>(&input)) {
       if (op.typing != Typing::choice) require_arithmetic(op.name, *operand);
-      type = type ? common_type(op.name, *type, operand->type()) : operand->type();
-    } else {
-      (std::holds_alternative<double>(std::get<Number>(input)) ? has_real : has_integer) = true;
+      types.push_back(operand->type());
+    } else if (constant_kind != CUPOLA_KIND_FLOAT) {
+      constant_kind =
+          std::holds_alternative<double>(std::get<Number>(input)) ? CUPOLA_KIND_FLOAT : CUPOLA_KIND_SIGNED;
     }
   }
-  if (has_real && (!type || !is_float(*type))) return Type(CUPOLA_F64);
-  if (has_integer && (!type || is_bool(*type))) return Type(CUPOLA_I64);
-  return *type;
+  return common_type(op.name, {types.data(), types.size()}, constant_kind);
 }
 
 Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
@@ -208,6 +206,15 @@ Type common_type(std::string_view operation, Type a, Type b) {
   if (const auto type = promote(a, b)) return *type;
   fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", a.name(), " and ", b.name(),
        " have no common type; use astype");
+}
+
+// It starts from a float, as NumPy does: f16 holds both i8 and u8, but not their common type.
+Type common_type(std::string_view operation, std::span<const Type> types, cupola_type_kind constant_kind) {
+  const auto first_float = std::ranges::find_if(types, is_float);
+  Type common = first_float != types.end() ? *first_float : Type(CUPOLA_BOOL);
+  for (const Type type : types) common = common_type(operation, common, type);
+  if (constant_kind == CUPOLA_KIND_FLOAT && !is_float(common)) return Type(CUPOLA_F64);
+  return constant_kind != 0 && is_bool(common) ? Type(CUPOLA_I64) : common;
 }
 
 std::string describe(const Operand& operand) {

@@ -30,6 +30,10 @@ void require_arithmetic(std::string_view operation, const Operand& operand);
 // Fails where two types have no common one.
 Type common_type(std::string_view operation, Type a, Type b);
 
+// The same for any number of types, beside untyped constants of which the highest is of `constant_kind`: 0
+// for none, or CUPOLA_KIND_SIGNED or CUPOLA_KIND_FLOAT.
+Type common_type(std::string_view operation, std::span<const Type> types, cupola_type_kind constant_kind = 0);
+
 // "f32 (3, 4)".
 std::string describe(const Operand& operand);
 

@@ -127,6 +127,32 @@ Operand from_winners(const Selection& selection, const Operand& value, const Ope
   return Selection("put", reshape(value, merged), axis, {&winners, 1}).unchecked().gather();
 }
 
+Operand take_along_axis(const Operand& operand, const Operand& indices, int32_t axis) {
+  constexpr std::string_view kName = "take_along_axis";
+  const size_t rank = operand.layout.rank();
+  if (indices.layout.rank() != rank) {
+    fail(CUPOLA_ERROR_OUT_OF_RANGE, kName, ": shapes ", to_string(operand.shape()), " and ",
+         to_string(indices.shape()), " differ in rank");
+  }
+  const size_t along = to_axis(kName, axis, operand.shape());
+  std::vector<Operand> lists;
+  for (size_t other = 0; other < rank; ++other) {
+    Dims line = Dims::filled(rank, 1);
+    line[other] = operand.shape()[other];
+    lists.push_back(other == along ? indices : positions(line));
+  }
+  return Selection(kName, operand, 0, lists).gather();
+}
+
+Operand triangle(const Operand& operand, int64_t diagonal, bool keeps_lower) {
+  const Dims& shape = operand.shape();
+  const int64_t rows = shape[to_axis(keeps_lower ? "tril" : "triu", -2, shape)];
+  Operand diagonals = apply(CUPOLA_OP_SUBTRACT, positions({shape.back()}), positions({rows, 1}));
+  Operand is_kept = apply(keeps_lower ? CUPOLA_OP_LESS_EQUAL : CUPOLA_OP_GREATER_EQUAL, std::move(diagonals),
+                          Number(diagonal));
+  return apply(CUPOLA_OP_WHERE, std::move(is_kept), operand, constant(operand.type(), 0));
+}
+
 Operand roll(const Operand& operand, std::span<const int64_t> shifts, const AxisList& axes) {
   if (!axes) {
     if (shifts.size() != 1)

@@ -49,6 +49,12 @@ Operand flat_positions(const Dims& shape, std::span<const Operand> indices);
 // `value`, of a selection's shape, with each index's own elements replaced by those of its winner.
 Operand from_winners(const Selection& selection, const Operand& value, const Operand& winners);
 
+// For each position along the other axes, the elements at its own `indices` along `axis`.
+Operand take_along_axis(const Operand& operand, const Operand& indices, int32_t axis);
+
+// Each matrix with zeros above `diagonal`, if it `keeps_lower`, and else below it.
+Operand triangle(const Operand& operand, int64_t diagonal, bool keeps_lower);
+
 Operand roll(const Operand& operand, std::span<const int64_t> shifts, const AxisList& axes);
 
 }  // namespace cupola::array

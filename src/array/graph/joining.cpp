@@ -7,7 +7,7 @@ namespace cupola::array {
 Operand concat_parts(std::string_view operation, std::span<const Operand> parts, int32_t axis) {
   if (parts.empty()) fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": it needs at least one array");
   const size_t along = to_axis(operation, axis, parts[0].shape());
-  Type type = parts[0].type();
+  std::vector<Type> types = {parts[0].type()};
   Dims shape = parts[0].shape();
   for (const Operand& part : parts.subspan(1)) {
     Dims alike = part.shape();
@@ -18,14 +18,18 @@ Operand concat_parts(std::string_view operation, std::span<const Operand> parts,
     }
     shape[along] += part.shape()[along];
     check_shape(operation, shape);
-    type = common_type(operation, type, part.type());
+    types.push_back(part.type());
   }
 
+  const Type type = common_type(operation, types);
   std::vector<Operand> operands;
+  std::vector<int64_t> ends;
   for (const Operand& part : parts) {
-    if (part.layout.count() > 0) operands.push_back(cast(part, type));
+    if (part.layout.count() == 0) continue;
+    operands.push_back(cast(part, type));
+    ends.push_back((ends.empty() ? 0 : ends.back()) + part.shape()[along]);
   }
-  return make_node(ops::Concat{along}, type, shape, operands);
+  return make_node(ops::Concat{along, std::move(ends)}, type, shape, operands);
 }
 
 Operand stack(std::span<const Operand> parts, int32_t axis) {
@@ -40,6 +44,17 @@ Operand stack(std::span<const Operand> parts, int32_t axis) {
         with_new_axis(part.layout, to_axis("stack", axis, part.shape(), part.layout.rank() + 1))));
   }
   return concat_parts("stack", widened_parts, axis);
+}
+
+Operand with_ends(const Operand& operand, int32_t axis, const std::optional<Operand>& before,
+                  const std::optional<Operand>& after) {
+  Dims slice = operand.shape();
+  slice[to_axis("diff", axis, slice)] = 1;
+  std::vector<Operand> parts;
+  for (const std::optional<Operand>& part : {before, std::optional(operand), after}) {
+    if (part) parts.push_back(part->shape().empty() ? part->viewed(*broadcast(part->layout, slice)) : *part);
+  }
+  return concat_parts("diff", parts, axis);
 }
 
 }  // namespace cupola::array

@@ -6,5 +6,8 @@ namespace cupola::array {
 
 Operand concat_parts(std::string_view operation, std::span<const Operand> parts, int32_t axis);
 Operand stack(std::span<const Operand> parts, int32_t axis);
+// For a difference that starts or ends with other values. One with no axes fills a slice of the array.
+Operand with_ends(const Operand& operand, int32_t axis, const std::optional<Operand>& before,
+                  const std::optional<Operand>& after);
 
 }  // namespace cupola::array

@@ -74,6 +74,7 @@ struct Matmul {};
 // The operands one after another along `axis`. None is empty.
 struct Concat {
   size_t axis;
+  std::vector<int64_t> ends;  // of each along it
 };
 
 // No value: operand 1 goes to operand 0, moved along each of `axes` by one of the other operands. With

@@ -2,13 +2,15 @@
 
 #include "array/graph/creation.h"
 #include "array/graph/joining.h"
+#include "array/graph/views.h"
 #include "base/error.h"
 
 namespace cupola::array {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>(
-    {"", "sum", "prod", "min", "max", "mean", "var", "std", "all", "any", "argmin", "argmax"});
+constexpr auto kNames =
+    std::to_array<std::string_view>({"", "sum", "prod", "min", "max", "mean", "var", "std", "all", "any",
+                                     "argmin", "argmax", "count_nonzero"});
 
 // The axes of one reduction.
 class Axes {
@@ -126,6 +128,8 @@ Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand&
     case CUPOLA_REDUCE_MIN: return in_type(Combiner::min, operand.type());
     case CUPOLA_REDUCE_MAX: return in_type(Combiner::max, operand.type());
     case CUPOLA_REDUCE_ALL: return in_type(Combiner::prod, Type(CUPOLA_BOOL));
+    case CUPOLA_REDUCE_COUNT_NONZERO:
+      return axes.combine(Combiner::sum, cast(cast(operand, Type(CUPOLA_BOOL)), Type(CUPOLA_I64)));
     case CUPOLA_REDUCE_ANY: return in_type(Combiner::sum, Type(CUPOLA_BOOL));
     default:
       return axes.combine(reduction == CUPOLA_REDUCE_ARGMIN ? Combiner::argmin : Combiner::argmax,
@@ -174,7 +178,7 @@ Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceO
   if (reduction < 1 || reduction >= std::ssize(kNames))
     fail(CUPOLA_ERROR_INVALID_VALUE, reduction, " is not a CUPOLA_REDUCE_ constant");
   const std::string_view name = kNames.at(static_cast<size_t>(reduction));
-  require_arithmetic(name, operand);
+  if (reduction != CUPOLA_REDUCE_COUNT_NONZERO) require_arithmetic(name, operand);
   const Axes axes(name, operand.shape(), options.axes);
   return reshape(reduce_kept(reduction, axes, operand, options), axes.result_shape(options.keepdims));
 }
@@ -236,6 +240,25 @@ Operand matmul(const Operand& lhs, const Operand& rhs) {
   if (!is_column) shape.push_back(right.shape().back());
   return reshape(multiply_matrices(left, right, *batch, common_type("matmul", lhs.type(), rhs.type())),
                  shape);
+}
+
+Operand vecdot(const Operand& lhs, const Operand& rhs, int32_t axis) {
+  const auto with_axis_last = [&](const Operand& operand) {
+    require_arithmetic("vecdot", operand);
+    to_axis("vecdot", axis, operand.shape());
+    return moveaxis(operand.layout, {&axis, 1}, std::array{-1});
+  };
+  const Layout left = with_axis_last(lhs);
+  const Layout right = with_axis_last(rhs);
+  if (left.shape.back() != right.shape.back() || !broadcast_shapes(left.shape, right.shape)) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "vecdot: shapes ", to_string(lhs.shape()), " and ",
+         to_string(rhs.shape()), " differ along axis ", axis, ", or do not broadcast");
+  }
+  check_rank("vecdot", std::max(left.rank(), right.rank()) + 1);
+  Operand products = matmul(lhs.viewed(with_new_axis(left, left.rank() - 1)),
+                            rhs.viewed(with_new_axis(right, right.rank())));
+  const Dims shape(products.shape().first(products.layout.rank() - 2));
+  return reshape(std::move(products), shape);
 }
 
 }  // namespace cupola::array

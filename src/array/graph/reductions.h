@@ -22,5 +22,6 @@ Operand reduce(cupola_reduction reduction, const Operand& operand, const ReduceO
 Operand accumulate(cupola_reduction reduction, const Operand& operand, const ScanOptions& options);
 Operand diff(const Operand& operand, int32_t axis);
 Operand matmul(const Operand& lhs, const Operand& rhs);
+Operand vecdot(const Operand& lhs, const Operand& rhs, int32_t axis);
 
 }  // namespace cupola::array

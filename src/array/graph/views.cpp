@@ -107,6 +107,28 @@ Layout permute_dims(const Layout& layout, std::span<const int32_t> axes) {
   return view;
 }
 
+Layout moveaxis(const Layout& layout, std::span<const int32_t> sources,
+                std::span<const int32_t> destinations) {
+  constexpr std::string_view kName = "moveaxis";
+  const uint32_t moved = to_axis_set(kName, sources, layout.shape, layout.rank());
+  const uint32_t taken = to_axis_set(kName, destinations, layout.shape, layout.rank());
+  std::vector<int32_t> order(layout.rank());
+  for (size_t i = 0; i < sources.size(); ++i)
+    order[to_axis(kName, destinations[i], layout.shape)] = sources[i];
+  int32_t next = 0;
+  for (size_t place = 0; place < order.size(); ++place) {
+    if ((taken >> place & 1) != 0) continue;
+    while ((moved >> next & 1) != 0) ++next;
+    order[place] = next++;
+  }
+  return permute_dims(layout, order);
+}
+
+Layout matrix_transpose(const Layout& layout) {
+  to_axis("matrix_transpose", -2, layout.shape);
+  return moveaxis(layout, std::array{-1}, std::array{-2});
+}
+
 Layout squeeze(const Layout& layout, const AxisList& axes) {
   const uint32_t chosen = to_axis_set("squeeze", axes, layout.shape, layout.rank());
   Layout view = layout;
@@ -157,6 +179,21 @@ Layout diagonal(const Layout& layout, int64_t offset, int32_t row_axis, int32_t 
   Layout view = without_axis(without_axis(square, std::max(rows, columns)), std::min(rows, columns));
   view.add_axis(count, count > 1 ? layout.strides[rows] + layout.strides[columns] : 1);
   return view;
+}
+
+std::vector<Layout> broadcast_together(std::span<const Layout> layouts) {
+  std::optional<Dims> shape = Dims();
+  std::vector<std::string> shapes;
+  for (const Layout& layout : layouts) {
+    if (shape) shape = broadcast_shapes(*shape, layout.shape);
+    shapes.push_back(to_string(layout.shape));
+  }
+  if (!shape)
+    fail(CUPOLA_ERROR_INVALID_VALUE, "broadcast_arrays: shapes ", join(shapes, " and "), " do not broadcast");
+  check_shape("broadcast_arrays", *shape);
+  std::vector<Layout> views;
+  for (const Layout& layout : layouts) views.push_back(*broadcast(layout, *shape));
+  return views;
 }
 
 std::vector<Layout> unstack(const Layout& layout, int32_t axis, size_t count) {

@@ -122,7 +122,9 @@ class Lowering {
   }
 
   // No kernel chooses between parts at run time: each reads one, and the window is cut until that is so.
-  ValueId concat_part(size_t term, size_t axis, const Affine& position) {
+  ValueId concat_part(size_t term, const ops::Concat& attributes, const Affine& position) {
+    const size_t axis = attributes.axis;
+    const std::vector<int64_t>& ends = attributes.ends;
     const Node& node = expression_.node(term);
     const auto linearly = [&](const Layout& layout) {
       return compose(kernel_, position, layout,
@@ -133,18 +135,17 @@ class Lowering {
     const Affine coordinate = linearly(coordinates);
     const auto [lowest, highest] = kernel_.bounds(coordinate);
 
-    std::vector<int64_t> sizes;
-    int64_t start = 0;
-    for (size_t part = 0; start <= highest; ++part) {
+    auto part = static_cast<size_t>(std::ranges::upper_bound(ends, lowest) - ends.begin());
+    if (highest < ends.at(part)) {
       const Layout& layout = node.operands()[part].layout;
-      const int64_t end = start + layout.shape[axis];
-      if (start <= lowest && highest < end) {
-        return value_of(expression_[term].inputs[part],
-                        linearly({node.shape, layout.strides, layout.offset - start * layout.strides[axis]}));
-      }
-      if (lowest < end) sizes.push_back(std::min(end, highest + 1) - std::max(start, lowest));
-      start = end;
+      const int64_t start = ends[part] - layout.shape[axis];
+      return value_of(expression_[term].inputs[part],
+                      linearly({node.shape, layout.strides, layout.offset - start * layout.strides[axis]}));
     }
+
+    std::vector<int64_t> sizes;
+    for (int64_t start = lowest; start <= highest; start = ends[part++])
+      sizes.push_back(std::min(ends[part], highest + 1) - start);
     const auto loop = std::ranges::find(window_loops_, coordinate.summands[0].variable);
     // One piece of a write could overwrite what a later one reads.
     if (coordinate.summands.size() > 1 || coordinate.summands[0].coefficient != 1 ||
@@ -272,7 +273,7 @@ class Lowering {
             [&](const ops::Reduce& attributes) { return reduce(term, attributes.combiner, position); },
             [&](const ops::Scan& attributes) { return scan(term, attributes, position); },
             [&](const ops::Matmul&) { return product(term, position); },
-            [&](const ops::Concat& attributes) { return concat_part(term, attributes.axis, position); },
+            [&](const ops::Concat& attributes) { return concat_part(term, attributes, position); },
             [&](const auto&) -> ValueId { throw MustStore{term}; },
         },
         node.operation());

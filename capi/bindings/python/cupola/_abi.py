@@ -38,7 +38,21 @@ KIND = (None, "float", "signed", "unsigned", "bool", "opaque")
 LOG = ("off", "error", "warning", "info", "debug")
 MEMORY = ("pool", "plain", "pinned", "foreign")
 PARAM = ("unknown", "scalar", "pointer", "struct")
-REDUCE = (None, "sum", "prod", "min", "max", "mean", "var", "std", "all", "any", "argmin", "argmax")
+REDUCE = (
+    None,
+    "sum",
+    "prod",
+    "min",
+    "max",
+    "mean",
+    "var",
+    "std",
+    "all",
+    "any",
+    "argmin",
+    "argmax",
+    "count_nonzero",
+)
 SIGNATURE = (None, "compiler", "mangled_name", "declared", "sizes")
 # A set's members, from its lowest bit.
 USE = (
@@ -230,7 +244,11 @@ FUNCTIONS = {
     "pack_create": ">p", "pack_release": "p", "pack_push": "pp", "pack_push_bytes": "pipQ",
     "pack_get_word_count": "p>Q", "pack_finish": "ppQ>Q", "pack_clear": "p", "pack_get_declaration": "ps>s",
     "array_release": "p", "array_get_info": "p>array_info", "array_eval": "pp", "array_download": "ppQp",
-    "array_eval_all": "ppQ", "array_accumulate": "pipiii>p",
+    "array_eval_all": "ppQ", "array_accumulate": "pipiii>p", "type_promote_all": "pQi>i",
+    "array_broadcast_arrays": "pQp", "array_moveaxis": "pppQ>p", "array_matrix_transpose": "p>p",
+    "array_take_along_axis": "pppi>p", "array_get_items": "pppQ>p", "array_set_items": "pppQp",
+    "array_tril": "ppq>p", "array_triu": "ppq>p", "array_diff_with_ends": "ppiqpp>p",
+    "array_vecdot": "pppi>p",
     "array_get_slice": "pp>slice", "array_explain": "pp>s", "fusion_begin": "", "fusion_end": "",
     "fusion_set_task": "Q", "array_uniform_unseeded": "pipQ>p", "array_normal_unseeded": "pipQ>p",
     "array_empty": "pipQ>p", "array_zeros": "pipQ>p", "array_ones": "pipQ>p", "array_full": "pipQp>p",

@@ -4,18 +4,16 @@ import ctypes
 import struct
 from collections.abc import Iterable
 
-import numpy as np
-
 from cupola import _abi
 from cupola._array import Array, ArrayLike, Axes, adopt, as_array, call, call_bare
-from cupola._creation import Shape, arange, handles_of, sizes_of
-from cupola._elementwise import where
+from cupola._creation import Shape, handles_of, sizes_of
 from cupola._errors import InvalidValueError, OutOfRangeError
 from cupola._handle import ArrayHandle, array_handles
 from cupola._library import api, bare, error_for, integer, one_or_many, packed
 
 _one_axis, _one_shift = struct.Struct("i").pack, struct.Struct("q").pack
 _permute_dims, _reshape, _roll = bare("array_permute_dims"), bare("array_reshape"), bare("array_roll")
+_matrix_transpose = bare("array_matrix_transpose")
 
 
 def axes_of(axis: Axes | Iterable[int]) -> tuple[bytes | None, int]:
@@ -53,13 +51,10 @@ def broadcast_to(x: ArrayLike, /, shape: Shape) -> Array:
 
 def broadcast_arrays(*arrays: ArrayLike) -> list[Array]:
     """Read-only views of the arrays, all of one shape."""
-    given, _ = handles_of(arrays)
-    try:
-        shape = np.broadcast_shapes(*(array.shape for array in given))
-    except ValueError:
-        shapes = " and ".join(str(array.shape) for array in given)
-        raise InvalidValueError(f"broadcast_arrays: shapes {shapes} do not broadcast") from None
-    return [broadcast_to(array, shape) for array in given]
+    given, handles = handles_of(arrays)
+    outs, views = array_handles(len(given))
+    api.array_broadcast_arrays(handles, len(given), outs)
+    return [adopt(view, array._context) for view, array in zip(views, given, strict=True)]
 
 
 def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
@@ -72,24 +67,18 @@ def permute_dims(x: ArrayLike, /, axes: Iterable[int]) -> Array:
 
 def moveaxis(x: ArrayLike, source: int | tuple[int, ...], destination: int | tuple[int, ...], /) -> Array:
     """A view with some axes in new places, and the others in their old order."""
-    array = as_array(x)
-    sources, places = (
-        [_checked_axis("moveaxis", axis, array) for axis in one_or_many(axes)]
-        for axes in (source, destination)
-    )
-    if not len(sources) == len(set(sources)) == len(places) == len(set(places)):
+    (sources, count), (places, place_count) = axes_of(one_or_many(source)), axes_of(one_or_many(destination))
+    if count != place_count:
         raise InvalidValueError(f"moveaxis: axes {source} and {destination} do not pair up")
-    order = [axis for axis in range(array.ndim) if axis not in sources]
-    for place, axis in sorted(zip(places, sources, strict=True)):
-        order.insert(place, axis)
-    return permute_dims(array, order)
+    return _view("moveaxis", x, sources, places, count)
 
 
 def matrix_transpose(x: ArrayLike, /) -> Array:
     """A view with the last two axes swapped."""
-    array = as_array(x)
-    _checked_axis("matrix_transpose", -2, array)
-    return permute_dims(array, (*range(array.ndim - 2), -1, -2))
+    array, out = as_array(x), ArrayHandle()
+    if status := _matrix_transpose(array._handle, ctypes.byref(out)):
+        raise error_for(status)
+    return adopt(out, array._context)
 
 
 def squeeze(x: ArrayLike, /, axis: Axes = None) -> Array:
@@ -159,19 +148,13 @@ def roll(x: ArrayLike, /, shift: int | tuple[int, ...], axis: Axes = None) -> Ar
     )
 
 
-def _diagonal_numbers(name: str, array: Array) -> Array:
-    _checked_axis(name, -2, array)
-    rows, columns = (arange(size, device=array._context) for size in array.shape[-2:])
-    return columns - rows[:, None]
-
-
 def tril(x: ArrayLike, /, k: int = 0) -> Array:
     """Each matrix with zeros above diagonal `k`."""
     array = as_array(x)
-    return where(_diagonal_numbers("tril", array) <= k, array, array.dtype(0))
+    return call(api.array_tril, array._context, array._handle, k)
 
 
 def triu(x: ArrayLike, /, k: int = 0) -> Array:
     """Each matrix with zeros below diagonal `k`."""
     array = as_array(x)
-    return where(_diagonal_numbers("triu", array) >= k, array, array.dtype(0))
+    return call(api.array_triu, array._context, array._handle, k)

@@ -7,7 +7,7 @@ from cupola import _abi, _types
 from cupola._array import Array, ArrayLike, Axes, as_array, as_result, call, call_bare
 from cupola._errors import InvalidValueError
 from cupola._library import api, bare, int32, real
-from cupola._manipulation import axes_of, broadcast_to, concat, moveaxis, reshape
+from cupola._manipulation import axes_of, reshape
 from cupola._types import DTypeLike
 
 _reduce_function, _cumulative_sum, _matmul = map(
@@ -89,7 +89,7 @@ def argmax(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Arr
 
 def count_nonzero(x: ArrayLike, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not 0."""
-    return sum(as_array(x).astype(_types.bool), axis, keepdims=keepdims)
+    return _reduce("count_nonzero", x, axis, keepdims)
 
 
 def _accumulate(
@@ -141,13 +141,9 @@ def diff(
 ) -> Array:
     """Each element minus the one before it, `n` times over, after joining on `prepend` and `append`."""
     array = as_array(x)
-    if n != 0 and (prepend is not None or append is not None):
-        parts = [as_array(part, array) for part in (prepend, array, append) if part is not None]
-        end = tuple(
-            1 if other in (axis, axis + array.ndim) else size for other, size in enumerate(array.shape)
-        )
-        array = concat([part if part.ndim else broadcast_to(part, end) for part in parts], axis=axis)
-    return call(api.array_diff, array._context, array._handle, axis, n)
+    ends = [None if end is None else as_array(end, array) for end in (prepend, append)]
+    handles = (None if end is None else end._handle for end in ends)
+    return call(api.array_diff_with_ends, array._context, array._handle, axis, n, *handles)
 
 
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
@@ -158,5 +154,5 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
     """The dot products along an axis. The other axes broadcast."""
-    lhs, rhs = moveaxis(as_array(x1, x2), axis, -1), moveaxis(as_array(x2, x1), axis, -1)
-    return matmul(lhs[..., None, :], rhs[..., None])[..., 0, 0]
+    lhs, rhs = as_array(x1, x2), as_array(x2, x1)
+    return as_result(call(api.array_vecdot, lhs._context, lhs._handle, rhs._handle, axis))

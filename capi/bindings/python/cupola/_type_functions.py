@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from cupola import _types
+from cupola._abi import KIND
 from cupola._array import Array
 from cupola._errors import InvalidValueError, TypeMismatchError
-from cupola._library import api
+from cupola._library import api, packed
 from cupola._types import DType, DTypeLike
 
 
@@ -75,14 +76,9 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     if not arrays_and_dtypes:
         raise InvalidValueError("result_type: it needs at least one array or type")
     numbers = {type(value) for value in arrays_and_dtypes} & {bool, int, float}
-    typed = [_type_of(value) for value in arrays_and_dtypes if type(value) not in numbers] or [_types.bool]
-    # Floats first, as in NumPy, since two integer types may need a wider float than either does.
-    result, *others = sorted(typed, key=lambda each: each.kind != "f")
-    for other in others:
-        result = _types.from_id(api.type_promote(result._id, other._id))
-    if float in numbers and result.kind != "f":
-        return _types.float64
-    return _types.int64 if int in numbers and result.kind == "b" else result
+    ids = [_type_of(value)._id for value in arrays_and_dtypes if type(value) not in numbers]
+    constant_kind = KIND.index("float" if float in numbers else "signed" if int in numbers else None)
+    return _types.from_id(api.type_promote_all(packed("i", ids, "a type"), len(ids), constant_kind))
 
 
 def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:

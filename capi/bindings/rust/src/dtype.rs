@@ -57,6 +57,12 @@ impl DType {
         unsafe { get!(cupola_type_promote(self.0, other.0)) }.map(Self)
     }
 
+    /// As [`promote`](Self::promote), for any number of types at once.
+    pub fn promote_all(types: &[Self]) -> Result<Self> {
+        let ids: Vec<_> = types.iter().map(|each| each.0).collect();
+        unsafe { get!(cupola_type_promote_all(ids.as_ptr(), ids.len(), 0)) }.map(Self)
+    }
+
     /// Its layout and limits.
     pub fn info(self) -> Result<TypeInfo> {
         let raw = unsafe { get_info!(cupola_type_get_info(self.0)) }?;

@@ -70,7 +70,7 @@ pub mod sys;
 mod transfer;
 
 pub use args::Args;
-pub use array::{fuse, Array, Axes, CopyMode, CustomOp, Index, Indices, Op, Operand, ReduceOptions};
+pub use array::{fuse, Array, Axes, CopyMode, CustomOp, Index, Indices, KeyItem, Op, Operand, ReduceOptions};
 pub use binary::Binary;
 pub use buffer::{Access, Buffer, MemoryKind};
 pub use cache::{cache_info, clear_cache, CacheInfo};

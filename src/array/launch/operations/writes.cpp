@@ -1,6 +1,7 @@
 #include "array/launch/operations/writes.h"
 
 #include "array/graph/indexing.h"
+#include "array/graph/joining.h"
 #include "array/graph/readers.h"
 #include "array/graph/reductions.h"
 #include "array/launch/operations/duplicates.h"
@@ -211,9 +212,12 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
   if (Memory::of(*target.storage().node).is_shared()) session.report_bad_indices(session.read(target));
 }
 
-Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order) {
+Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order,
+                      const std::optional<Operand>& before, const std::optional<Operand>& after) {
   constexpr int64_t kOrdersFused = 4;
   if (order < 0) fail(CUPOLA_ERROR_INVALID_VALUE, "diff: the order cannot be ", order);
+  // As in NumPy, an order of 0 leaves the ends out.
+  if (order > 0 && (before || after)) operand = with_ends(operand, axis, before, after);
   order = std::min(order, operand.shape()[to_axis("diff", axis, operand.shape())]);
   for (int64_t done = 0; done < order; ++done) {
     if (done > 0 && done % kOrdersFused == 0) session.evaluate_part(operand.node);

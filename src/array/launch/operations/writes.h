@@ -17,6 +17,7 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
          const Source& value);
 
 // A high order is evaluated as it goes, so that its pending work stays within bounds.
-Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order);
+Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order,
+                      const std::optional<Operand>& before, const std::optional<Operand>& after);
 
 }  // namespace cupola::array

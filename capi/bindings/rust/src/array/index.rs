@@ -1,8 +1,9 @@
 //! Indexing by positions and ranges.
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ptr;
 
-use crate::{sys, Array, Result};
+use crate::{sys, Array, Operand, Result};
 
 /// What to take of one axis. It converts from an integer and from a range.
 ///
@@ -117,7 +118,57 @@ macro_rules! tuples {
 
 tuples!(A B C D E F G H);
 
+/// One item of a key for [`Array::get_items`]. It converts from an array, and from all that an
+/// [`Index`] does.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum KeyItem<'a> {
+    /// What [`Array::index`] takes too.
+    Index(Index),
+    /// A list of integers, or a mask of `bool`.
+    Array(&'a Array),
+}
+
+impl<I: Into<Index>> From<I> for KeyItem<'_> {
+    fn from(index: I) -> Self {
+        Self::Index(index.into())
+    }
+}
+
+impl<'a> From<&'a Array> for KeyItem<'a> {
+    fn from(array: &'a Array) -> Self {
+        Self::Array(array)
+    }
+}
+
+fn raw_key(key: &[KeyItem<'_>]) -> Vec<sys::cupola_key_item> {
+    let raw = |item: &KeyItem<'_>| {
+        let (index, array) = match *item {
+            KeyItem::Index(index) => (index, ptr::null_mut()),
+            KeyItem::Array(array) => (Index::Ellipsis, array.as_raw()),
+        };
+        let (values, shape, type_) = (ptr::null(), ptr::null(), sys::CUPOLA_TYPE_NONE);
+        sys::cupola_key_item { index: index.to_raw(), array, values, shape, rank: 0, type_, reserved: 0 }
+    };
+    key.iter().map(raw).collect()
+}
+
 impl Array {
+    /// NumPy's `x[key]`, as in `x.get_items(&[(1..).into(), (&mask).into()])`. With a list or a mask
+    /// it is a copy, and it waits for a mask's values.
+    pub fn get_items(&self, key: &[KeyItem<'_>]) -> Result<Self> {
+        let key = raw_key(key);
+        self.derive(unsafe {
+            get!(cupola_array_get_items(self.queue(), self.as_raw(), key.as_ptr(), key.len()))
+        })
+    }
+
+    /// Assigns to the elements that [`get_items`](Self::get_items) would give.
+    pub fn set_items(&self, key: &[KeyItem<'_>], value: impl Operand) -> Result<()> {
+        let (key, arg) = (raw_key(key), value.to_arg());
+        unsafe { call!(cupola_array_set_items(self.queue(), self.as_raw(), key.as_ptr(), key.len(), &arg)) }
+    }
+
     /// A view, as in `x.index((0, 1.., Index::NewAxis))`. Axes that the items do not reach stay whole.
     pub fn index(&self, items: impl Indices) -> Result<Self> {
         let items: Vec<_> = items.into_indices().into_iter().map(Index::to_raw).collect();

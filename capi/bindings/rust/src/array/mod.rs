@@ -16,7 +16,7 @@ use std::{fmt, slice};
 
 pub use custom::CustomOp;
 pub use elementwise::Op;
-pub use index::{Index, Indices};
+pub use index::{Index, Indices, KeyItem};
 pub use operand::Operand;
 pub use reduce::{Axes, ReduceOptions};
 pub use view::CopyMode;

@@ -38,6 +38,22 @@ impl Array {
         unsafe { call!(cupola_array_put(self.queue(), self.as_raw(), axis, first, count, &arg)) }
     }
 
+    /// For each position along the other axes, the elements at its own `indices` along `axis`.
+    pub fn take_along_axis(&self, indices: &Self, axis: i32) -> Result<Self> {
+        let (array, indices) = (self.as_raw(), indices.as_raw());
+        self.derive(unsafe { get!(cupola_array_take_along_axis(self.queue(), array, indices, axis)) })
+    }
+
+    /// Each matrix with zeros above `diagonal`. A positive one is above the main diagonal.
+    pub fn tril(&self, diagonal: i64) -> Result<Self> {
+        self.derive(unsafe { get!(cupola_array_tril(self.queue(), self.as_raw(), diagonal)) })
+    }
+
+    /// Each matrix with zeros below `diagonal`.
+    pub fn triu(&self, diagonal: i64) -> Result<Self> {
+        self.derive(unsafe { get!(cupola_array_triu(self.queue(), self.as_raw(), diagonal)) })
+    }
+
     /// Joins arrays along an axis that they have. Their types are promoted.
     pub fn concat(arrays: &[&Self], axis: i32) -> Result<Self> {
         let (first, all) = (first_of("concat", arrays)?, handles(arrays));

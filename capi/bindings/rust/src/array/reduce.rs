@@ -121,6 +121,8 @@ impl Array {
         argmin = CUPOLA_REDUCE_ARGMIN,
         /// The `i64` row-major position, within the reduced axes, of the first NaN or greatest element.
         argmax = CUPOLA_REDUCE_ARGMAX,
+        /// The number of elements that are not zero, as `i64`.
+        count_nonzero = CUPOLA_REDUCE_COUNT_NONZERO,
     }
 
     fn reduce(&self, reduction: sys::cupola_reduction, over: &ReduceOptions) -> Result<Self> {
@@ -177,6 +179,20 @@ impl Array {
     pub fn diff(&self, axis: i32, order: usize) -> Result<Self> {
         let order = signed(order)?;
         self.derive(unsafe { get!(cupola_array_diff(self.queue(), self.as_raw(), axis, order)) })
+    }
+
+    /// As [`diff`](Self::diff), after `ends` are joined on: the one before, and the one after.
+    pub fn diff_with_ends(&self, axis: i32, order: usize, ends: [Option<&Self>; 2]) -> Result<Self> {
+        let (array, order) = (self.as_raw(), signed(order)?);
+        let [before, after] = ends.map(|end| end.map_or(ptr::null_mut(), Self::as_raw));
+        self.derive(unsafe {
+            get!(cupola_array_diff_with_ends(self.queue(), array, axis, order, before, after))
+        })
+    }
+
+    /// The dot products along `axis` of each. The other axes broadcast.
+    pub fn vecdot(&self, rhs: &Self, axis: i32) -> Result<Self> {
+        self.derive(unsafe { get!(cupola_array_vecdot(self.queue(), self.as_raw(), rhs.as_raw(), axis)) })
     }
 
     /// The matrix product over the last two axes; the others broadcast. A vector is a row on the

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ptr;
 
-use super::sizes;
+use super::{first_of, handles, sizes};
 use crate::{Array, Axes, Error, ErrorKind, Result};
 
 c_enum! {
@@ -49,14 +49,24 @@ impl Array {
 
     /// A view in which the last two axes trade places.
     pub fn matrix_transpose(&self) -> Result<Self> {
-        let rank = self.rank();
-        if rank < 2 {
-            let message = format!("matrix_transpose: the array has rank {rank}, but needs two axes");
-            return Err(Error::new(ErrorKind::InvalidValue, message));
-        }
-        let mut axes: Vec<i32> = (0..).take(rank).collect();
-        axes.swap(rank - 2, rank - 1);
-        self.permute_dims(&axes)
+        self.derive(unsafe { get!(cupola_array_matrix_transpose(self.as_raw())) })
+    }
+
+    /// A view with some axes in new places, by pairs of a source and a destination. The others keep
+    /// their order.
+    pub fn moveaxis(&self, moves: &[(i32, i32)]) -> Result<Self> {
+        let (from, to): (Vec<_>, Vec<_>) = moves.iter().copied().unzip();
+        self.derive(unsafe {
+            get!(cupola_array_moveaxis(self.as_raw(), from.as_ptr(), to.as_ptr(), to.len()))
+        })
+    }
+
+    /// Read-only views of the arrays, all of one shape, on the stream of the first.
+    pub fn broadcast_arrays(arrays: &[&Self]) -> Result<Vec<Self>> {
+        let (first, all) = (first_of("broadcast_arrays", arrays)?, handles(arrays));
+        let mut views = vec![ptr::null_mut(); all.len()];
+        unsafe { call!(cupola_array_broadcast_arrays(all.as_ptr(), all.len(), views.as_mut_ptr())) }?;
+        Self::adopt_all(first.stream(), views)
     }
 
     /// A view without some axes of size 1, or with `..` without all such.

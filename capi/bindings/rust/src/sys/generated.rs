@@ -181,6 +181,7 @@ pub const CUPOLA_REDUCE_ALL: cupola_reduction = 8;
 pub const CUPOLA_REDUCE_ANY: cupola_reduction = 9;
 pub const CUPOLA_REDUCE_ARGMIN: cupola_reduction = 10;
 pub const CUPOLA_REDUCE_ARGMAX: cupola_reduction = 11;
+pub const CUPOLA_REDUCE_COUNT_NONZERO: cupola_reduction = 12;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -191,6 +192,18 @@ pub struct cupola_reduce_options {
     pub keepdims: i32,
     pub type_: cupola_type,
     pub correction: f64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_key_item {
+    pub index: cupola_index,
+    pub array: cupola_array,
+    pub values: *const c_void,
+    pub shape: *const i64,
+    pub rank: usize,
+    pub type_: cupola_type,
+    pub reserved: u32,
 }
 
 pub const CUPOLA_INDEX_OPEN: i64 = i64::MIN;
@@ -693,6 +706,7 @@ functions! {
     fn cupola_array_get_slice(stream: cupola_stream, array: cupola_array, out: *mut cupola_slice) -> cupola_status;
     fn cupola_array_explain(stream: cupola_stream, array: cupola_array, out: *mut *const c_char) -> cupola_status;
     fn cupola_type_promote(a: cupola_type, b: cupola_type, out: *mut cupola_type) -> cupola_status;
+    fn cupola_type_promote_all(types: *const cupola_type, count: usize, constant_kind: cupola_type_kind, out: *mut cupola_type) -> cupola_status;
     fn cupola_context_set_fusion(context: cupola_context, enabled: i32) -> cupola_status;
     fn cupola_context_get_fusion(context: cupola_context, enabled: *mut i32) -> cupola_status;
     fn cupola_fusion_begin() -> cupola_status;
@@ -727,18 +741,28 @@ functions! {
     fn cupola_array_cumulative_sum(stream: cupola_stream, array: cupola_array, axis: i32, type_: cupola_type, include_initial: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_accumulate(stream: cupola_stream, reduction: cupola_reduction, array: cupola_array, axis: i32, type_: cupola_type, include_initial: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_diff(stream: cupola_stream, array: cupola_array, axis: i32, order: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_diff_with_ends(stream: cupola_stream, array: cupola_array, axis: i32, order: i64, prepend: cupola_array, append: cupola_array, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_matmul(stream: cupola_stream, lhs: cupola_array, rhs: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_vecdot(stream: cupola_stream, lhs: cupola_array, rhs: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_assign(stream: cupola_stream, target: cupola_array, value: *const cupola_arg) -> cupola_status;
     fn cupola_array_assign_where(stream: cupola_stream, target: cupola_array, mask: cupola_array, value: *const cupola_arg) -> cupola_status;
     fn cupola_array_take(stream: cupola_stream, array: cupola_array, axis: i32, indices: *const cupola_array, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_put(stream: cupola_stream, target: cupola_array, axis: i32, indices: *const cupola_array, count: usize, value: *const cupola_arg) -> cupola_status;
+    fn cupola_array_take_along_axis(stream: cupola_stream, array: cupola_array, indices: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_get_items(stream: cupola_stream, array: cupola_array, key: *const cupola_key_item, count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_set_items(stream: cupola_stream, target: cupola_array, key: *const cupola_key_item, count: usize, value: *const cupola_arg) -> cupola_status;
+    fn cupola_array_tril(stream: cupola_stream, array: cupola_array, diagonal: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_triu(stream: cupola_stream, array: cupola_array, diagonal: i64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_concat(stream: cupola_stream, arrays: *const cupola_array, count: usize, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_stack(stream: cupola_stream, arrays: *const cupola_array, count: usize, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_roll(stream: cupola_stream, array: cupola_array, shifts: *const i64, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_index(array: cupola_array, items: *const cupola_index, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_reshape(stream: cupola_stream, array: cupola_array, shape: *const i64, rank: usize, copy: cupola_copy_mode, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_broadcast_to(array: cupola_array, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_broadcast_arrays(arrays: *const cupola_array, count: usize, outs: *mut cupola_array) -> cupola_status;
     fn cupola_array_permute_dims(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_moveaxis(array: cupola_array, sources: *const i32, destinations: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_matrix_transpose(array: cupola_array, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_squeeze(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_expand_dims(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_flip(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
