@@ -135,6 +135,9 @@ TEST_F(Lifetime, ExitsWithWorkQueuedAndReleasesFromExitHandlers) {
     ASSERT_EQ(std::atexit(release_late), 0);
     const Kernel add = kernel_of(kAddSource);
     auto values = zeros<int>(1 << 20);
+    // LeakSanitizer takes its own memory for a leak if a thread is just starting, so they all start now.
+    for (int i = 0; i < 50; ++i) launch(add, {stream, 4096, 256}, values, 1);
+    stream.synchronize();
     for (int i = 0; i < 1000; ++i) launch(add, {stream, 4096, 256}, values, 1);
     buffer = values.release();
     busy = stream.release();

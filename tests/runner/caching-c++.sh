@@ -9,17 +9,18 @@ set -euo pipefail
 output=${!#}
 [[ $output == */module.s && -d ${CUPOLA_TEST_MODULES:-} ]] || exec c++ "$@"
 
-# Each compile has a scratch folder of its own, whose name is in the flags and in the line markers.
+# Each compile has a scratch folder of its own, whose name is in the flags and in the line markers. It is in
+# the line tables of the output too.
 scratch=${output%/*}
 key=$({ echo "$*" && cat "$scratch/module.ii"; } | sed "s/${scratch##*/}//g" | sha256sum)
 kept=$CUPOLA_TEST_MODULES/${key%% *}
-[[ ! -f $kept ]] || exec cp "$kept" "$output"
+[[ ! -f $kept ]] || exec sed "s/@scratch@/${scratch##*/}/g" "$kept" >"$output"
 
 # A module that warns is not kept, so that its warnings come each time.
 messages=$(c++ "$@" 2>&1) && status=0 || status=$?
 if [[ -n $messages ]]; then
   echo "$messages"
 elif ((status == 0)); then
-  cp "$output" "$kept.$$" && mv "$kept.$$" "$kept"
+  sed "s/${scratch##*/}/@scratch@/g" "$output" >"$kept.$$" && mv "$kept.$$" "$kept"
 fi
 exit "$status"

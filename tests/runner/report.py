@@ -84,10 +84,10 @@ class Report:
             print(f"{count} skipped because {reason}")
         rows = [(phase, seconds, self._tallies[phase]) for phase, seconds in self._seconds.items()]
         rows.append(("in all", sum(self._seconds.values()), self.total))
-        print(f"\n{'phase':28} {'time':>6} {'passed':>7} {'failed':>7} {'skipped':>8}")
+        print(f"\n{'phase':40} {'time':>6} {'passed':>7} {'failed':>7} {'skipped':>8}")
         for phase, seconds, tally in rows:
             print(
-                f"{phase:28} {_clock(seconds):>6} {tally.passed:7} {tally.failed:7} {tally.skips.total():8}"
+                f"{phase:40} {_clock(seconds):>6} {tally.passed:7} {tally.failed:7} {tally.skips.total():8}"
             )
         print()
         for task in self._failures:
