@@ -326,7 +326,8 @@ TEST_F(CppArrays, HaveWhatPythonHas) {
   const Array x = matrix();
   EXPECT_THAT(integers(tril(x) * 10 + triu(x, 1)), ElementsAre(10, 2, 3, 60, 50, 4));
   EXPECT_THAT(integers(matrix_transpose(x)), ElementsAre(1, 6, 2, 5, 3, 4));
-  EXPECT_THAT(moveaxis(zeros(stream, CUPOLA_I8, {2, 3, 4}), {0, 1}, {2, 0}).shape(), ElementsAre(3, 4, 2));
+  EXPECT_THAT(moveaxis(cupola::zeros(stream, CUPOLA_I8, {2, 3, 4}), {0, 1}, {2, 0}).shape(),
+              ElementsAre(3, 4, 2));
   EXPECT_THAT(broadcast_arrays({of({1, 2, 3}), x})[0].shape(), ElementsAre(2, 3));
   EXPECT_THAT(integers(vecdot(x, x) + count_nonzero(x - 1, 1)), ElementsAre(14 + 2, 77 + 3));
   EXPECT_THAT(integers(diff(x[0], 0, 1, x[1][0])), ElementsAre(-5, 1, 1));

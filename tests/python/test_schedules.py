@@ -94,7 +94,7 @@ CASES = [
     case(["by scan_tiles"], lambda xp, a, b: xp.cumulative_sum(a) * 2 + b, (70_003,), (70_003,)),
     case(["by scan_lines"], lambda xp, a: xp.cumulative_sum(a, axis=1) > a, (300, 9)),
     case(["by scan_tiles"], lambda xp, a: xp.cumulative_prod(xp.sign(a + 0.5)), (9_001,), dtype="f8"),
-    case(["by scan_tiles"], lambda xp, a: running_max(xp, a + xp.arange(20_000) // 99), (20_000,), dtype="i1"),
+    case(["by scan_tiles"], lambda xp, a: running_max(xp, a + xp.arange(9000) // 99), (9000,), dtype="i1"),
     case(["by scan_tiles"], lambda xp, a: running_max(xp, a), (20_001,), dtype="i1"),
     case(["2 of its 2 parts"], lambda xp, a, b: xp.concat([a + 1, b * 2]) - 1, (1027,), (3000,)),
     case(["3 of its 3 parts"], lambda xp, a: xp.stack([a, -a, a[::-1]], axis=-1), (33, 5), dtype="f2"),

@@ -64,6 +64,16 @@ def test_a_named_temporary_is_not_stored():
     assert e.is_pending
 
 
+def test_results_that_are_held_in_ever_new_mixes_stop_compiling(rng):
+    x = cupola.asarray(np.arange(77, dtype=np.int16))
+    others = [cupola.max, cupola.sum, cupola.prod, cupola.argmin, cupola.any]
+    with counting() as counts:
+        for _ in range(30):
+            held = [others[i](x) for i in rng.permutation(5)[:3]]
+            assert int(cupola.min(x)) == 0 and len(held) == 3
+    assert counts.builds <= 3
+
+
 def test_eval_takes_any_mix_of_arrays(context):
     x = cupola.asarray([1.0, 2.0])
     y = x * 2
@@ -160,6 +170,20 @@ def test_a_stack_of_many_rows_takes_a_launch_for_each_32_at_most(count, pending)
     with counting() as counts:
         assert_same(cupola.stack(rows), a)
     assert counts.launches <= 1 + count // 32 and counts.builds <= 1
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(
+    "use",
+    [lambda xp, a: a @ a, lambda xp, a: xp.cumulative_sum(a, axis=1), lambda xp, a: a - xp.sum(a, axis=0)],
+    ids=["product", "scan", "sum"],
+)
+def test_a_concat_is_stored_for_what_cannot_be_cut_into_parts(use, axis):
+    def run(xp):
+        half = xp.asarray(np.arange(8).reshape((2, 4) if axis == 0 else (4, 2)))
+        return use(xp, xp.concat([half, -half], axis=axis))
+
+    assert_same(run(cupola), run(np))
 
 
 def test_a_concat_may_be_assigned_to_its_own_parts():

@@ -115,6 +115,7 @@ uint32_t Expression::kernel_weight() const {
   uint32_t total = 0;
   for (size_t index = 0; index < terms_.size(); ++index) {
     const Term& term = terms_[index];
+    if (term.node->is<ops::Reduce>() || is_too_costly_to_repeat(*term.node)) return weight_;
     uint32_t below = 0;
     for (const size_t input : term.inputs) {
       const uint32_t part = terms_[input].uses == 1 ? with_own_inputs[input] : 0;

@@ -60,7 +60,8 @@ class Expression {
   bool has_readers_outside(size_t term) const;
 
   uint32_t weight() const { return weight_; }
-  // As `weight`, but the parts of a concat count as the heaviest, since a kernel computes one of them.
+  // As `weight`, but where all is maps, the parts of a concat count as the heaviest: they share a launch, and
+  // those that are alike share their code.
   uint32_t kernel_weight() const;
   // Brings each node's bounds on its pending work up to date.
   void tighten_bounds() const;

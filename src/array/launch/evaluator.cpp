@@ -41,7 +41,22 @@ void Evaluator::run(std::span<const NodePtr> roots, const Options& options) {
     companions = add_companions(roots, options);
     plan = engine_.plans.find(*stream_.context(), expression);
   }
-  run_plan(plan, options);
+  plan != nullptr ? run_plan(plan, options) : run_new(roots, options, !companions.empty());
+}
+
+// A program that holds other results each time would get a kernel for each mix of them.
+void Evaluator::run_new(std::span<const NodePtr> roots, const Options& options, bool has_companions) {
+  constexpr size_t kMostMixes = 2;
+  if (!has_companions) return run_plan(nullptr, options);
+  Context& context = *stream_.context();
+  Expression& expression = engine_.expression;
+  expression.assign(roots, expression_options(options));
+  size_t& mixes = engine_.plans.mixes_of(context, expression);
+  if (mixes == kMostMixes) return run_plan(engine_.plans.find(context, expression), options);
+  const std::vector<NodePtr> companions = add_companions(roots, options);
+  const CompiledPlan& plan = engine_.plans.add(context, expression);
+  ++mixes;
+  run_plan(&plan, options);
 }
 
 void Evaluator::trim(const NodePtr& root, Captured* captured) {

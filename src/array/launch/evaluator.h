@@ -51,6 +51,7 @@ class Evaluator : Immovable {
   bool assign_with_sharers(std::span<const NodePtr> roots, std::vector<NodePtr>& all);
   std::vector<NodePtr> add_companions(std::span<const NodePtr> roots, const Options& options);
   bool run_segments(Segmenter::Goal goal, const Options& options);
+  void run_new(std::span<const NodePtr> roots, const Options& options, bool has_companions);
   void run_plan(const CompiledPlan* known, const Options& options);
 
   Engine::Lock& lock_;

@@ -57,6 +57,11 @@ const CompiledPlan* PlanCache::find(Context& context, Expression& expression) co
   return known != plans_.end() ? &known->second : nullptr;
 }
 
+size_t& PlanCache::mixes_of(Context& context, Expression& expression) {
+  if (mixes_.size() >= kMaxPlans) mixes_.clear();
+  return mixes_[expression.digest(context.planned_multiprocessors())];
+}
+
 const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
   CompiledPlan compiled;
   Restart restart;

@@ -41,11 +41,14 @@ class PlanCache : Immovable {
   const CompiledPlan* find(Context& context, Expression& expression) const;
   // Throws Restart unless each of the plan's kernels has been compiled.
   const CompiledPlan& add(Context& context, Expression& expression);
+  // For the caller to count the plans that add optional results to this expression.
+  size_t& mixes_of(Context& context, Expression& expression);
 
  private:
   KernelCache& kernels_;
   uint64_t generation_ = 0;  // of the kernels that the plans keep loaded
   std::unordered_map<Digest, CompiledPlan, DigestHash> plans_;
+  std::unordered_map<Digest, size_t, DigestHash> mixes_;
 };
 
 }  // namespace cupola::array

@@ -147,9 +147,10 @@ class Lowering {
     for (int64_t start = lowest; start <= highest; start = ends[part++])
       sizes.push_back(std::min(ends[part], highest + 1) - start);
     const auto loop = std::ranges::find(window_loops_, coordinate.summands[0].variable);
-    // One piece of a write could overwrite what a later one reads.
-    if (coordinate.summands.size() > 1 || coordinate.summands[0].coefficient != 1 ||
-        loop == window_loops_.end() || first_result_.is<ops::Write>())
+    // Only a map can be cut anywhere. And one piece of a write could overwrite what a later one reads.
+    if (kernel_.form != KernelForm::map || coordinate.summands.size() > 1 ||
+        coordinate.summands[0].coefficient != 1 || loop == window_loops_.end() ||
+        first_result_.is<ops::Write>())
       throw MustStore{term};
     throw MustSplit{term, static_cast<size_t>(loop - window_loops_.begin()), std::move(sizes)};
   }

@@ -208,9 +208,7 @@ fn an_operation_of_the_users_fuses_with_the_rest() -> Result<()> {
 
 #[test]
 fn picks_by_lists_and_masks() -> Result<()> {
-    let Some(stream) = stream() else {
-        return Ok(());
-    };
+    let stream = stream();
     let x = Array::from_host(&stream, &[2, 3], &[1i64, 2, 3, 4, 5, 6])?;
     let columns = Array::from_host(&stream, &[2], &[2i64, 0])?;
     let both = Array::broadcast_arrays(&[&columns.reshape(&[2, 1])?, &x])?;
