@@ -42,8 +42,8 @@ folders = {
     'promotion', 'readers', 'reductions', 'views',
   ],
   'array/plan': [
-    'access', 'companions', 'compose', 'kernel', 'loops', 'lower', 'plan', 'schedule', 'schedule_map',
-    'schedule_matmul', 'schedule_reduce', 'schedule_scan', 'segments',
+    'access', 'choose_map', 'choose_matmul', 'choose_reduce', 'choose_scan', 'companions', 'compose', 'gemm',
+    'kernel', 'loops', 'lower', 'plan', 'schedule', 'segments',
   ],
   'array/source': [
     'batch', 'columns', 'explanation', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params',

@@ -33,21 +33,24 @@ void Expression::assign(std::span<const NodePtr> roots, const Options& options) 
 size_t Expression::add(Node& node) {
   constexpr uint32_t kPlenty = 1 << 20;
   if (contains(node)) return node.term;
-  Term term{.node = &node, .is_random = node.is<ops::RandomBits>(), .work = work_of(node.operation())};
-  if (!node.is_pending() ||
-      (options_.evaluated_first != nullptr && options_.evaluated_first->contains(&node))) {
-    term.role = Role::input;
-  } else {
-    for (const Operand& operand : node.operands()) {
-      term.inputs.push_back(add(*operand.node));
-      Term& input = terms_[term.inputs.back()];
-      ++input.uses;
-      term.is_random |= input.is_random;
-      term.work = std::min(term.work + input.work, kPlenty);
-    }
+  const bool is_input = !node.is_pending() ||
+                        (options_.evaluated_first != nullptr && options_.evaluated_first->contains(&node));
+  const std::span<const Operand> operands = is_input ? std::span<const Operand>() : node.operands();
+  for (const Operand& operand : operands) add(*operand.node);
+
+  Term& term = terms_.emplace_back();
+  term.node = &node;
+  term.role = is_input ? Role::input : Role::fused;
+  term.is_random = node.is<ops::RandomBits>();
+  term.work = work_of(node.operation());
+  for (const Operand& operand : operands) {
+    term.inputs.push_back(operand.node->term);
+    Term& input = terms_[operand.node->term];
+    ++input.uses;
+    term.is_random |= input.is_random;
+    term.work = std::min(term.work + input.work, kPlenty);
   }
   weight_ += weight_of(node.operation());
-  terms_.push_back(std::move(term));
   node.expression_stamp = stamp_;
   node.term = terms_.size() - 1;
   return node.term;

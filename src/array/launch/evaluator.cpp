@@ -61,7 +61,6 @@ void Evaluator::run_new(std::span<const NodePtr> roots, const Options& options, 
 
 void Evaluator::trim(const NodePtr& root, Captured* captured) {
   std::vector<NodePtr> with_sharers = {root};
-  engine_.expression.assign(with_sharers);
   assign_with_sharers({&root, 1}, with_sharers);
   run_segments(Segmenter::Goal::trim, {.captured = captured});
   engine_.expression.assign(with_sharers);

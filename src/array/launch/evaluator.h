@@ -38,7 +38,7 @@ class Evaluator : Immovable {
 
   // These two may throw Restart. The roots are pending, and none is empty.
   void run(std::span<const NodePtr> roots, const Options& options);
-  // Evaluates the oldest of the work below `root`.
+  // Evaluates the oldest of the work below `root`, whose expression is the Engine's.
   void trim(const NodePtr& root, Captured* captured);
 
   // What `run` would launch, as text.

@@ -118,8 +118,13 @@ void Session::limit_pending_work(const NodePtr& root) {
   if (bytes_kept_alive(expression) > most_kept) return evaluate(root);
   // Nearer to the limit, each further operation would have to measure it again.
   if (!may_be_long || expression.weight() <= kMaxPendingWeight / 2) return;
-  if (expression.kernel_weight() > kMaxKernelWeight)
-    with_memory_freed_if_needed(*this, [&] { evaluator_.trim(root, captured_.get()); });
+  if (expression.kernel_weight() > kMaxKernelWeight) {
+    bool is_retry = false;
+    with_memory_freed_if_needed(*this, [&] {
+      if (std::exchange(is_retry, true)) expression.assign({&root, 1});
+      evaluator_.trim(root, captured_.get());
+    });
+  }
   if (root->bounds.weight > kMaxPendingWeight) evaluate(root);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/plan/access.h"
+#include "array/plan/choose.h"
 #include "array/plan/loops.h"
 #include "array/plan/lower.h"
 
@@ -173,8 +174,7 @@ class Planner {
     if (kernel.form == KernelForm::map && kernel.outer.empty() && !window.shape.empty())
       add_unit_loop(kernel);
     simplify_loops(kernel);
-    Schedule schedule = choose_schedule(kernel);
-    schedule.wide_index = !target_.is_gpu || needs_wide_index(kernel);
+    Schedule schedule = derive(kernel, target_, choose(kernel));
 
     draft.step.kernels.push_back({std::move(kernel), std::move(schedule)});
     draft.cost += cost;
@@ -198,17 +198,17 @@ class Planner {
     }
   }
 
-  Schedule choose_schedule(const FusedKernel& kernel) const {
+  Choices choose(const FusedKernel& kernel) const {
     switch (kernel.form) {
-      case KernelForm::map: return schedule_map(kernel, target_);
-      case KernelForm::reduce: return schedule_reduce(kernel, target_);
-      case KernelForm::scan: return schedule_scan(kernel, target_);
+      case KernelForm::map: return choose_for_map(kernel, target_);
+      case KernelForm::reduce: return choose_for_reduce(kernel, target_);
+      case KernelForm::scan: return choose_for_scan(kernel, target_);
       case KernelForm::matmul: break;
     }
     std::vector<size_t> unstored;
     for (const size_t input : expression_[kernel[kernel.find(ValueKind::product)].term].inputs)
       unstored.push_back(is_fused(input) ? input : kNoValue);
-    return schedule_matmul(kernel, target_, unstored);
+    return choose_for_matmul(kernel, target_, unstored);
   }
 
   const Expression& expression_;

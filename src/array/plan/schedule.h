@@ -1,4 +1,8 @@
 // How a kernel's loops are spread over threads. docs/arrays.md gives the rule that picks each method.
+//
+// That takes two steps. Rules of thumb (choose.h) pick `Choices`, which are plain values. `derive` then works
+// out all that follows from them, and has no rule of its own. For a map of 10,000 floats, the choices are
+// blocks of 256 threads, each of which takes 1 item of 4 lanes; a grid of 10 blocks follows.
 #pragma once
 
 #include <map>
@@ -46,26 +50,36 @@ struct ThreadTile {
   int64_t lanes = 1;
   bool ragged = false;  // the last item of all may have fewer lanes
   bool exact = false;   // the items are the whole loop, so the kernel is for that extent alone
+
+  int64_t size() const { return items * lanes; }
 };
 
-struct Schedule {
+struct Choices {
   Method method;
-  backend::Dim3 grid = {1, 1, 1};  // y splits a reduction
   backend::Dim3 block = {1, 1, 1};
   ThreadTile thread_tile;
-  bool wide_index = false;
   std::map<ValueId, ThreadTile> own_loops;  // by their reductions
 
+  // Of a reduction: the blocks that share each result.
+  int64_t splits = 1;
   // Rows: a block covers each of its rows at once, so what it loads stays in registers.
   bool resident = false;
   // On the host: the outer positions of one block.
   int64_t span = 1;
 
   // Tiles: the loads that go through shared memory, the loop that they walk, and a tile's extents along the
-  // store's loop and along theirs.
+  // store's loop and along theirs. For a product, its extents along the columns and the rows.
   std::vector<ValueId> staged;
   ValueId across = kNoValue;
   std::array<int64_t, 2> tile{};
+
+  // Library: the scratch memory that it may use.
+  size_t workspace_bytes = 0;
+};
+
+struct Schedule : Choices {
+  backend::Dim3 grid = {1, 1, 1};  // y splits a reduction
+  bool wide_index = false;
 
   // Scratch memory starts with the part that must be zero. A split reduction has its counters there, and then
   // `partials` states for each value that it reduces.
@@ -78,26 +92,18 @@ struct Schedule {
   std::vector<backend::LibraryCall> calls;
 };
 
+Schedule derive(const FusedKernel& kernel, const Target& target, Choices choices);
+
 constexpr int64_t kWarp = 32;
 constexpr int64_t kBlockThreads = 256;
 constexpr int64_t kMaxBlockThreads = 1024;
 constexpr size_t kMaxStateBytes = 16;
-// On the host, a block this long is worth handing to another thread.
-constexpr int64_t kHostBlockWork = int64_t{1} << 15;
 // The most outer positions whose running totals a block on the host keeps at once.
 constexpr int64_t kHostRun = 256;
 
 inline int64_t ceil_div(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-int64_t ceil_power_of_two(int64_t value);
 
 // Fails past a grid's limit, where no result could be stored.
 uint32_t grid_extent(int64_t blocks);
-
-// These throw MustStore where a kernel is better done as several.
-Schedule schedule_map(const FusedKernel& kernel, const Target& target);
-Schedule schedule_reduce(const FusedKernel& kernel, const Target& target);
-Schedule schedule_scan(const FusedKernel& kernel, const Target& target);
-Schedule schedule_matmul(const FusedKernel& kernel, const Target& target,
-                         std::span<const size_t> unstored_factors);
 
 }  // namespace cupola::array

@@ -231,7 +231,8 @@ std::vector<NodePtr> in_program_order(const Expression& expression) {
   for (size_t term = 0; term < expression.size(); ++term) {
     if (!expression[term].inputs.empty()) operations.push_back(expression.node(term).shared_from_this());
   }
-  std::ranges::sort(operations, {}, &Node::sequence);
+  const auto sequence_of = [](const NodePtr& node) { return node->sequence(); };
+  if (!std::ranges::is_sorted(operations, {}, sequence_of)) std::ranges::sort(operations, {}, sequence_of);
   return operations;
 }
 
