@@ -157,3 +157,30 @@ def test_a_loop_in_a_capture_is_recorded_whole(context):
     for _ in range(2):
         graph.replay()
     assert (x.tolist(), b.tolist()) == ([400 + 400 * 401] * 5, [401] * 5)
+
+
+@pytest.mark.parametrize("rounds", [30, 200])
+def test_a_loop_of_many_variables_fits_where_it_would_with_fusion_off(rounds):
+    want = np.arange(6, dtype=np.uint32)
+    with cupola.Context() as context:
+        context.set_memory_limit(15 * 2**17)  # seven and a half of the arrays
+        xs = [cupola.full(2**16, i, dtype=cupola.uint32) for i in range(6)]
+        for _, i in itertools.product(range(rounds), range(6)):
+            xs[i] = xs[i] + xs[i - 1]
+            want[i] += want[i - 1]
+        assert [int(x[0]) for x in xs] == want.tolist()
+
+
+def test_short_work_on_a_table_of_distances_is_never_cut():
+    def sums(degrees):
+        gaps = a[:, None] - a
+        totals = [gaps] * len(degrees)
+        for step, (i, degree) in itertools.product(range(max(degrees)), enumerate(degrees)):
+            totals[i] = totals[i] * gaps + 1 if step < degree else totals[i]
+        return [cupola.sum(total) for total in totals]
+
+    with cupola.Context() as context:
+        a = cupola.asarray(np.zeros(3000))
+        for degrees in [[20] * 4, *([degree] for degree in range(21, 27))]:
+            assert [float(each) for each in sums(degrees)] == [3000**2] * len(degrees)
+        assert context.memory_stats().peak_in_use < 2**20

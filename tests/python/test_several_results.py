@@ -186,6 +186,26 @@ def test_a_concat_is_stored_for_what_cannot_be_cut_into_parts(use, axis):
     assert_same(run(cupola), run(np))
 
 
+def test_concats_of_ever_new_slices_settle_on_a_gpu(rng):
+    a = np.arange(500, dtype=np.float32)
+    with planned_for(2) as context, counting(context) as counts:
+        x = cupola.asarray(a)
+        for _ in range(40):
+            parts = [
+                slice(start, start + size) for start, size in rng.integers(1, 200, (rng.integers(2, 7), 2))
+            ]
+            assert_same(cupola.concat([x[part] for part in parts]), np.concat([a[part] for part in parts]))
+    assert counts.builds <= 2
+
+
+def test_a_concat_of_concats_takes_few_launches():
+    x, a = cupola.asarray([0]), np.array([0])
+    for _ in range(16):
+        x, a = cupola.concat([x, x + 1]), np.concat([a, a + 1])
+    assert launches_to_read(x) <= 16
+    assert_same(x, a)
+
+
 def test_a_concat_may_be_assigned_to_its_own_parts():
     x = cupola.asarray(np.arange(6000))
     x[...] = cupola.concat([x[2000:], x[:2000]])

@@ -1,5 +1,7 @@
 #include "array/launch/evaluator.h"
 
+#include <numeric>
+
 #include "array/launch/runner.h"
 #include "array/plan/companions.h"
 #include "array/source/explanation.h"
@@ -9,6 +11,15 @@ namespace {
 
 bool is_too_long(const Expression& expression) {
   return expression.weight() > kMaxKernelWeight && expression.kernel_weight() > kMaxKernelWeight;
+}
+
+// If so, a cut that can be avoided is not worth the risk of storing that term.
+bool has_outsize_term(const Expression& expression) {
+  expression.tighten_bounds();
+  for (size_t term = 0; term < expression.size(); ++term) {
+    if (!expression[term].inputs.empty() && dwarfs_its_inputs(expression.node(term))) return true;
+  }
+  return false;
 }
 
 std::vector<NodePtr> still_pending(std::span<const NodePtr> nodes) {
@@ -23,7 +34,8 @@ void Evaluator::run(std::span<const NodePtr> roots, const Options& options) {
   Expression& expression = engine_.expression;
   expression.assign(roots, expression_options(options));
   std::vector<NodePtr> with_sharers;
-  const bool has_sharers = !options.is_frugal && assign_with_sharers(roots, with_sharers);
+  const bool has_sharers =
+      (!options.is_frugal || is_too_long(expression)) && assign_with_sharers(roots, with_sharers);
   std::vector<NodePtr> left;
   const bool is_cut = is_too_long(expression) && run_segments(Segmenter::Goal::finish, options);
   if (is_cut) roots = left = still_pending(roots);
@@ -33,8 +45,8 @@ void Evaluator::run(std::span<const NodePtr> roots, const Options& options) {
   std::vector<NodePtr> companions = add_companions(roots, options);
   const CompiledPlan* plan = engine_.plans.find(*stream_.context(), expression);
   // A short expression may be cut too, if a kernel of its own would probably never run again.
-  if (plan == nullptr && !is_cut && expression.weight() <= kMaxKernelWeight &&
-      run_segments(Segmenter::Goal::finish, options)) {
+  if (plan == nullptr && !is_cut && !options.is_frugal && expression.weight() <= kMaxKernelWeight &&
+      !has_outsize_term(expression) && run_segments(Segmenter::Goal::finish, options)) {
     roots = left = still_pending(roots);
     if (roots.empty()) return;
     expression.assign(roots, expression_options(options));
@@ -59,10 +71,10 @@ void Evaluator::run_new(std::span<const NodePtr> roots, const Options& options, 
   run_plan(&plan, options);
 }
 
-void Evaluator::trim(const NodePtr& root, Captured* captured) {
+void Evaluator::trim(const NodePtr& root, const Options& options) {
   std::vector<NodePtr> with_sharers = {root};
   assign_with_sharers({&root, 1}, with_sharers);
-  run_segments(Segmenter::Goal::trim, {.captured = captured});
+  run_segments(Segmenter::Goal::trim, options);
   engine_.expression.assign(with_sharers);
   engine_.expression.tighten_bounds();
 }
@@ -111,9 +123,11 @@ Expression::Options Evaluator::expression_options(const Options& options) const 
 bool Evaluator::assign_with_sharers(std::span<const NodePtr> roots, std::vector<NodePtr>& all) {
   std::vector<NodePtr> sharers = sharers_of(engine_.expression);
   if (sharers.empty()) return false;
+  const bool must_be_cut = is_too_long(engine_.expression);
   all = std::move(sharers);
   all.insert(all.end(), roots.begin(), roots.end());
   engine_.expression.assign(all);
+  if (!must_be_cut && has_outsize_term(engine_.expression)) engine_.expression.assign(roots);
   return true;
 }
 
@@ -126,7 +140,11 @@ std::vector<NodePtr> Evaluator::add_companions(std::span<const NodePtr> roots, c
 // Gives false, with the Engine's expression as it was, if that is one segment.
 bool Evaluator::run_segments(Segmenter::Goal goal, const Options& options) {
   std::vector<NodePtr> operations = in_program_order(engine_.expression);
-  const std::vector<size_t> ends = engine_.segmenter.cut(operations, goal);
+  // A segment needs room for all its results beside all its inputs. One operation needs no more than it would
+  // have with fusion off.
+  std::vector<size_t> ends(options.is_frugal ? operations.size() - 1 : 0);
+  std::iota(ends.begin(), ends.end(), 1);
+  if (!options.is_frugal) ends = engine_.segmenter.cut(operations, goal);
   // A restart of the whole would begin in the middle of a loop's body, and so find other segments.
   bool has_dropped_lock = false;
   for (size_t begin = 0; const size_t end : ends) {
@@ -139,6 +157,9 @@ bool Evaluator::run_segments(Segmenter::Goal goal, const Options& options) {
       engine_.expression.assign(roots, expression_options(options));
       run_plan(engine_.plans.find(*stream_.context(), engine_.expression), options);
     });
+    for (const NodePtr& result : results) {
+      if (!result->readers.empty()) engine_.inputs.note(result);
+    }
     begin = end;
   }
   if (has_dropped_lock) throw Restart{};

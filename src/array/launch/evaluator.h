@@ -11,7 +11,7 @@ class Evaluator : Immovable {
  public:
   struct Options {
     Captured* captured = nullptr;  // with it, the work is recorded
-    // Memory is short, so nothing is stored that need not be.
+    // Memory is short, so nothing is stored that need not be, and long work runs an operation at a time.
     bool is_frugal = false;
     // A held node that will need none of its work once the root, a write, has run.
     const Node* overwritten = nullptr;
@@ -39,7 +39,7 @@ class Evaluator : Immovable {
   // These two may throw Restart. The roots are pending, and none is empty.
   void run(std::span<const NodePtr> roots, const Options& options);
   // Evaluates the oldest of the work below `root`, whose expression is the Engine's.
-  void trim(const NodePtr& root, Captured* captured);
+  void trim(const NodePtr& root, const Options& options);
 
   // What `run` would launch, as text.
   std::string explain(const NodePtr& root);

@@ -118,11 +118,11 @@ void Session::limit_pending_work(const NodePtr& root) {
   if (bytes_kept_alive(expression) > most_kept) return evaluate(root);
   // Nearer to the limit, each further operation would have to measure it again.
   if (!may_be_long || expression.weight() <= kMaxPendingWeight / 2) return;
-  if (expression.kernel_weight() > kMaxKernelWeight) {
-    bool is_retry = false;
+  if (expression.kernel_weight() > kMaxKernelWeight &&
+      !fits_in_memory([&] { evaluator_.trim(root, {.captured = captured_.get()}); })) {
     with_memory_freed_if_needed(*this, [&] {
-      if (std::exchange(is_retry, true)) expression.assign({&root, 1});
-      evaluator_.trim(root, captured_.get());
+      expression.assign({&root, 1});
+      evaluator_.trim(root, {.captured = captured_.get(), .is_frugal = true});
     });
   }
   if (root->bounds.weight > kMaxPendingWeight) evaluate(root);

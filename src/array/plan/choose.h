@@ -19,7 +19,8 @@ inline int64_t ceil_power_of_two(int64_t value) {
 }
 
 // These throw MustStore where a kernel is better done as several.
-Choices choose_for_map(const FusedKernel& kernel, const Target& target);
+// A map that `is_part` of a concat shares its launch, and its compile, with the others.
+Choices choose_for_map(const FusedKernel& kernel, const Target& target, bool is_part);
 Choices choose_for_reduce(const FusedKernel& kernel, const Target& target);
 Choices choose_for_scan(const FusedKernel& kernel, const Target& target);
 // `unstored_factors` has each factor's term if that is fused, and else kNoValue.

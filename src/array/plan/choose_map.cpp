@@ -79,8 +79,14 @@ Choices map(const FusedKernel& kernel) {
 
 }  // namespace
 
-Choices choose_for_map(const FusedKernel& kernel, const Target& target) {
+Choices choose_for_map(const FusedKernel& kernel, const Target& target, bool is_part) {
+  // Below this, a part is done before vectors could gain, and each mix of alignments would be a new kernel.
+  constexpr int64_t kSmallPart = int64_t{1} << 16;
+  constexpr int64_t kItemsOfSmallPart = 4;
   if (!target.is_gpu) return host_map(kernel, target);
+  if (is_part && kernel.volume(kernel.outer) < kSmallPart)
+    return {
+        .method = Method::map, .block = {kBlockThreads, 1, 1}, .thread_tile = {.items = kItemsOfSmallPart}};
   if (auto tiled = tiles(kernel)) return std::move(*tiled);
   return map(kernel);
 }

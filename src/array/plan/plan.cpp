@@ -18,7 +18,8 @@ constexpr int64_t kMaxSharedCost = 8;
 constexpr size_t kMostStores = 16;
 // Results that share work were made close together, so a term tries to join only the latest steps.
 constexpr size_t kMostStepsTried = 8;
-// Concats along several axes multiply the windows.
+// Concats of concats, or along several axes, multiply the windows.
+constexpr size_t kMostSplits = 16;
 constexpr size_t kMostWindows = 1024;
 
 class Planner {
@@ -143,6 +144,7 @@ class Planner {
     Draft draft{.step = {.terms = {term}}};
     std::vector<Window> windows = {Window::whole(expression_.node(term).shape)};
     std::optional<size_t> fused_concat;
+    size_t splits = 0;
     while (!windows.empty()) {
       const Window window = std::move(windows.back());
       windows.pop_back();
@@ -150,6 +152,7 @@ class Planner {
         add_kernel(draft, window);
       } catch (const MustSplit& split) {
         if (split.concat != term) fused_concat = split.concat;
+        ++splits;
         Window piece = window;
         piece.start[split.axis] += window.shape[split.axis];
         for (size_t i = split.sizes.size(); i-- > 0;) {
@@ -158,7 +161,7 @@ class Planner {
           windows.push_back(piece);
         }
       }
-      if (fused_concat && windows.size() + draft.step.kernels.size() > kMostWindows)
+      if (fused_concat && (splits > kMostSplits || windows.size() + draft.step.kernels.size() > kMostWindows))
         throw MustStore{*fused_concat};
     }
     // Only maps can share a launch. A reduction over a stack would take one for each row.
@@ -174,7 +177,7 @@ class Planner {
     if (kernel.form == KernelForm::map && kernel.outer.empty() && !window.shape.empty())
       add_unit_loop(kernel);
     simplify_loops(kernel);
-    Schedule schedule = derive(kernel, target_, choose(kernel));
+    Schedule schedule = derive(kernel, target_, choose(kernel, window.shape != expression_.node(term).shape));
 
     draft.step.kernels.push_back({std::move(kernel), std::move(schedule)});
     draft.cost += cost;
@@ -198,9 +201,9 @@ class Planner {
     }
   }
 
-  Choices choose(const FusedKernel& kernel) const {
+  Choices choose(const FusedKernel& kernel, bool is_part) const {
     switch (kernel.form) {
-      case KernelForm::map: return choose_for_map(kernel, target_);
+      case KernelForm::map: return choose_for_map(kernel, target_, is_part);
       case KernelForm::reduce: return choose_for_reduce(kernel, target_);
       case KernelForm::scan: return choose_for_scan(kernel, target_);
       case KernelForm::matmul: break;

@@ -25,16 +25,15 @@ struct EntryHead {
 }  // namespace
 
 bool Batch::add(Writer::Result body, uint32_t blocks) {
-  const auto known = std::ranges::find_if(functions_, [&](const Writer::Result& other) {
-    return other.statements == body.statements && other.declarations == body.declarations &&
-           other.own_operations == body.own_operations;
-  });
-  const auto function = static_cast<size_t>(known - functions_.begin());
+  std::string text = body.own_operations + body.declarations + body.statements;
   const size_t bytes = sizeof(EntryHead) + body.params.bytes.size();
-  if (function == kMostFunctions || bytes > kTableBytes / kShortTable) return false;
+  if ((functions_.size() == kMostFunctions && !functions_.contains(text)) ||
+      bytes > kTableBytes / kShortTable)
+    return false;
   entry_bytes_ = std::max(entry_bytes_, bytes);
-  entries_.push_back({static_cast<uint32_t>(function), blocks, body.params});
-  if (function == functions_.size()) functions_.push_back(std::move(body));
+  Params::Packed params = body.params;
+  entries_.push_back(
+      {functions_.try_emplace(std::move(text), std::move(body)).first, blocks, std::move(params)});
   return true;
 }
 
@@ -55,7 +54,8 @@ std::vector<GeneratedKernel> Batch::launches(const std::string& name,
         const Entry& entry = entries_[first + slot];
         const size_t offset = slot * entry_bytes_ + sizeof head;
         blocks += entry.blocks;
-        head = {grid_extent(blocks), entry.function};
+        head = {grid_extent(blocks),
+                static_cast<uint32_t>(std::distance(functions_.begin(), entry.function))};
         std::ranges::copy(entry.params.bytes, &launch.params[offset]);
         for (const Patch& patch : entry.params.patches) launch.patches.emplace_back(patch).offset += offset;
       }
@@ -73,7 +73,7 @@ std::string Batch::text(const std::string& name, size_t capacity) const {
   std::string functions;
   std::string members;
   std::string calls;
-  for (size_t number = 0; const Writer::Result& body : functions_) {
+  for (size_t number = 0; const auto& [key, body] : functions_) {
     const std::string part = concat("part", number);
     includes.insert(body.includes.begin(), body.includes.end());
     functions += concat("namespace ", part, " {\n");

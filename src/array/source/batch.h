@@ -21,14 +21,15 @@ class Batch {
 
  private:
   struct Entry {
-    uint32_t function;
+    std::map<std::string, Writer::Result>::const_iterator function;
     uint32_t blocks;
     Params::Packed params;
   };
 
   std::string text(const std::string& name, size_t capacity) const;
 
-  std::vector<Writer::Result> functions_;
+  // By their text, so that the order of the parts makes no other kernel.
+  std::map<std::string, Writer::Result> functions_;
   std::vector<Entry> entries_;
   size_t entry_bytes_ = 0;
 };

@@ -47,7 +47,10 @@ std::string kernel_name(const Expression& expression, std::span<const PlannedKer
         operations.push_back(std::move(operation));
     }
   }
-  if (parts.size() > 1) operations.emplace_back("concat");
+  if (parts.size() > 1) {
+    std::ranges::sort(operations);  // the order of the parts makes no other kernel
+    operations.emplace_back("concat");
+  }
   if (operations.empty()) {
     const bool loads = std::ranges::count(kernel.values, ValueKind::load, &Value::kind) > 0;
     operations.emplace_back(loads ? "copy" : "fill");
