@@ -8,14 +8,10 @@ use crate::support::{refused, stream};
 #[track_caller]
 fn check(cases: Vec<(&str, Result<Array>, Vec<f64>)>) -> Result<()> {
     let flat = |result: &Result<Array>| result.clone()?.astype(DType::F64)?.reshape(&[-1]);
-    let results = cases
-        .iter()
-        .map(|case| flat(&case.1))
-        .collect::<Result<Vec<_>>>()?;
+    let results = cases.iter().map(|case| flat(&case.1)).collect::<Result<Vec<_>>>()?;
     for ((name, _, expected), result) in cases.iter().zip(results) {
         let found = result.to_vec::<f64>()?;
-        let close =
-            |(a, b): (&f64, &f64)| a == b || (a - b).abs() < 1e-12 || (a.is_nan() && b.is_nan());
+        let close = |(a, b): (&f64, &f64)| a == b || (a - b).abs() < 1e-12 || (a.is_nan() && b.is_nan());
         assert!(
             found.len() == expected.len() && found.iter().zip(expected).all(close),
             "{name}: {found:?}, not {expected:?}"
@@ -53,10 +49,7 @@ fn each_unary_method_is_the_operation_of_its_name() -> Result<()> {
 fn each_binary_method_is_the_operation_of_its_name() -> Result<()> {
     let stream = stream();
     let (lefts, rights) = ([-3.5, 0.0, 2.0, 5.0], [2.0, 4.0, 2.0, -3.0]);
-    let (x, y) = (
-        Array::from_host(&stream, &[4], &lefts)?,
-        Array::from_host(&stream, &[4], &rights)?,
-    );
+    let (x, y) = (Array::from_host(&stream, &[4], &lefts)?, Array::from_host(&stream, &[4], &rights)?);
     let pairs = |f: fn(f64, f64) -> f64| lefts.iter().zip(rights).map(|(&a, b)| f(a, b)).collect();
     macro_rules! cases {
         ($($method:ident: $expected:expr,)*) => {
@@ -93,10 +86,7 @@ fn operators_keep_their_operands_order() -> Result<()> {
 #[test]
 fn a_number_takes_the_arrays_type_and_a_scalar_keeps_its_own() -> Result<()> {
     let stream = stream();
-    let (reals, bytes) = (
-        Array::ones(&stream, DType::F16, &[1])?,
-        Array::ones(&stream, DType::U8, &[1])?,
-    );
+    let (reals, bytes) = (Array::ones(&stream, DType::F16, &[1])?, Array::ones(&stream, DType::U8, &[1])?);
     assert_eq!((&reals * 2.0f32)?.dtype(), DType::F16);
     assert_eq!((2.0 * &reals)?.dtype(), DType::F16);
     assert_eq!((&bytes + 1usize)?.dtype(), DType::U8);
@@ -117,18 +107,9 @@ fn shapes_that_do_not_broadcast_give_an_error() -> Result<()> {
 fn three_operands_and_a_number_in_first_place_work() -> Result<()> {
     let stream = stream();
     let x = Array::from_host(&stream, &[3], &[1, 2, 3])?;
-    assert_eq!(
-        x.greater(1)?.select(&x, -1)?.clip(0, 2)?.to_vec::<i32>()?,
-        [0, 2, 2]
-    );
-    assert_eq!(
-        Array::apply(&stream, Op::Pow, &[&3, &x])?.to_vec::<i32>()?,
-        [3, 9, 27]
-    );
-    assert!(Array::apply(&stream, Op::Add, &[&x])
-        .unwrap_err()
-        .message()
-        .contains("operand"));
+    assert_eq!(x.greater(1)?.select(&x, -1)?.clip(0, 2)?.to_vec::<i32>()?, [0, 2, 2]);
+    assert_eq!(Array::apply(&stream, Op::Pow, &[&3, &x])?.to_vec::<i32>()?, [3, 9, 27]);
+    assert!(Array::apply(&stream, Op::Add, &[&x]).unwrap_err().message().contains("operand"));
     Ok(())
 }
 
@@ -143,35 +124,15 @@ fn each_reduction_takes_its_axes_and_options() -> Result<()> {
         ("max", x.max([0, 1]), vec![7.0]),
         ("mean", x.mean(&[1][..]), vec![4.0, 3.0]),
         ("var", x.var(1), vec![6.0, 6.0]),
-        (
-            "std",
-            x.std(ReduceOptions::over(1).correction(1.0)),
-            vec![3.0, 3.0],
-        ),
+        ("std", x.std(ReduceOptions::over(1).correction(1.0)), vec![3.0, 3.0]),
         ("all", x.all(1), vec![1.0, 0.0]),
         ("any", x.any(1), vec![1.0, 1.0]),
         ("argmin", x.argmin(..), vec![4.0]),
         ("argmax", x.argmax(1), vec![2.0, 0.0]),
-        (
-            "cumulative_sum",
-            x.cumulative_sum(1),
-            vec![1.0, 5.0, 12.0, 6.0, 6.0, 9.0],
-        ),
-        (
-            "cumulative_prod",
-            x.cumulative_prod(1),
-            vec![1.0, 4.0, 28.0, 6.0, 0.0, 0.0],
-        ),
-        (
-            "cumulative_min",
-            x.cumulative_min(1),
-            vec![1.0, 1.0, 1.0, 6.0, 0.0, 0.0],
-        ),
-        (
-            "cumulative_max",
-            x.cumulative_max(0),
-            vec![1.0, 4.0, 7.0, 6.0, 4.0, 7.0],
-        ),
+        ("cumulative_sum", x.cumulative_sum(1), vec![1.0, 5.0, 12.0, 6.0, 6.0, 9.0]),
+        ("cumulative_prod", x.cumulative_prod(1), vec![1.0, 4.0, 28.0, 6.0, 0.0, 0.0]),
+        ("cumulative_min", x.cumulative_min(1), vec![1.0, 1.0, 1.0, 6.0, 0.0, 0.0]),
+        ("cumulative_max", x.cumulative_max(0), vec![1.0, 4.0, 7.0, 6.0, 4.0, 7.0]),
         ("count_nonzero", x.count_nonzero(1), vec![3.0, 2.0]),
         ("diff", x.diff(1, 2), vec![0.0, 9.0]),
         (
@@ -180,11 +141,7 @@ fn each_reduction_takes_its_axes_and_options() -> Result<()> {
             vec![0.0, 3.0, 3.0, 5.0, -6.0, 3.0],
         ),
         ("vecdot", x.vecdot(&x, 0), vec![37.0, 16.0, 58.0]),
-        (
-            "matmul",
-            x.matmul(&x.matrix_transpose()?),
-            vec![66.0, 27.0, 27.0, 45.0],
-        ),
+        ("matmul", x.matmul(&x.matrix_transpose()?), vec![66.0, 27.0, 27.0, 45.0]),
     ])?;
     let kept = x.sum(ReduceOptions::over(0).keepdims(true).dtype(DType::F32))?;
     assert_eq!((kept.shape(), kept.dtype()), (&[1, 3][..], DType::F32));
@@ -213,45 +170,19 @@ fn picks_by_lists_and_masks() -> Result<()> {
     let columns = Array::from_host(&stream, &[2], &[2i64, 0])?;
     let both = Array::broadcast_arrays(&[&columns.reshape(&[2, 1])?, &x])?;
     check(vec![
-        (
-            "list",
-            x.get_items(&[(1..).into(), (&columns).into()]),
-            vec![6.0, 4.0],
-        ),
-        (
-            "mask",
-            x.get_items(&[(&x.greater(4)?).into()]),
-            vec![5.0, 6.0],
-        ),
-        (
-            "along",
-            x.take_along_axis(&columns.reshape(&[2, 1])?, 1),
-            vec![3.0, 4.0],
-        ),
+        ("list", x.get_items(&[(1..).into(), (&columns).into()]), vec![6.0, 4.0]),
+        ("mask", x.get_items(&[(&x.greater(4)?).into()]), vec![5.0, 6.0]),
+        ("along", x.take_along_axis(&columns.reshape(&[2, 1])?, 1), vec![3.0, 4.0]),
         ("tril", x.tril(0), vec![1.0, 0.0, 0.0, 4.0, 5.0, 0.0]),
         ("triu", x.triu(1), vec![0.0, 2.0, 3.0, 0.0, 0.0, 6.0]),
-        (
-            "moveaxis",
-            x.moveaxis(&[(0, -1)]),
-            vec![1.0, 4.0, 2.0, 5.0, 3.0, 6.0],
-        ),
-        (
-            "broadcast",
-            Ok(both[0].clone()),
-            vec![2.0, 2.0, 2.0, 0.0, 0.0, 0.0],
-        ),
+        ("moveaxis", x.moveaxis(&[(0, -1)]), vec![1.0, 4.0, 2.0, 5.0, 3.0, 6.0]),
+        ("broadcast", Ok(both[0].clone()), vec![2.0, 2.0, 2.0, 0.0, 0.0, 0.0]),
     ])?;
     x.set_items(&[0.into(), (&columns).into()], -1)?;
     let (least, most) = (x.min(..)?, x.max(..)?);
     Array::eval_all(&[&least, &most])?;
     assert_eq!(most.explain()?, "0 kernels\n");
-    assert_eq!(
-        (x.to_vec::<i64>()?, least.item::<i64>()?),
-        (vec![-1, 2, -1, 4, 5, 6], -1)
-    );
-    assert_eq!(
-        DType::promote_all(&[DType::I8, DType::U8, DType::F16])?,
-        DType::F16
-    );
+    assert_eq!((x.to_vec::<i64>()?, least.item::<i64>()?), (vec![-1, 2, -1, 4, 5, 6], -1));
+    assert_eq!(DType::promote_all(&[DType::I8, DType::U8, DType::F16])?, DType::F16);
     Ok(())
 }

@@ -12,10 +12,7 @@ fn counting(stream: &Stream, shape: &[usize]) -> Array {
 #[track_caller]
 fn is(array: Result<Array>, shape: &[usize], values: &[i32]) {
     let array = array.unwrap();
-    assert_eq!(
-        (array.shape(), &array.to_vec::<i32>().unwrap()[..]),
-        (shape, values)
-    );
+    assert_eq!((array.shape(), &array.to_vec::<i32>().unwrap()[..]), (shape, values));
 }
 
 #[test]
@@ -25,23 +22,13 @@ fn each_way_to_make_an_array_gives_its_values() -> Result<()> {
     is(Array::ones(&stream, int, &[]), &[], &[1]);
     is(Array::full(&stream, int, &[1, 2], -7), &[1, 2], &[-7, -7]);
     is(Array::arange(&stream, int, 5, 0, -2), &[3], &[5, 3, 1]);
-    is(
-        Array::eye(&stream, int, 2, 3, 1),
-        &[2, 3],
-        &[0, 1, 0, 0, 0, 1],
-    );
+    is(Array::eye(&stream, int, 2, 3, 1), &[2, 3], &[0, 1, 0, 0, 0, 1]);
     let model = unsafe { Array::empty(&stream, int, &[2])?.empty_like() }?;
     is(model.zeros_like(), &[2], &[0, 0]);
     is(model.ones_like(), &[2], &[1, 1]);
     is(model.full_like(9), &[2], &[9, 9]);
-    assert_eq!(
-        Array::arange_real(&stream, DType::F64, 1.0, 2.0, 0.5)?.to_vec::<f64>()?,
-        [1.0, 1.5]
-    );
-    assert_eq!(
-        Array::linspace(&stream, DType::F64, 1.0, 2.0, 3, true)?.to_vec::<f64>()?,
-        [1.0, 1.5, 2.0]
-    );
+    assert_eq!(Array::arange_real(&stream, DType::F64, 1.0, 2.0, 0.5)?.to_vec::<f64>()?, [1.0, 1.5]);
+    assert_eq!(Array::linspace(&stream, DType::F64, 1.0, 2.0, 3, true)?.to_vec::<f64>()?, [1.0, 1.5, 2.0]);
 
     let grids = Array::meshgrid(&[&counting(&stream, &[3]), &counting(&stream, &[2])], true)?;
     is(Ok(grids[0].clone()), &[2, 3], &[0, 1, 2, 0, 1, 2]);
@@ -66,11 +53,7 @@ fn a_download_checks_the_type_and_the_length() -> Result<()> {
     let mut host = [9; 4];
     x.download(&mut host)?;
     assert_eq!((host, x.index((1, 0))?.item::<i32>()?), ([0, 1, 2, 3], 2));
-    refused(
-        x.to_vec::<f32>(),
-        TypeMismatch,
-        "the array holds i32, not f32",
-    );
+    refused(x.to_vec::<f32>(), TypeMismatch, "the array holds i32, not f32");
     refused(x.download(&mut [0u32; 4]), TypeMismatch, "not u32");
     refused(x.download(&mut [0; 3]), InvalidValue, "12");
     refused(x.item::<i32>(), InvalidValue, "4 elements");
@@ -81,22 +64,10 @@ fn a_download_checks_the_type_and_the_length() -> Result<()> {
 #[test]
 fn impossible_sizes_and_empty_lists_are_errors() -> Result<()> {
     let stream = stream();
-    refused(
-        Array::zeros(&stream, DType::U8, &[usize::MAX]),
-        OutOfRange,
-        "18446744073709551615",
-    );
-    refused(
-        counting(&stream, &[2]).reshape(&[usize::MAX]),
-        OutOfRange,
-        "18446744073709551615",
-    );
+    refused(Array::zeros(&stream, DType::U8, &[usize::MAX]), OutOfRange, "18446744073709551615");
+    refused(counting(&stream, &[2]).reshape(&[usize::MAX]), OutOfRange, "18446744073709551615");
     refused(Array::from_host(&stream, &[3], &[1, 2]), InvalidValue, "8");
-    refused(
-        Array::concat(&[], 0),
-        InvalidValue,
-        "concat: there are no arrays",
-    );
+    refused(Array::concat(&[], 0), InvalidValue, "concat: there are no arrays");
     let vast = counting(&stream, &[1]).broadcast_to(&[1 << 58])?;
     refused(vast.to_vec::<i32>(), OutOfMemory, "no room");
     refused(vast.unstack(0), OutOfMemory, "no room");
@@ -111,14 +82,7 @@ fn an_expression_waits_and_then_runs_as_one_kernel_unless_fusion_is_off() -> Res
     let total = ((&x * 2)? + 1)?.sum(..)?;
     assert!(context.fusion()? && total.is_pending()?);
     total.eval()?;
-    assert_eq!(
-        (
-            total.is_pending()?,
-            context.stats()?.launches,
-            total.item::<i64>()?
-        ),
-        (false, 1, 16)
-    );
+    assert_eq!((total.is_pending()?, context.stats()?.launches, total.item::<i64>()?), (false, 1, 16));
     context.set_fusion(false)?;
     assert!(!context.fusion()? && !(&x * 2)?.is_pending()?);
     Ok(())
@@ -141,11 +105,7 @@ fn indices_and_ranges_mean_what_they_do_in_python() {
     assert_eq!(part(&line, ..i64::MIN), []);
     assert_eq!(part(&line, Index::range(3, None, -2)), [3, 1]);
     is(table.index((.., -1, Index::NewAxis)), &[2, 1], &[2, 5]);
-    is(
-        table.index(&[Index::Ellipsis, Index::Point(1)][..]),
-        &[2],
-        &[1, 4],
-    );
+    is(table.index(&[Index::Ellipsis, Index::Point(1)][..]), &[2], &[1, 4]);
     refused(line.index(5), OutOfRange, "5");
     assert_eq!(line.index(usize::MAX).unwrap_err().kind(), OutOfRange);
 }
@@ -158,36 +118,18 @@ fn each_view_rearranges_the_elements() -> Result<()> {
     is(x.flip(1), &[2, 3], &[2, 1, 0, 5, 4, 3]);
     is(x.flip(..), &[2, 3], &[5, 4, 3, 2, 1, 0]);
     is(x.diagonal(1, 0, 1), &[2], &[1, 5]);
-    is(
-        x.index(0)?.broadcast_to(&[2, 3]),
-        &[2, 3],
-        &[0, 1, 2, 0, 1, 2],
-    );
+    is(x.index(0)?.broadcast_to(&[2, 3]), &[2, 3], &[0, 1, 2, 0, 1, 2]);
     let padded = x.expand_dims(&[0, -1])?;
-    assert_eq!(
-        (padded.squeeze(0)?.shape(), padded.squeeze(..)?.shape()),
-        (&[2, 3, 1][..], &[2, 3][..])
-    );
-    is(
-        x.unstack(-1).map(|mut columns| columns.remove(2)),
-        &[2],
-        &[2, 5],
-    );
+    assert_eq!((padded.squeeze(0)?.shape(), padded.squeeze(..)?.shape()), (&[2, 3, 1][..], &[2, 3][..]));
+    is(x.unstack(-1).map(|mut columns| columns.remove(2)), &[2], &[2, 5]);
     for axis in [2, -3] {
         assert!(x.unstack(axis).unwrap_err().message().contains("axis"));
     }
 
     let turned = x.matrix_transpose()?;
-    assert_eq!(
-        (turned.strides(), turned.rank(), turned.len()),
-        (&[1, 3][..], 2, 6)
-    );
+    assert_eq!((turned.strides(), turned.rank(), turned.len()), (&[1, 3][..], 2, 6));
     assert!(x.is_contiguous()? && !turned.is_contiguous()? && x.diagonal(0, 0, 1)?.is_read_only()?);
-    assert!(turned
-        .reshape_with(&[6], CopyMode::Never)
-        .unwrap_err()
-        .message()
-        .contains("copy"));
+    assert!(turned.reshape_with(&[6], CopyMode::Never).unwrap_err().message().contains("copy"));
     refused(x.index(0)?.matrix_transpose(), OutOfRange, "axis -2");
     Ok(())
 }
@@ -212,11 +154,7 @@ fn elements_are_picked_placed_joined_and_rolled() -> Result<()> {
     let picks = Array::from_host(&stream, &[2], &[2, -3])?;
     is(x.take(1, &[&picks]), &[2, 2], &[2, 0, 5, 3]);
     refused(x.take(0, &[&picks])?.to_vec::<i32>(), OutOfRange, "index");
-    is(
-        Array::concat(&[&picks, &x.index(0)?], 0),
-        &[5],
-        &[2, -3, 0, 1, 2],
-    );
+    is(Array::concat(&[&picks, &x.index(0)?], 0), &[5], &[2, -3, 0, 1, 2]);
     is(Array::stack(&[&picks, &picks], 1), &[2, 2], &[2, 2, -3, -3]);
     is(x.roll(&[(1, 0), (-1, 1)]), &[2, 3], &[4, 5, 3, 1, 2, 0]);
     is(x.roll(&[]), &[2, 3], &[0, 1, 2, 3, 4, 5]);
@@ -230,22 +168,9 @@ fn elements_are_picked_placed_joined_and_rolled() -> Result<()> {
 fn arrays_and_buffers_share_memory_both_ways() -> Result<()> {
     let stream = stream();
     let buffer = || Buffer::from_host(&stream, &[0, 1, 2, 3]).unwrap();
-    is(
-        Array::from_buffer_strided(&stream, &[2], &[-3], buffer()),
-        &[2],
-        &[3, 0],
-    );
-    refused(
-        Array::from_buffer_strided(&stream, &[2, 2], &[1], buffer()),
-        InvalidValue,
-        "strides [1]",
-    );
-    assert_eq!(
-        Array::from_buffer_strided(&stream, &[3], &[2], buffer())
-            .unwrap_err()
-            .kind(),
-        OutOfRange
-    );
+    is(Array::from_buffer_strided(&stream, &[2], &[-3], buffer()), &[2], &[3, 0]);
+    refused(Array::from_buffer_strided(&stream, &[2, 2], &[1], buffer()), InvalidValue, "strides [1]");
+    assert_eq!(Array::from_buffer_strided(&stream, &[3], &[2], buffer()).unwrap_err().kind(), OutOfRange);
 
     let buffer = buffer();
     let address = buffer.address()?;
@@ -256,10 +181,6 @@ fn arrays_and_buffers_share_memory_both_ways() -> Result<()> {
     is(Ok(before), &[2, 2], &[0, 1, 2, 3]);
     assert_eq!(x.index(1)?.as_slice::<i32>()?.to_vec(&stream)?, [8, 8]);
     refused(x.as_slice::<u32>(), TypeMismatch, "not u32");
-    refused(
-        x.broadcast_to(&[1, 2, 2])?.as_slice_mut::<i32>(),
-        TypeMismatch,
-        "read-only",
-    );
+    refused(x.broadcast_to(&[1, 2, 2])?.as_slice_mut::<i32>(), TypeMismatch, "read-only");
     Ok(())
 }
