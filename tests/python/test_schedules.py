@@ -100,7 +100,7 @@ CASES = [
     case(["3 of its 3 parts"], lambda xp, a: xp.stack([a, -a, a[::-1]], axis=-1), (33, 5), dtype="f2"),
     case(["2 of its 2 parts"], lambda xp, a: xp.concat([a, a[1:] * 2]), (66_001,)),
     case(["4 of its 4 parts"], lambda xp, a: wrapped(xp, a, 0) + wrapped(xp, a, 1), (9, 40)),
-    case(["4 kernels", "of its 200 parts"], lambda xp, a: xp.stack([row * 2 for row in a]), (200, 8)),
+    case(["2 kernels", "of its 200 parts"], lambda xp, a: xp.stack([row * 2 for row in a]), (200, 8)),
     case(["by matmul_tiles"], lambda xp, a, b: xp.maximum(a @ b + b[0], 0), (70, 33), (33, 67), dtype="i4"),
     case(["by matmul_tiles"], lambda xp, a, b: a @ b, (70, 33), (33, 131)),
     case(["by matmul_tiles"], lambda xp, a, b: a @ (b.mT + 1), (2, 1, 5, 19), (3, 66, 19), dtype="i4"),
