@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMostCompanions = 7;
 // These bound the search, which each evaluation pays for.
-constexpr size_t kMostEdges = 4 * kMaxKernelWeight;
+constexpr size_t kMostEdges = size_t{4} * kMaxKernelWeight;
 constexpr size_t kMostEdgesFromInput = 32;
 
 class Companions {

@@ -8,7 +8,7 @@ namespace cupola::array {
 namespace {
 
 // Two rounds of a longer body are never pending at once.
-constexpr size_t kLongestPeriod = 2 * kMaxKernelWeight;
+constexpr size_t kLongestPeriod = size_t{2} * kMaxKernelWeight;
 // A coin would not repeat this many operations by chance.
 constexpr size_t kConvincingMatches = 64;
 
@@ -18,7 +18,7 @@ constexpr uint64_t kBytesPerLaunch = uint64_t{1} << 20;
 
 // One set of operations gets two large kernels, or four small ones, at first sight. After that, an order of
 // them must come several times to get its own.
-constexpr uint64_t kFreeCompileWeight = 2 * kMaxKernelWeight;
+constexpr uint64_t kFreeCompileWeight = uint64_t{2} * kMaxKernelWeight;
 constexpr uint64_t kLeastCompileWeight = kMaxKernelWeight / 2;
 constexpr uint64_t kSightingsToCompile = 3;
 // Work in which each operation comes fewer times, on average, is a formula and no loop.

@@ -24,16 +24,14 @@ struct EntryHead {
 
 }  // namespace
 
-bool Batch::add(Writer::Result body, uint32_t blocks) {
+bool Batch::add(const Writer::Result& body, uint32_t blocks) {
   std::string text = body.own_operations + body.declarations + body.statements;
   const size_t bytes = sizeof(EntryHead) + body.params.bytes.size();
   if ((functions_.size() == kMostFunctions && !functions_.contains(text)) ||
       bytes > kTableBytes / kShortTable)
     return false;
   entry_bytes_ = std::max(entry_bytes_, bytes);
-  Params::Packed params = body.params;
-  entries_.push_back(
-      {functions_.try_emplace(std::move(text), std::move(body)).first, blocks, std::move(params)});
+  entries_.push_back({functions_.try_emplace(std::move(text), body).first, blocks, body.params});
   return true;
 }
 

@@ -13,7 +13,7 @@ namespace cupola::array {
 class Batch {
  public:
   // False, with nothing added, if the part needs another batch.
-  bool add(Writer::Result body, uint32_t blocks);
+  bool add(const Writer::Result& body, uint32_t blocks);
   size_t size() const { return entries_.size(); }
 
   // `parts` are what was added.

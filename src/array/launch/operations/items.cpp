@@ -72,7 +72,10 @@ std::vector<std::vector<int64_t>> true_coordinates(std::span<const std::byte> ma
   for (const std::byte element : mask) {
     for (size_t axis = 0; axis < sizes.size() && element != std::byte{0}; ++axis)
       coordinates[axis].push_back(position[axis]);
-    for (size_t axis = sizes.size(); axis-- > 0 && ++position[axis] == sizes[axis];) position[axis] = 0;
+    for (size_t axis = sizes.size(); axis-- > 0;) {
+      if (++position[axis] < sizes[axis]) break;
+      position[axis] = 0;
+    }
   }
   return coordinates;
 }
