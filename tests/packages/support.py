@@ -23,10 +23,11 @@ ENVIRONMENT = {
     or not name.startswith(("CUPOLA_", "PYTHON", "LD_", "VIRTUAL_ENV", "CONDA_", "GIT_", "CCACHE_"))
 } | {"CUPOLA_CACHE_DIR": FOLDER / "cache"}
 
-# The library is built three times, in different folders. -P keeps those out of the preprocessor's output,
-# which alone ccache is to go by, so only the first build compiles.
+# The library is built three times, in different folders. Without line markers those are not in the
+# preprocessor's output, which alone ccache is to go by, so only the first build compiles. The flag is spelled
+# out because ccache drops its short form, -P.
 QUICK_BUILD = {
-    "CXXFLAGS": "-O0 -P",
+    "CXXFLAGS": "-O0 --no-line-commands",
     "CCACHE_DIR": BUILD / "tests/packages/ccache",
     "CCACHE_NODIRECT": "1",
     "CCACHE_MAXSIZE": "300M",
