@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
@@ -61,17 +62,14 @@ std::string calls_of_failure() {
 
 // A place is a whole chain of calls. ASan's processes take six times as long, and what it watches is the code
 // that cleans up after each call, so there a place is one call of the chain.
-std::vector<heap::Calls> places_of(const heap::Calls& callers) {
 #ifdef __SANITIZE_ADDRESS__
-  std::vector<heap::Calls> calls;
-  for (void* call : callers) {
-    if (call != nullptr) calls.push_back({call});
-  }
-  return calls;
+constexpr size_t kCallsInPlace = 1;
 #else
-  return {callers};
+constexpr size_t kCallsInPlace = std::tuple_size_v<heap::Calls>;
 #endif
-}
+
+// Not a copy: ASan holds on to freed memory, and each fork pays for all that this process holds.
+using Place = std::span<void* const>;
 
 struct Case {
   const char* name;
@@ -107,10 +105,12 @@ class Injection : public testing::TestWithParam<Case> {
   static std::vector<Findings::Allocation> allocations_to_fail() {
     const std::span all(findings().allocations.data(), findings().allocation_count.load());
     if (std::getenv("CUPOLA_TEST_EXHAUSTIVE") != nullptr) return {all.begin(), all.end()};
-    std::map<heap::Calls, std::pair<size_t, size_t>> ends;
+    const auto is_before = [](Place a, Place b) { return std::ranges::lexicographical_compare(a, b); };
+    std::map<Place, std::pair<size_t, size_t>, decltype(is_before)> ends;
     for (size_t i = 0; i < all.size(); ++i) {
-      for (const heap::Calls& place : places_of(all[i].callers))
-        ends.try_emplace(place, i, i).first->second.second = i;
+      const Place callers = all[i].callers;
+      for (size_t call = 0; call < callers.size() && callers[call] != nullptr; call += kCallsInPlace)
+        ends.try_emplace(callers.subspan(call, kCallsInPlace), i, i).first->second.second = i;
     }
     std::set<size_t> numbers;
     for (const auto& [place, range] : ends) numbers.insert({range.first, range.second});
