@@ -10,8 +10,9 @@ folders = {
     'type_text',
   ],
   'backend/cuda': [
-    'architecture', 'compiler', 'cublas', 'dependencies', 'device', 'driver', 'graph', 'image', 'memory_pool',
-    'library_search', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols',
+    'architecture', 'compiler', 'cublas', 'cusolver', 'dependencies', 'device', 'driver', 'graph', 'image',
+    'library_search', 'math_library', 'memory_pool', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program',
+    'queue', 'symbols',
   ],
   'backend': ['fault_latch', 'inspection', 'source_tree'],
   'backend/host/checker': [
@@ -22,7 +23,7 @@ folders = {
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
     'device_code', 'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
     'module_build', 'program', 'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain',
-    'translator', 'worker',
+    'lapack', 'translator', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
@@ -38,12 +39,12 @@ folders = {
     'program', 'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
-    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'joining', 'layout', 'node', 'operation',
-    'promotion', 'readers', 'reductions', 'views',
+    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'joining', 'layout', 'library_call', 'linalg',
+    'node', 'operation', 'promotion', 'readers', 'reductions', 'views',
   ],
   'array/plan': [
-    'access', 'choose_map', 'choose_matmul', 'choose_reduce', 'choose_scan', 'companions', 'compose', 'gemm',
-    'kernel', 'loops', 'lower', 'plan', 'schedule', 'segments',
+    'access', 'choose_map', 'choose_matmul', 'choose_reduce', 'choose_scan', 'companions', 'compose',
+    'epilogue', 'gemm', 'kernel', 'loops', 'lower', 'plan', 'schedule', 'segments',
   ],
   'array/source': [
     'batch', 'columns', 'explanation', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params',
@@ -53,7 +54,8 @@ folders = {
     'array', 'captured', 'counters', 'deferral/fusion_scope', 'deferral/inputs', 'deferral/memory_pressure',
     'engine', 'evaluator', 'index_errors/data_flow', 'index_errors/index_checks', 'index_errors/region',
     'index_errors/report_slots', 'kernel_cache', 'memory', 'operations/dlpack', 'operations/duplicates',
-    'operations/items', 'operations/transfers', 'operations/writes', 'plan_cache', 'runner', 'session',
+    'operations/items', 'operations/routines', 'operations/transfers', 'operations/writes', 'plan_cache', 'runner',
+    'session',
   ],
 }
 

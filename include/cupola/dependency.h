@@ -10,7 +10,9 @@ enum {
   CUPOLA_DEPENDENCY_NVRTC = 2, /* the one for the first GPU, or with no GPU the newest */
   CUPOLA_DEPENDENCY_CUBLASLT = 3,
   CUPOLA_DEPENDENCY_HOST_COMPILER = 4,
-  CUPOLA_DEPENDENCY_NVCC = 5 /* for files with host code; chosen as NVRTC is */
+  CUPOLA_DEPENDENCY_NVCC = 5,     /* for files with host code; chosen as NVRTC is */
+  CUPOLA_DEPENDENCY_CUSOLVER = 6, /* for linear algebra on a GPU */
+  CUPOLA_DEPENDENCY_LAPACK = 7    /* for linear algebra on the host */
 };
 
 typedef struct cupola_dependency_info {

@@ -60,11 +60,12 @@ struct HostCall {
   void* argument;
 };
 
-// A routine of the device's own libraries, which says what its inputs and outputs are.
+// A routine of the device's own libraries, which says what its inputs, outputs and scalars are.
 struct LibraryCall {
   Routine routine;
   std::vector<Address> inputs;
   std::vector<Address> outputs;
+  std::vector<double> scalars;
   Address workspace = 0;
   size_t workspace_size = 0;
 };

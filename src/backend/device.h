@@ -79,8 +79,10 @@ class Device : Immovable {
   virtual bool can_access(Device& peer) = 0;
   virtual void enable_access(Device& peer) = 0;
 
-  // Whether its queues take that routine, whatever its sizes. The first call may load a library.
-  virtual bool has_routine(const Routine& routine) = 0;
+  // Whether its queues take a Gemm of that type. The first call may load a library.
+  virtual bool has_gemm(cupola_type type) = 0;
+  // Loads the routine's library, or fails with what to install. Gives the bytes of workspace that it needs.
+  virtual size_t prepare(const NodeRoutine& routine) = 0;
 
   virtual Compiler& compiler() = 0;
   virtual std::unique_ptr<Program> load(const Binary& binary) = 0;

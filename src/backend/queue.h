@@ -44,7 +44,7 @@ class Queue : Immovable {
   virtual void submit(const Copy& copy) = 0;
   virtual void submit(const Fill& fill) = 0;
   virtual void submit(const HostCall& call) = 0;
-  // Only where Device::has_routine.
+  // Only after Device::has_gemm or Device::prepare.
   virtual void submit(const LibraryCall& call) = 0;
   virtual void submit(Graph& graph) = 0;
 

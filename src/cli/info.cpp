@@ -26,7 +26,9 @@ constexpr auto kDependencies = std::to_array<DependencyName>({
     {CUPOLA_DEPENDENCY_NVRTC, "nvrtc", "NVRTC"},
     {CUPOLA_DEPENDENCY_NVCC, "nvcc", "nvcc"},
     {CUPOLA_DEPENDENCY_CUBLASLT, "cublaslt", "cuBLASLt"},
+    {CUPOLA_DEPENDENCY_CUSOLVER, "cusolver", "cuSOLVER"},
     {CUPOLA_DEPENDENCY_HOST_COMPILER, "host_compiler", "compiler"},
+    {CUPOLA_DEPENDENCY_LAPACK, "lapack", "LAPACK"},
 });
 
 Report names_of(cupola_type_uses uses) {

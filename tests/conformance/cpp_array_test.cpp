@@ -322,6 +322,14 @@ TEST_F(CppArrays, AListInHostMemoryIsCheckedAtOnce) {
   EXPECT_REFUSED(INVALID_VALUE, "values", pick(of({10, 11, 12, 13})));
 }
 
+TEST_F(CppArrays, FactorMatrices) {
+  const Array a = reshape(of({4, 2, 2, 10}), {2, 2});
+  EXPECT_THAT(integers(round(cholesky(a, true))), ElementsAre(2, 1, 0, 3));
+  const auto [values, vectors] = eigh(a);
+  EXPECT_THAT(integers(round(matmul(vectors * values, matrix_transpose(vectors)))), ElementsAre(4, 2, 2, 10));
+  EXPECT_REFUSED(INVALID_VALUE, "not positive definite", cholesky(a - 4));
+}
+
 TEST_F(CppArrays, HaveWhatPythonHas) {
   const Array x = matrix();
   EXPECT_THAT(integers(tril(x) * 10 + triu(x, 1)), ElementsAre(10, 2, 3, 60, 50, 4));

@@ -5,7 +5,9 @@
 namespace cupola::array {
 namespace {
 
-bool is_too_costly_to_repeat(const Node& node) { return node.is<ops::Scan>() || node.is<ops::Matmul>(); }
+bool is_too_costly_to_repeat(const Node& node) {
+  return node.is<ops::Scan>() || node.is<ops::Matmul>() || node.is<ops::Call>();
+}
 
 }  // namespace
 
@@ -149,6 +151,7 @@ void Expression::tighten_bounds() const {
 Digest Expression::digest(int64_t salt) {
   fingerprint_.clear();
   fingerprint_.add(salt);
+  bool has_product = false;
   for (const Term& term : terms_) {
     const Node& node = *term.node;
     fingerprint_.add(static_cast<int>(term.role) | node.type.id() << 8 | int{term.overlaps_target} << 16);
@@ -158,6 +161,10 @@ Digest Expression::digest(int64_t salt) {
     }
     fingerprint_.add(node.operation(), node.shape, term.inputs);
     for (const Operand& operand : node.operands()) fingerprint_.add(operand.layout);
+    has_product |= node.is<ops::Matmul>();
+  }
+  if (has_product) {
+    for (const Term& term : terms_) fingerprint_.add(is_zero(*term.node));
   }
   return fingerprint_.digest();
 }

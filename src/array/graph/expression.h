@@ -67,6 +67,7 @@ class Expression {
   void tighten_bounds() const;
 
   // Covers all that a plan depends on: not addresses, beyond their alignment, nor the values of constants.
+  // But a product's epilogue depends on which constants are 0.
   Digest digest(int64_t salt);
 
   // The widest access that a kernel makes.

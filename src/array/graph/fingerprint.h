@@ -30,9 +30,10 @@ class Fingerprint {
   template <class T>
   void put(const LaunchParameter<T>& /*parameter*/) {}
   void put(const OpRef& op) { add(op->identity[0], op->identity[1]); }
-  void put(const Operation& operation) {
-    put(operation.index());
-    std::visit([this](const auto& attributes) { this->put(attributes); }, operation);
+  template <class... Alternatives>
+  void put(const std::variant<Alternatives...>& variant) {
+    put(variant.index());
+    std::visit([this](const auto& alternative) { this->put(alternative); }, variant);
   }
 
   template <class T>

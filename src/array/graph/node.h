@@ -116,6 +116,12 @@ inline Operand constant(Type type, uint64_t bits, const Dims& shape = {}) {
   return make_node(ops::Constant{{bits}}, type, shape);
 }
 
+// Whether it is a constant whose bits, but for the highest, are all 0. So a float's sign does not matter.
+inline bool is_zero(const Node& node) {
+  const auto* constant = std::get_if<ops::Constant>(&node.operation());
+  return constant != nullptr && constant->bits.value << (65 - 8 * node.type.size()) == 0;
+}
+
 // A new node even for the same type.
 Operand copy_as(Operand operand, Type type);
 inline Operand cast(Operand operand, Type type) {

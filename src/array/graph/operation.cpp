@@ -20,6 +20,7 @@ uint32_t weight_of(const Operation& operation) {
                         [](const ops::Reduce&) { return kPassWeight; },
                         [](const ops::Scan&) { return kPassWeight; },
                         [](const ops::Matmul&) { return kPassWeight; },
+                        [](const ops::Call&) { return kPassWeight; },
                         [](const auto&) { return 1U; },
                     },
                     operation);

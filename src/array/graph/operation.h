@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "array/graph/element_op.h"
+#include "backend/routine.h"
 
 namespace cupola::array {
 
@@ -17,9 +18,12 @@ enum class Combiner : uint8_t { none, sum, prod, min, max, argmin, argmax };
 struct IndexedAxis {
   int64_t size;
   int64_t stride;
-  int64_t label;  // the axis that an error names, or kUnchecked for indices that Cupola made
+  int64_t label;  // the axis that an error names, or one of these
 
-  static constexpr int64_t kUnchecked = -1;
+  static constexpr int64_t kUnchecked = -1;  // for indices that Cupola made
+  // A routine's status is checked as an index into one element, and these say what any other than 0 means.
+  static constexpr int64_t kNotPositiveDefinite = -2;
+  static constexpr int64_t kDidNotConverge = -3;
 };
 
 template <class T>
@@ -77,6 +81,19 @@ struct Concat {
   std::vector<int64_t> ends;  // of each along it
 };
 
+// A routine of the device's libraries, on contiguous operands of any shape. Its value is the bytes of all its
+// results, which start at `offsets`.
+struct Call {
+  backend::NodeRoutine routine;
+  std::vector<int64_t> offsets;
+  size_t workspace_bytes;
+};
+
+// The elements that start at that byte of its operand, a Call.
+struct Result {
+  int64_t offset;
+};
+
 // No value: operand 1 goes to operand 0, moved along each of `axes` by one of the other operands. With
 // `max`, the larger of the old and the new value stays.
 struct Write {
@@ -86,9 +103,9 @@ struct Write {
 
 }  // namespace ops
 
-using Operation =
-    std::variant<ops::Memory, ops::Constant, ops::Position, ops::RandomBits, ops::Element, ops::Cast,
-                 ops::Gather, ops::Reduce, ops::Scan, ops::Matmul, ops::Concat, ops::Write>;
+using Operation = std::variant<ops::Memory, ops::Constant, ops::Position, ops::RandomBits, ops::Element,
+                               ops::Cast, ops::Gather, ops::Reduce, ops::Scan, ops::Matmul, ops::Concat,
+                               ops::Call, ops::Result, ops::Write>;
 
 // How much it adds to the size of a kernel, and so to the time that compiling takes. An addition is 1.
 uint32_t weight_of(const Operation& operation);

@@ -151,6 +151,18 @@ Operand multiply_matrices(const Operand& lhs, const Operand& rhs, const Dims& ba
   check_shape("matmul", shape);
   if (depth == 0 || count_of(shape) == 0) return constant(type, 0, shape);
 
+  // Many vectors times one matrix are one product of two matrices, which reads that matrix far less often.
+  const int64_t vectors = count_of(batch);
+  if (vectors > 1 && rows == 1 && columns > 1 && rhs.layout.count() == depth * columns) {
+    return reshape(
+        multiply_matrices(reshape(lhs, {vectors, depth}), reshape(rhs, {depth, columns}), {}, type), shape);
+  }
+  if (vectors > 1 && columns == 1 && rows > 1 && lhs.layout.count() == rows * depth) {
+    Operand matrix = reshape(lhs, {rows, depth});
+    matrix.layout = matrix_transpose(matrix.layout);
+    return reshape(multiply_matrices(reshape(rhs, {vectors, depth}), matrix, {}, type), shape);
+  }
+
   // A product with a vector reads each element once, and so is best done as a fused sum.
   if (rows == 1 || columns == 1) {
     const Dims terms = followed_by(batch, {rows * columns, depth});

@@ -34,8 +34,27 @@ CompiledLaunch launch_of(GeneratedKernel& generated) {
   }
   for (const ValueId factor : kernel[kernel.find(ValueKind::product)].inputs)
     launch.reads.push_back(kernel[factor].term);
+  const Epilogue& epilogue = schedule.epilogue;
+  if (epilogue.addend != kNoValue) launch.reads.push_back(kernel[epilogue.addend].term);
+  for (size_t scalar = 0; const Epilogue::Scale& scale : {epilogue.product_scale, epilogue.addend_scale}) {
+    if (scale.constant != kNoValue) launch.scales.emplace_back(scalar, kernel[scale.constant].term);
+    ++scalar;
+  }
   launch.kernel.name = backend::name_of(schedule.calls[0].routine);
   return launch;
+}
+
+CompiledLaunch launch_of_call(const Expression::Term& term) {
+  const auto& [routine, offsets, workspace_bytes] = term.node->as<ops::Call>();
+  backend::LibraryCall call{.routine = backend::to_routine(routine),
+                            .outputs = {offsets.begin(), offsets.end()},
+                            .workspace_size = workspace_bytes};
+  for (const Operand& input : term.node->operands())
+    call.inputs.push_back(input.type().bytes_for(static_cast<uint64_t>(input.layout.offset)));
+  return {.kernel = {.name = backend::name_of(call.routine)},
+          .reads = {term.inputs.begin(), term.inputs.end()},
+          .scratch_bytes = workspace_bytes,
+          .calls = {call}};
 }
 
 }  // namespace
@@ -46,7 +65,7 @@ Target target_for(Context& context, const Expression& expression) {
   Target target{device.is_gpu(), device.info().multiprocessor_count};
   for (size_t term = 0; term < expression.size(); ++term) {
     const Node& node = expression.node(term);
-    if (node.is<ops::Matmul>() && device.backend().has_routine(backend::Gemm{.type = node.type.id()}))
+    if (node.is<ops::Matmul>() && device.backend().has_gemm(node.type.id()))
       target.gemm_types |= 1U << node.type.id();
   }
   return target;
@@ -67,6 +86,7 @@ const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
   Restart restart;
   for (const PlannedStep& step : plan(expression, target_for(context, expression))) {
     compiled.push_back({.terms = step.terms});
+    if (step.kernels.empty()) compiled.back().launches.push_back(launch_of_call(expression[step.terms[0]]));
     for (GeneratedKernel& generated : generate(expression, step)) {
       CompiledLaunch& launch = compiled.back().launches.emplace_back(launch_of(generated));
       if (generated.text.empty()) continue;

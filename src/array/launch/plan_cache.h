@@ -14,7 +14,11 @@ struct CompiledLaunch {
   std::vector<Patch> patches;
   size_t zeroed_bytes = 0;
   size_t scratch_bytes = 0;
-  std::vector<backend::LibraryCall> calls;  // in place of a kernel, with `reads` as their inputs
+  // In place of a kernel. Their addresses are offsets from those of `reads`, and from that of the step's
+  // term.
+  std::vector<backend::LibraryCall> calls;
+  // Which of their scalars to multiply by a constant, and the term of that.
+  std::vector<std::pair<size_t, size_t>> scales;
 };
 
 struct CompiledStep {

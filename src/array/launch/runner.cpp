@@ -1,12 +1,22 @@
 #include "array/launch/runner.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "array/launch/memory.h"
 #include "runtime/checking/checks.h"
 
 namespace cupola::array {
+namespace {
+
+double value_of_float(const Node& constant) {
+  const uint64_t bits = constant.as<ops::Constant>().bits.value;
+  return constant.type.id() == CUPOLA_F64 ? std::bit_cast<double>(bits)
+                                          : std::bit_cast<float>(static_cast<uint32_t>(bits));
+}
+
+}  // namespace
 
 // A node that is evaluated drops its operands. So from the first step on, the expression may name nodes that
 // are gone, and only the terms of the present step are sure to be there.
@@ -86,7 +96,9 @@ void Runner::submit_all(const CompiledLaunch& launch, const Resources& resources
   for (backend::LibraryCall call : launch.calls) {
     for (size_t i = 0; i < call.inputs.size(); ++i)
       call.inputs[i] += expression_.node(launch.reads[i]).address;
-    for (size_t i = 0; i < call.outputs.size(); ++i) call.outputs[i] += outputs_[i].address;
+    for (backend::Address& output : call.outputs) output += outputs_[0].address;
+    for (const auto& [scalar, term] : launch.scales)
+      call.scalars[scalar] *= value_of_float(expression_.node(term));
     if (call.workspace_size > 0) call.workspace = resources.scratch->address();
     submit(call, launch.kernel, resources);
   }

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "array/graph/expression.h"
 #include "array/plan/schedule.h"
 
 namespace cupola::array {
@@ -24,7 +25,7 @@ Choices choose_for_map(const FusedKernel& kernel, const Target& target, bool is_
 Choices choose_for_reduce(const FusedKernel& kernel, const Target& target);
 Choices choose_for_scan(const FusedKernel& kernel, const Target& target);
 // `unstored_factors` has each factor's term if that is fused, and else kNoValue.
-Choices choose_for_matmul(const FusedKernel& kernel, const Target& target,
+Choices choose_for_matmul(const Expression& expression, const FusedKernel& kernel, const Target& target,
                           std::span<const size_t> unstored_factors);
 
 }  // namespace cupola::array

@@ -16,15 +16,16 @@ constexpr std::array<int64_t, 2> kHostProductTile = {kHostRun, 16};
 
 }  // namespace
 
-Choices choose_for_matmul(const FusedKernel& kernel, const Target& target,
+Choices choose_for_matmul(const Expression& expression, const FusedKernel& kernel, const Target& target,
                           std::span<const size_t> unstored_factors) {
   const GemmShape gemm(kernel);
   const Value& product = gemm.product();
   const bool wants_library =
       target.has_gemm(product.type) && gemm.call_count() <= kMostLibraryCalls && gemm.has_32_bit_sizes();
-  // The library stores the product and nothing else, and is still faster than tiles with an epilogue.
-  if (wants_library && (kernel.stores.size() > 1 || kernel.store().term != product.term))
-    throw MustStore{product.term};
+  // The library and one more kernel are still faster than tiles that do all.
+  const std::optional<Epilogue> epilogue =
+      wants_library ? library_epilogue(expression, kernel) : std::nullopt;
+  if (wants_library && !epilogue) throw MustStore{product.term};
   for (size_t side = 0; side < 2; ++side) {
     // Each element of a factor is read many times. The host reads the second along its rows.
     const Value& factor = kernel[product.inputs[side]];
@@ -34,10 +35,11 @@ Choices choose_for_matmul(const FusedKernel& kernel, const Target& target,
                                  (target.is_gpu || side == 0 || factor.at.coefficient(gemm.columns()) == 1);
     if (!suits && unstored_factors[side] != kNoValue) throw MustStore{unstored_factors[side]};
   }
-  if (wants_library && gemm.factor(0) && gemm.factor(1)) {
+  if (epilogue && gemm.factor(0) && gemm.factor(1)) {
     const int64_t volume = kernel.volume(kernel.set_of(kernel.outer) | kernel.set_of(kernel.inner));
     return {.method = Method::library,
-            .workspace_bytes = volume >= kLargeProduct ? kLargeWorkspace : kSmallWorkspace};
+            .workspace_bytes = volume >= kLargeProduct ? kLargeWorkspace : kSmallWorkspace,
+            .epilogue = *epilogue};
   }
   if (!target.is_gpu) return {.method = Method::host_matmul, .tile = kHostProductTile};
   return {.method = Method::matmul_tiles, .block = {kBlockThreads, 1, 1}, .tile = kGpuProductTile};

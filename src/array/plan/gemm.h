@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/plan/kernel.h"
+#include "array/plan/epilogue.h"
 #include "backend/command.h"
 
 namespace cupola::array {
@@ -16,12 +16,17 @@ class GemmShape {
   int64_t call_count() const { return kernel_.volume(batches_); }
   bool has_32_bit_sizes() const;
   // Nothing unless that factor is a matrix in memory, with one stride of 1 and no rows that overlap.
-  std::optional<backend::Gemm::Factor> factor(size_t side) const;
+  std::optional<backend::Gemm::Matrix> factor(size_t side) const;
+  // The same for a load or a store of the result's shape, which cannot be transposed.
+  std::optional<backend::Gemm::Matrix> result_matrix(const Value& access, bool may_be_bias) const;
 
-  // Both factors must suit. The addresses are offsets in bytes from the first elements of their terms.
-  std::vector<backend::LibraryCall> calls(size_t workspace_bytes) const;
+  // Each matrix must suit. The addresses are offsets in bytes from the first elements of their terms, and the
+  // scalars are still to be multiplied by the epilogue's constants.
+  std::vector<backend::LibraryCall> calls(const Epilogue& epilogue, size_t workspace_bytes) const;
 
  private:
+  std::optional<backend::Gemm::Matrix> matrix(const Value& access, ValueId rows, ValueId columns) const;
+
   const FusedKernel& kernel_;
   const Value& product_;
   std::vector<ValueId> batches_;

@@ -275,9 +275,18 @@ class Lowering {
             [&](const ops::Scan& attributes) { return scan(term, attributes, position); },
             [&](const ops::Matmul&) { return product(term, position); },
             [&](const ops::Concat& attributes) { return concat_part(term, attributes, position); },
+            [&](const ops::Result& attributes) { return result(term, attributes, position); },
             [&](const auto&) -> ValueId { throw MustStore{term}; },
         },
         node.operation());
+  }
+
+  ValueId result(size_t term, const ops::Result& attributes, Affine at) {
+    const size_t call = expression_[term].inputs[0];
+    if (expression_[call].role != Expression::Role::input && !stored_[call]) throw MustStore{call};
+    const Type type = expression_.node(term).type;
+    at.offset += attributes.offset / static_cast<int64_t>(type.size());
+    return add({.kind = ValueKind::load, .type = type, .term = call, .at = std::move(at)});
   }
 
   // Moves `at` by the indices that are the last operands of a gather or a write.

@@ -110,6 +110,10 @@ class Planner {
 
   // Merges a term's draft into an earlier step or else appends it, and gives the step's index.
   size_t place(Draft alone, std::vector<Draft>& drafts, const std::vector<size_t>& step_of) const {
+    if (alone.step.kernels.empty()) {
+      drafts.push_back(std::move(alone));
+      return drafts.size() - 1;
+    }
     // It may join a step whose results it reads, but cannot run before one.
     size_t earliest = drafts.size() - std::min(drafts.size(), kMostStepsTried);
     for (const Value& value : alone.step.kernels[0].kernel.values) {
@@ -128,7 +132,7 @@ class Planner {
   std::optional<Draft> merged(const Draft& earlier, const Draft& alone) const {
     const Node& node = expression_.node(alone.step.terms[0]);
     if (node.is<ops::Write>() || node.shape != expression_.node(earlier.step.terms[0]).shape ||
-        earlier.step.kernels.size() + alone.step.kernels.size() > 2 ||
+        earlier.step.kernels.size() != 1 || alone.step.kernels.size() != 1 ||
         earlier.step.terms.size() == kMostStores)
       return std::nullopt;
     Draft both{.step = {.terms = earlier.step.terms}};
@@ -142,6 +146,12 @@ class Planner {
 
   Draft draft_alone(size_t term) const {
     Draft draft{.step = {.terms = {term}}};
+    if (expression_.node(term).is<ops::Call>()) {
+      for (const size_t input : expression_[term].inputs) {
+        if (is_fused(input)) throw MustStore{input};
+      }
+      return draft;
+    }
     std::vector<Window> windows = {Window::whole(expression_.node(term).shape)};
     std::optional<size_t> fused_concat;
     size_t splits = 0;
@@ -211,7 +221,7 @@ class Planner {
     std::vector<size_t> unstored;
     for (const size_t input : expression_[kernel[kernel.find(ValueKind::product)].term].inputs)
       unstored.push_back(is_fused(input) ? input : kNoValue);
-    return choose_for_matmul(kernel, target_, unstored);
+    return choose_for_matmul(expression_, kernel, target_, unstored);
   }
 
   const Expression& expression_;

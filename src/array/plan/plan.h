@@ -18,7 +18,8 @@ struct PlannedKernel {
 
 struct PlannedStep {
   std::vector<size_t> terms;  // that it evaluates
-  // More than one where each covers the stretch of a single term that reads one part of a concat.
+  // More than one where each covers the stretch of a single term that reads one part of a concat. None for
+  // a Call.
   std::vector<PlannedKernel> kernels;
 };
 

@@ -73,7 +73,7 @@ Schedule derive(const FusedKernel& kernel, const Target& target, Choices choices
     case Method::scan_tiles: lay_out_scan_tiles(schedule, kernel); break;
     case Method::library:
       schedule.scratch_bytes = schedule.workspace_bytes;
-      schedule.calls = GemmShape(kernel).calls(schedule.workspace_bytes);
+      schedule.calls = GemmShape(kernel).calls(schedule.epilogue, schedule.workspace_bytes);
       break;
   }
   return schedule;

@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "array/plan/kernel.h"
+#include "array/plan/epilogue.h"
 #include "backend/command.h"
 
 namespace cupola::array {
@@ -73,8 +73,9 @@ struct Choices {
   ValueId across = kNoValue;
   std::array<int64_t, 2> tile{};
 
-  // Library: the scratch memory that it may use.
+  // Library: the scratch memory that it may use, and what it does after the product.
   size_t workspace_bytes = 0;
+  Epilogue epilogue;
 };
 
 struct Schedule : Choices {

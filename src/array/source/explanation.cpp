@@ -42,6 +42,11 @@ std::string summary(const Expression& expression, const PlannedStep& step, const
 
 void Explanation::add(const Expression& expression, const std::vector<PlannedStep>& plan) {
   for (const PlannedStep& step : plan) {
+    if (step.kernels.empty()) {
+      const backend::NodeRoutine& routine = expression.node(step.terms[0]).as<ops::Call>().routine;
+      summaries_ +=
+          concat(++launches_, ": ", backend::name_of(backend::to_routine(routine)), " by library\n");
+    }
     for (const GeneratedKernel& launch : generate(expression, step)) {
       summaries_ += concat(++launches_, ": ", summary(expression, step, launch), '\n');
       if (launch.text.empty()) continue;

@@ -1,19 +1,15 @@
 #include "backend/cuda/cublas.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "backend/cuda/cublas_api.h"
-#include "backend/cuda/library_search.h"
+#include "backend/cuda/math_library.h"
 #include "base/callback_pause.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/log.h"
-#include "base/process.h"
-#include "base/shared_library.h"
 #include "types/type.h"
 
 namespace cupola::cuda {
@@ -22,8 +18,6 @@ namespace {
 using backend::Gemm;
 using backend::LibraryCall;
 
-constexpr std::string_view kCublasPrefix = "libcublasLt.so.";
-constexpr int kOldestMajor = 12;
 constexpr size_t kMaxRecipes = 1024;
 
 std::optional<int> data_type(cupola_type type) {
@@ -34,14 +28,6 @@ std::optional<int> data_type(cupola_type type) {
     case CUPOLA_F64: return kCublasF64;
     default: return std::nullopt;
   }
-}
-
-// The N of libcublasLt.so.N, and 0 for any other name.
-int major_of(const std::string& path) {
-  const std::string version = file_name_of(path).substr(kCublasPrefix.size());
-  int major = 0;
-  std::from_chars(version.data(), version.data() + version.size(), major);
-  return version == concat(major) ? major : 0;
 }
 
 // cuBLASLt assumes 256 unless it is told.
@@ -62,37 +48,44 @@ class Cublas::Library : Immovable {
  public:
   explicit Library(const std::string& path) : file_(path) {
     file_.keep_loaded();
-#define CUPOLA_CUBLAS_RESOLVE(member, symbol, params)   \
-  member##_ = file_.find<decltype(member##_)>(#symbol); \
-  if (member##_ == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no " #symbol);
+#define CUPOLA_CUBLAS_RESOLVE(member, symbol, params) resolve(file_, member##_, #symbol);
     CUPOLA_CUBLAS_ENTRY_POINTS(CUPOLA_CUBLAS_RESOLVE)
 #undef CUPOLA_CUBLAS_RESOLVE
     check(create_(&handle_));
   }
 
   void multiply(const Gemm& gemm, const LibraryCall& call, StreamHandle stream) {
-    static constexpr std::array kDoubles = {1.0, 0.0};
-    static constexpr std::array kFloats = {1.0F, 0.0F};
-    const auto scale = [&](size_t index) -> const void* {
-      if (gemm.type == CUPOLA_F64) return &kDoubles.at(index);
-      return &kFloats.at(index);
-    };
-    const Recipe& recipe = recipe_for(gemm, call);
     using backend::pointer_to;
+    const Recipe& recipe = recipe_for(gemm, call);
+    const bool adds_matrix = gemm.addend && !has_bias(gemm);
+    if (has_bias(gemm)) set(set_operation_, recipe.operation, kCublasBiasPointer, call.inputs[2]);
+    const std::array doubles = {call.scalars[0], adds_matrix ? call.scalars[1] : 0};
+    const std::array floats = {static_cast<float>(doubles[0]), static_cast<float>(doubles[1])};
+    const auto scale = [&](size_t index) -> const void* {
+      if (gemm.type == CUPOLA_F64) return &doubles.at(index);
+      return &floats.at(index);
+    };
     check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(call.inputs[1]), recipe.a.get(),
-                    pointer_to(call.inputs[0]), recipe.b.get(), scale(1), pointer_to(call.outputs[0]),
-                    recipe.out.get(), pointer_to(call.outputs[0]), recipe.out.get(), &recipe.algorithm,
+                    pointer_to(call.inputs[0]), recipe.b.get(), scale(1),
+                    pointer_to(adds_matrix ? call.inputs[2] : call.outputs[0]), recipe.addend_layout(),
+                    pointer_to(call.outputs[0]), recipe.out.get(), &recipe.algorithm,
                     pointer_to(call.workspace), call.workspace_size, stream));
   }
 
  private:
   using Owned = std::unique_ptr<void, int (*)(void*)>;
-  using Alignments = std::array<int64_t, 3>;
+  using Alignments = std::array<int64_t, 4>;  // of A, B, C and D
 
   struct Recipe {
+    // To work in place, cuBLASLt must get one descriptor for both.
+    void* addend_layout() const { return addend ? addend->get() : out.get(); }
+
     Owned operation, a, b, out;
+    std::optional<Owned> addend;
     CublasAlgorithm algorithm;
   };
+
+  static bool has_bias(const Gemm& gemm) { return gemm.addend && gemm.addend->leading == 0; }
 
   template <class Create, class... Args>
   static Owned make(Create create, int (*destroy)(void*), Args... args) {
@@ -107,7 +100,7 @@ class Cublas::Library : Immovable {
     check(setter(object.get(), attribute, &value, sizeof value));
   }
 
-  Owned layout(const Gemm& gemm, const Gemm::Factor& factor, int64_t rows, int64_t columns) const {
+  Owned layout(const Gemm& gemm, const Gemm::Matrix& factor, int64_t rows, int64_t columns) const {
     if (factor.transposed) std::swap(rows, columns);
     Owned made = make(create_layout_, destroy_layout_, *data_type(gemm.type), columns, rows, factor.leading);
     if (gemm.batches > 1) {
@@ -117,13 +110,17 @@ class Cublas::Library : Immovable {
     return made;
   }
 
-  Recipe make_recipe(const Gemm& gemm, const Gemm::Factor& out, const Alignments& alignments,
-                     size_t workspace_size) const {
+  Recipe make_recipe(const Gemm& gemm, const Alignments& alignments, size_t workspace_size) const {
     const bool wide = gemm.type == CUPOLA_F64;
     Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32,
                        wide ? kCublasF64 : kCublasF32),
                   layout(gemm, gemm.rhs, gemm.depth, gemm.columns),
-                  layout(gemm, gemm.lhs, gemm.rows, gemm.depth), layout(gemm, out, gemm.rows, gemm.columns)};
+                  layout(gemm, gemm.lhs, gemm.rows, gemm.depth),
+                  layout(gemm, gemm.out, gemm.rows, gemm.columns)};
+    if (gemm.addend && !has_bias(gemm) && gemm.addend != gemm.out)
+      recipe.addend = layout(gemm, *gemm.addend, gemm.rows, gemm.columns);
+    if (const int epilogue = (has_bias(gemm) ? kCublasBias : 0) | (gemm.rectifies ? kCublasRelu : 0))
+      set(set_operation_, recipe.operation, kCublasEpilogue, epilogue);
     if (gemm.rhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeA, kCublasTransposed);
     if (gemm.lhs.transposed) set(set_operation_, recipe.operation, kCublasTransposeB, kCublasTransposed);
 
@@ -134,13 +131,13 @@ class Cublas::Library : Immovable {
     for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]),
                                                {kCublasAlignmentB, alignments[1]},
                                                {kCublasAlignmentC, alignments[2]},
-                                               {kCublasAlignmentD, alignments[2]}}) {
+                                               {kCublasAlignmentD, alignments[3]}}) {
       set(set_preference_, preference, attribute, static_cast<uint32_t>(alignment));
     }
 
     CublasHeuristic best{};
     int found = 0;
-    check(choose_(handle_, recipe.operation.get(), recipe.a.get(), recipe.b.get(), recipe.out.get(),
+    check(choose_(handle_, recipe.operation.get(), recipe.a.get(), recipe.b.get(), recipe.addend_layout(),
                   recipe.out.get(), preference.get(), 1, &best, &found));
     if (found == 0)
       fail(CUPOLA_ERROR_UNSUPPORTED, "cuBLASLt has no algorithm for this product; set CUPOLA_CUBLASLT=none");
@@ -149,19 +146,23 @@ class Cublas::Library : Immovable {
   }
 
   const Recipe& recipe_for(const Gemm& gemm, const LibraryCall& call) {
-    const Gemm::Factor out{gemm.columns, gemm.batches > 1 ? gemm.rows * gemm.columns : 0, false};
-    std::vector<int64_t> key = {gemm.type,    gemm.batches, gemm.rows,
-                                gemm.columns, gemm.depth,   static_cast<int64_t>(call.workspace_size)};
-    const std::array addresses = {call.inputs[1], call.inputs[0], call.outputs[0]};
+    std::vector<int64_t> key = {gemm.type,      gemm.batches,
+                                gemm.rows,      gemm.columns,
+                                gemm.depth,     static_cast<int64_t>(call.workspace_size),
+                                gemm.rectifies, gemm.addend.has_value()};
+    const std::array addresses = {call.inputs[1], call.inputs[0],
+                                  gemm.addend ? call.inputs[2] : call.outputs[0], call.outputs[0]};
     Alignments alignments{};
-    for (size_t i = 0; const Gemm::Factor& factor : {gemm.rhs, gemm.lhs, out}) {
-      alignments.at(i) = alignment_of(addresses.at(i), factor.leading, factor.batch_stride, gemm.type);
-      key.insert(key.end(), {factor.leading, factor.batch_stride, factor.transposed, alignments.at(i++)});
+    for (size_t i = 0;
+         const Gemm::Matrix& each : {gemm.rhs, gemm.lhs, gemm.addend.value_or(gemm.out), gemm.out}) {
+      alignments.at(i) = alignment_of(addresses.at(i), each.leading, each.batch_stride, gemm.type);
+      key.insert(key.end(), {each.leading, each.batch_stride, each.transposed, alignments.at(i++)});
     }
+    // A bias is read as the result is written, and the result stands in for C.
+    if (has_bias(gemm)) alignments[2] = alignments[3] = std::min(alignments[2], alignments[3]);
     if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
     if (recipes_.size() == kMaxRecipes) recipes_.clear();
-    return recipes_.emplace(std::move(key), make_recipe(gemm, out, alignments, call.workspace_size))
-        .first->second;
+    return recipes_.emplace(std::move(key), make_recipe(gemm, alignments, call.workspace_size)).first->second;
   }
 
   SharedLibrary file_;
@@ -176,29 +177,25 @@ class Cublas::Library : Immovable {
 Cublas::Cublas(const PrimaryContext& context, CompileTarget target) : context_(context), target_(target) {}
 Cublas::~Cublas() = default;
 
-bool Cublas::supports(const Gemm& gemm) {
+bool Cublas::supports(cupola_type type) {
   constexpr int kFirstWithBf16 = 80;
-  if (!data_type(gemm.type) || (gemm.type == CUPOLA_BF16 && target_.architecture < kFirstWithBf16))
-    return false;
+  if (!data_type(type) || (type == CUPOLA_BF16 && target_.architecture < kFirstWithBf16)) return false;
   const CallbackPause pause;
   const std::scoped_lock lock(mutex_);
   if (std::exchange(searched_, true)) return library_ != nullptr;
 
   const PrimaryContext::Relaxed relaxed(context_);
   const PrimaryContext::Current current(context_);
-  std::string rejected;
-  for (const std::string& path : cublas_candidates(target_)) {
-    try {
+  if (kCublasLt.candidates(target_).empty()) return false;
+  try {
+    kCublasLt.open_first(target_, [&](const std::string& path) {
       library_ = std::make_unique<Library>(path);
       log(CUPOLA_LOG_INFO, "multiplying matrices with ", path);
-      return true;
-    } catch (const Error& error) {
-      rejected += concat("\n  ", path, ": ", error.what());
-    }
+    });
+  } catch (const Error& error) {
+    log(CUPOLA_LOG_WARNING, error.what());
   }
-  if (!rejected.empty())
-    log(CUPOLA_LOG_WARNING, "multiplying matrices without cuBLASLt, which is slower:", rejected);
-  return false;
+  return library_ != nullptr;
 }
 
 void Cublas::run(const Gemm& gemm, const LibraryCall& call, StreamHandle stream) {
@@ -207,48 +204,17 @@ void Cublas::run(const Gemm& gemm, const LibraryCall& call, StreamHandle stream)
   library_->multiply(gemm, call, stream);
 }
 
-std::vector<std::string> cublas_candidates(CompileTarget target) {
-  if (const auto chosen = environment("CUPOLA_CUBLASLT")) {
-    return *chosen == "none" ? std::vector<std::string>{} : std::vector{*chosen};
-  }
-  std::vector<std::string> paths;
-  for (const std::vector<std::string>& folders : library_folders(kCublasPrefix)) {
-    std::vector<std::string> found;
-    for (const std::string& folder : folders) {
-      std::ranges::copy_if(list_folder(folder, kCublasPrefix), std::back_inserter(found),
-                           [&](const auto& path) {
-                             return major_of(path) >= kOldestMajor && major_of(path) <= target.newest_major();
-                           });
-    }
-    std::ranges::stable_sort(found, std::greater{}, major_of);
-    std::ranges::copy_if(found, std::back_inserter(paths),
-                         [&](const auto& path) { return std::ranges::count(paths, path) == 0; });
-  }
-  // The loader may know of other places, and otherwise words what is missing.
-  paths.push_back(concat(kCublasPrefix, std::min(target.newest_major(), kOldestMajor + 1)));
-  return paths;
-}
-
 backend::Dependency choose_cublas(CompileTarget target) {
-  const std::vector<std::string> paths = cublas_candidates(target);
-  if (paths.empty()) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "CUPOLA_CUBLASLT is none");
-  std::string rejected;
-  for (const std::string& path : paths) {
-    try {
-      SharedLibrary library(path);
-      library.keep_loaded();
-      const auto get_version = library.find<size_t (*)()>("cublasLtGetVersion");
-      if (get_version == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no cublasLtGetVersion");
-      const size_t version = get_version();
-      return {library.path(), concat(version / 10000, '.', version / 100 % 100, '.', version % 100)};
-    } catch (const Error& error) {
-      rejected += concat("\n  ", path, ": ", error.what());
-    }
-  }
-  fail(CUPOLA_ERROR_MISSING_DEPENDENCY,
-       "fast matrix products on a GPU need cuBLASLt. Install the CUDA toolkit, or run ",
-       target.newest_major() < 13 ? "`pip install nvidia-cublas-cu12`" : "`pip install nvidia-cublas`",
-       ", or set CUPOLA_CUBLASLT to libcublasLt.so.\nTried:", rejected);
+  backend::Dependency found;
+  kCublasLt.open_first(target, [&](const std::string& path) {
+    SharedLibrary file(path);
+    file.keep_loaded();
+    size_t (*get_version)() = nullptr;
+    resolve(file, get_version, "cublasLtGetVersion");
+    const size_t version = get_version();
+    found = {file.path(), concat(version / 10000, '.', version / 100 % 100, '.', version % 100)};
+  });
+  return found;
 }
 
 }  // namespace cupola::cuda

@@ -17,7 +17,7 @@ class Cublas : Immovable {
   ~Cublas();
 
   // False too where there is no usable cuBLASLt.
-  bool supports(const backend::Gemm& gemm);
+  bool supports(cupola_type type);
   void run(const backend::Gemm& gemm, const backend::LibraryCall& call, StreamHandle stream);
 
  private:
@@ -29,9 +29,6 @@ class Cublas : Immovable {
   bool searched_ = false;
   std::unique_ptr<Library> library_;
 };
-
-// The files to try for such a driver and GPU: by their group of `library_folders`, and then the newest first.
-std::vector<std::string> cublas_candidates(CompileTarget target);
 
 // The cuBLASLt that would be tried first for such a driver and GPU. It needs neither.
 backend::Dependency choose_cublas(CompileTarget target);

@@ -30,6 +30,10 @@ struct CublasHeuristic {
   X(kCublasTransposed, CUBLAS_OP_T, 1)                                  \
   X(kCublasTransposeA, CUBLASLT_MATMUL_DESC_TRANSA, 3)                  \
   X(kCublasTransposeB, CUBLASLT_MATMUL_DESC_TRANSB, 4)                  \
+  X(kCublasEpilogue, CUBLASLT_MATMUL_DESC_EPILOGUE, 7)                  \
+  X(kCublasBiasPointer, CUBLASLT_MATMUL_DESC_BIAS_POINTER, 8)           \
+  X(kCublasRelu, CUBLASLT_EPILOGUE_RELU, 2)                             \
+  X(kCublasBias, CUBLASLT_EPILOGUE_BIAS, 4)                             \
   X(kCublasBatchCount, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 5)           \
   X(kCublasBatchStride, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, 6) \
   X(kCublasMaxWorkspace, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, 1)   \

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/cublas.h"
+#include "backend/cuda/cusolver.h"
 #include "backend/cuda/device.h"
 #include "backend/cuda/driver.h"
 #include "backend/cuda/nvrtc_search.h"
@@ -39,6 +40,8 @@ backend::Dependency nvrtc_dependency() { return choose_nvrtc(first_gpu_or_any())
 backend::Dependency nvcc_dependency() { return choose_nvcc(first_gpu_or_any()); }
 
 backend::Dependency cublas_dependency() { return choose_cublas(first_gpu_or_any()); }
+
+backend::Dependency cusolver_dependency() { return choose_cusolver(first_gpu_or_any()); }
 
 std::vector<std::string> toolkit_headers() {
   const NvrtcSearch search = search_nvrtc();

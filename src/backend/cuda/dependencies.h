@@ -11,6 +11,7 @@ backend::Dependency driver_dependency();
 backend::Dependency nvrtc_dependency();
 backend::Dependency nvcc_dependency();
 backend::Dependency cublas_dependency();
+backend::Dependency cusolver_dependency();
 
 // The folders of NVIDIA's headers, if any are installed. It loads nothing.
 std::vector<std::string> toolkit_headers();

@@ -193,7 +193,8 @@ class Device final : public backend::Device {
                          0U);
   }
 
-  bool has_routine(const backend::Routine& routine) override { return libraries_.has(routine); }
+  bool has_gemm(cupola_type type) override { return libraries_.has_gemm(type); }
+  size_t prepare(const backend::NodeRoutine& routine) override { return libraries_.prepare(routine); }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {

@@ -4,6 +4,7 @@
 
 #include "backend/host/checker/ledger.h"
 #include "backend/host/compiler.h"
+#include "backend/host/lapack.h"
 #include "backend/host/limits.h"
 #include "backend/host/memory.h"
 #include "backend/host/program.h"
@@ -68,7 +69,8 @@ class Device final : public backend::Device {
     fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
   }
 
-  bool has_routine(const backend::Routine& /*routine*/) override { return false; }
+  bool has_gemm(cupola_type /*type*/) override { return false; }
+  size_t prepare(const backend::NodeRoutine& routine) override { return prepare_lapack(routine); }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {

@@ -6,6 +6,7 @@
 
 #include "backend/host/checker/ledger.h"
 #include "backend/host/function.h"
+#include "backend/host/lapack.h"
 #include "base/overloaded.h"
 #include "base/process.h"
 
@@ -42,7 +43,7 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
                    return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
                  },
                  [](const backend::HostCall& call) { call.function(call.argument); },
-                 [&](const backend::LibraryCall&) { faults.trip("the host has no libraries to call"); },
+                 [](const backend::LibraryCall& call) { call_lapack(call); },
              },
              command);
 }

@@ -1,5 +1,6 @@
 // Holds Cupola's own declarations of the driver and NVRTC to the toolkit's headers.
 #include "backend/cuda/cublas_api.h"
+#include "backend/cuda/cusolver_api.h"
 #include "backend/cuda/driver_api.h"
 #include "backend/cuda/nvrtc.h"
 #include "base/file.h"
@@ -11,6 +12,9 @@
 #include <nvrtc.h>
 #if __has_include(<cublasLt.h>)
 #include <cublasLt.h>
+#endif
+#if __has_include(<cusolverDn.h>)
+#include <cusolverDn.h>
 #endif
 #endif
 
@@ -141,6 +145,15 @@ TEST(Declarations, MatchCublasLt) {
 }
 #else
 TEST(Declarations, MatchCublasLt) { GTEST_SKIP() << "the tests were built without cuBLASLt's header"; }
+#endif
+
+#if __has_include(<cusolverDn.h>)
+TEST(Declarations, MatchCusolver) {
+  expect_equal({CUPOLA_CUSOLVER_CONSTANTS(CONSTANT)});
+  expect_equal({CUPOLA_CUSOLVER_ENTRY_POINTS(NVRTC_CALL)});
+}
+#else
+TEST(Declarations, MatchCusolver) { GTEST_SKIP() << "the tests were built without cuSOLVER's header"; }
 #endif
 
 // The driver gives out the newest form that the version asked for has.

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "backend/cuda/compiler.h"
-#include "backend/cuda/cublas.h"
+#include "backend/cuda/math_library.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/shared_library.h"
@@ -108,7 +108,7 @@ TEST_F(NvrtcSearch, TriesCublasInTheSameOrderAndNoVersionThatHasDroppedTheGpu) {
   const auto tried_for = [&](int architecture) {
     std::vector<std::string> paths;
     set("CUPOLA_CUBLASLT", std::nullopt);
-    for (const std::string& path : cuda::cublas_candidates({13, architecture})) {
+    for (const std::string& path : cuda::kCublasLt.candidates({13, architecture})) {
       if (path.starts_with(root)) paths.push_back(path.substr(root.size()));
     }
     return paths;

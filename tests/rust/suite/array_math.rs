@@ -151,6 +151,16 @@ fn each_reduction_takes_its_axes_and_options() -> Result<()> {
 }
 
 #[test]
+fn matrices_are_factored() -> Result<()> {
+    let a = Array::from_host(&stream(), &[2, 2], &[9.0f64, 0.0, 0.0, 4.0])?;
+    assert_eq!(a.cholesky(false)?.to_vec::<f64>()?, [3.0, 0.0, 0.0, 2.0]);
+    let (values, vectors) = a.eigh()?;
+    assert_eq!(values.to_vec::<f64>()?, [4.0, 9.0]);
+    assert_eq!(vectors.abs()?.to_vec::<f64>()?, [0.0, 1.0, 1.0, 0.0]);
+    Ok(())
+}
+
+#[test]
 fn an_operation_of_the_users_fuses_with_the_rest() -> Result<()> {
     let x = Array::from_host(&stream(), &[2], &[1.0f32, 2.0])?;
     let cube = unsafe { CustomOp::unary("cube", DType::F32, DType::F32, "return n * n * n;") }?;

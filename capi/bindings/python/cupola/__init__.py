@@ -13,7 +13,7 @@ from cupola import _dlpack as _dlpack
 from cupola import _indexing as _indexing
 from cupola import _printing as _printing
 from cupola import _stream as _stream
-from cupola import random
+from cupola import linalg, random
 from cupola._arguments import Address, Struct, struct
 from cupola._array import Array
 from cupola._benchmark import Timing, benchmark
@@ -166,8 +166,8 @@ __all__ = [
     "dtype", "e", "empty", "empty_like", "eval", "expand_dims", "eye", "finfo", "flex32", "flip",
     "float4_e2m1fn", "float4_e2m1fn_x2", "float6_e2m3fn", "float6_e3m2fn", "float8_e4m3fn", "float8_e5m2",
     "float8_e8m0fnu", "float16", "float32", "float64", "from_dlpack", "full", "full_like", "fuse", "iinfo",
-    "inf", "int8", "int16", "int32", "int64", "isdtype", "linspace", "log", "matmul", "matrix_transpose",
-    "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like", "opaque",
+    "inf", "int8", "int16", "int32", "int64", "isdtype", "linalg", "linspace", "log", "matmul",
+    "matrix_transpose", "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like", "opaque",
     "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
     "set_log_level", "squeeze", "stack", "std", "struct", "sum", "take", "take_along_axis", "tf32", "tril",
     "triu", "type_uses", "uint8", "uint16", "uint32", "uint64", "unary_op", "unstack", "var", "vecdot",

@@ -33,7 +33,7 @@ LAUNCH_COOPERATIVE = 1
 SLICE_READ_ONLY = 1
 
 # An enumeration's members in lower case, from the value 0.
-DEPENDENCY = (None, "driver", "nvrtc", "cublaslt", "host_compiler", "nvcc")
+DEPENDENCY = (None, "driver", "nvrtc", "cublaslt", "host_compiler", "nvcc", "cusolver", "lapack")
 KIND = (None, "float", "signed", "unsigned", "bool", "opaque")
 LOG = ("off", "error", "warning", "info", "debug")
 MEMORY = ("pool", "plain", "pinned", "foreign")
@@ -248,7 +248,7 @@ FUNCTIONS = {
     "array_broadcast_arrays": "pQp", "array_moveaxis": "pppQ>p", "array_matrix_transpose": "p>p",
     "array_take_along_axis": "pppi>p", "array_get_items": "pppQ>p", "array_set_items": "pppQp",
     "array_tril": "ppq>p", "array_triu": "ppq>p", "array_diff_with_ends": "ppiqpp>p",
-    "array_vecdot": "pppi>p",
+    "array_vecdot": "pppi>p", "array_cholesky": "ppi>p", "array_eigh": "ppp",
     "array_get_slice": "pp>slice", "array_explain": "pp>s", "fusion_begin": "", "fusion_end": "",
     "fusion_set_task": "Q", "array_uniform_unseeded": "pipQ>p", "array_normal_unseeded": "pipQ>p",
     "array_empty": "pipQ>p", "array_zeros": "pipQ>p", "array_ones": "pipQ>p", "array_full": "pipQp>p",

@@ -29,7 +29,10 @@ class CacheInfo:
 
 
 def dependency_info(dependency: str) -> DependencyInfo:
-    """Finds "driver", "nvrtc", "nvcc", "cublaslt" or "host_compiler", or raises MissingDependencyError."""
+    """Finds "driver", "nvrtc", "nvcc", "cublaslt", "cusolver", "host_compiler" or "lapack".
+
+    It raises MissingDependencyError for one that is not there.
+    """
     raw = api.dependency_get_info(number_of(dependency, _abi.DEPENDENCY, "a dependency"))
     return record(DependencyInfo, raw, path=Path(os.fsdecode(raw.path)))
 

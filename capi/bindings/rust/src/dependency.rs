@@ -16,6 +16,10 @@ c_enum! {
         CublasLt = CUPOLA_DEPENDENCY_CUBLASLT,
         /// The C++ compiler for the host's kernels.
         HostCompiler = CUPOLA_DEPENDENCY_HOST_COMPILER,
+        /// cuSOLVER, for linear algebra on a GPU.
+        Cusolver = CUPOLA_DEPENDENCY_CUSOLVER,
+        /// LAPACK, for linear algebra on the host.
+        Lapack = CUPOLA_DEPENDENCY_LAPACK,
     }
 }
 

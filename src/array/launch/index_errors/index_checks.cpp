@@ -9,19 +9,26 @@ ReportSlot::ReportSlot(ReportSlots& slots, const IndexedAxis& axis, bool is_for_
   clear();
 }
 
-std::string ReportSlot::message() const {
+Error ReportSlot::failure() const {
   constexpr int64_t kUnsignedIndex = 2;  // as `wrap_index` in core.cuh flags it
   const int64_t index = words()[1];
-  return concat(is_for_write_ ? "put" : "take", ": index ",
-                words()[0] == kUnsignedIndex ? concat(static_cast<uint64_t>(index)) : concat(index),
-                " is out of range for axis ", axis_.label, " of size ", axis_.size);
+  if (axis_.label == IndexedAxis::kNotPositiveDefinite) {
+    return {CUPOLA_ERROR_INVALID_VALUE,
+            concat("cholesky: a matrix is not positive definite, from its leading minor of order ", index)};
+  }
+  if (axis_.label == IndexedAxis::kDidNotConverge)
+    return {CUPOLA_ERROR_INVALID_VALUE, "eigh: the eigenvalues of a matrix did not converge"};
+  return {CUPOLA_ERROR_OUT_OF_RANGE,
+          concat(is_for_write_ ? "put" : "take", ": index ",
+                 words()[0] == kUnsignedIndex ? concat(static_cast<uint64_t>(index)) : concat(index),
+                 " is out of range for axis ", axis_.label, " of size ", axis_.size)};
 }
 
 void IndexCheck::update(const LaunchEnd* reached) {
   if (!is_open()) return;
   const LaunchEnd* latest = slot_->latest_launch.get();
   const bool is_done = latest == nullptr || latest == reached || latest->event->done();
-  if (!has_failed() && slot_->has_report()) failure_ = slot_->message();
+  if (!has_failed() && slot_->has_report()) failure_ = slot_->failure();
   if (!is_done || (slot_->has_unseen_launches && !has_failed())) return;
   slot_->clear();
   slot_->latest_launch = nullptr;
@@ -94,15 +101,15 @@ void Taints::report(const Region& read, std::span<const std::shared_ptr<LaunchEn
     const auto end = std::ranges::find(reached, entry.check->awaited());
     entry.check->update(end != reached.end() ? end->get() : nullptr);
   }
-  std::string message;
+  std::optional<Error> first;
   for (const Entry& entry : entries_) {
     IndexCheck& check = *entry.check;
     if (!check.has_failed()) continue;
-    if (message.empty() && (!check.was_reported || entry.spoiled.overlaps(read))) message = check.failure();
+    if (!first && (!check.was_reported || entry.spoiled.overlaps(read))) first = check.failure();
     check.was_reported = true;
   }
   std::erase_if(entries_, std::mem_fn(&Entry::is_needless));
-  if (!message.empty()) fail(CUPOLA_ERROR_OUT_OF_RANGE, message);
+  if (first) fail(first->status(), first->what());
 }
 
 }  // namespace cupola::array

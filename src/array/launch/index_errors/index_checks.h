@@ -21,7 +21,7 @@ class ReportSlot : Immovable {
   bool is_for_write() const { return is_for_write_; }
 
   bool has_report() const { return words()[0] != 0; }
-  std::string message() const;
+  Error failure() const;
   void clear() const { words()[0] = 0; }
 
   // Null when no launch that Cupola knows of may still write to it.
@@ -47,9 +47,9 @@ class IndexCheck : Immovable {
       : spoils_output(!slot->is_for_write()), slot_(std::move(slot)) {}
 
   bool is_open() const { return slot_ != nullptr; }
-  bool has_failed() const { return !failure_.empty(); }
+  bool has_failed() const { return failure_.has_value(); }
   bool has_passed() const { return !is_open() && !has_failed(); }
-  const std::string& failure() const { return failure_; }
+  const std::optional<Error>& failure() const { return failure_; }
 
   // What the verdict waits for, or null.
   std::shared_ptr<LaunchEnd> awaited() const { return is_open() ? slot_->latest_launch : nullptr; }
@@ -62,7 +62,7 @@ class IndexCheck : Immovable {
 
  private:
   std::shared_ptr<ReportSlot> slot_;
-  std::string failure_;
+  std::optional<Error> failure_;
 };
 
 // The checks that some memory's contents depend on, and that have not been seen to pass. A failure is

@@ -4,6 +4,7 @@ mod create;
 mod custom;
 mod elementwise;
 mod index;
+mod linalg;
 mod moves;
 mod operand;
 mod operators;

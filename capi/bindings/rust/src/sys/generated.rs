@@ -359,6 +359,8 @@ pub const CUPOLA_DEPENDENCY_NVRTC: cupola_dependency = 2;
 pub const CUPOLA_DEPENDENCY_CUBLASLT: cupola_dependency = 3;
 pub const CUPOLA_DEPENDENCY_HOST_COMPILER: cupola_dependency = 4;
 pub const CUPOLA_DEPENDENCY_NVCC: cupola_dependency = 5;
+pub const CUPOLA_DEPENDENCY_CUSOLVER: cupola_dependency = 6;
+pub const CUPOLA_DEPENDENCY_LAPACK: cupola_dependency = 7;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -731,6 +733,8 @@ functions! {
     fn cupola_array_normal_unseeded(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_host(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, source: *const c_void, size: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_slice(stream: cupola_stream, slice: *const cupola_slice, shape: *const i64, strides: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_cholesky(stream: cupola_stream, array: cupola_array, upper: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_eigh(stream: cupola_stream, array: cupola_array, outs: *mut cupola_array) -> cupola_status;
     fn cupola_array_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_update(stream: cupola_stream, op: cupola_op, target: cupola_array, operand: *const cupola_arg) -> cupola_status;
     fn cupola_array_astype(stream: cupola_stream, array: cupola_array, type_: cupola_type, out: *mut cupola_array) -> cupola_status;

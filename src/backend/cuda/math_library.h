@@ -1,0 +1,41 @@
+// Finds and opens NVIDIA's math libraries, which are all named, versioned and packaged alike.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "backend/cuda/compiler.h"
+#include "base/error.h"
+#include "base/shared_library.h"
+
+namespace cupola::cuda {
+
+struct MathLibrary {
+  std::string_view title;
+  std::string_view prefix;  // of its files, as "libcublasLt.so."
+  int major_with_cuda_12;   // the number that follows. Each later CUDA adds one.
+  const char* variable;     // which names the one file to take, or is "none"
+  std::string_view package;
+  std::string_view needed_for;
+
+  // The files to try for such a driver and GPU: by their group of `library_folders`, and then the newest
+  // first.
+  std::vector<std::string> candidates(CompileTarget target) const;
+
+  // Calls `open(path)` for each of those until one does not fail. If all do, it fails with what to install.
+  void open_first(CompileTarget target, const std::function<void(const std::string&)>& open) const;
+};
+
+inline constexpr MathLibrary kCublasLt{"cuBLASLt",        "libcublasLt.so.", 12,
+                                       "CUPOLA_CUBLASLT", "nvidia-cublas",   "fast matrix products"};
+inline constexpr MathLibrary kCusolver{"cuSOLVER",        "libcusolver.so.", 11,
+                                       "CUPOLA_CUSOLVER", "nvidia-cusolver", "factorizations"};
+
+template <class Function>
+void resolve(const SharedLibrary& file, Function& function, const char* symbol) {
+  function = file.find<Function>(symbol);
+  if (function == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no ", symbol);
+}
+
+}  // namespace cupola::cuda
