@@ -24,11 +24,12 @@ class Bench {
         .struct_size = sizeof config, .grid = {1, 1, 1}, .block = {kLength, 1, 1}};
     const cupola_slice x = ours.x.slice().get();
     const cupola_slice y = ours.y.slice().get();
-    const auto from_c = [&] {
+    const auto launch_from_c = [&](const Kernel& kernel) {
       const std::array args = {cupola_arg_f32(1), cupola_arg_slice(x), cupola_arg_slice(y),
                                cupola_arg_i32(kLength)};
-      check(cupola_launch(stream_.get(), kernel_.get(), &config, args.data(), args.size()));
+      check(cupola_launch(stream_.get(), kernel.get(), &config, args.data(), args.size()));
     };
+    const auto from_c = [&] { launch_from_c(kernel_); };
     print_time("checked launch, four arguments", compare(1000, our_calls(kBatch, from_c), peer));
     print_time("checked launch, through cupola.hpp",
                compare(1000, our_calls(kBatch, [&] { launch_ours(ours); }), peer));
@@ -39,6 +40,11 @@ class Bench {
       return seconds;
     };
     print_time("checked launch, on a thread with a current context", compare(1000, bound, peer));
+    const std::string program = std::string("#include <vector>\n") + kSaxpy + R"(
+      int main() { saxpy<<<1, 1>>>(1, nullptr, nullptr, std::vector<int>(1)[0]); })";
+    const Kernel of_program = Module::compile(context_, program).kernel("saxpy");
+    print_time("checked launch, of a kernel from a file with host code",
+               compare(1000, our_calls(kBatch, [&] { launch_from_c(of_program); }), peer));
     expect_same(ours, theirs);
   }
 

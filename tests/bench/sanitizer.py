@@ -1,0 +1,74 @@
+"""Runs each bug of tests/checker under `cupola run` and under compute-sanitizer, and counts the reports."""
+
+import collections
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "checker"))
+from test_cases import COMMAND, read_cases
+
+TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck"]
+SECONDS_ALLOWED = 30
+
+
+def row_of(case):
+    kind, words = case.expected
+    if kind == "data_race":
+        return f"data_race, {'shared' if 'shared' in words else 'global'} memory"
+    if kind == "uninitialized_read":
+        return f"uninitialized_read, {'shared' if 'shared' in words else 'global'} memory"
+    return kind
+
+
+def cupola_reports(case):
+    result = subprocess.run(
+        [COMMAND, "run", "--json", case.path, "--", case.name, "bug"], capture_output=True
+    )
+    return any(finding["kind"] == case.expected[0] for finding in json.loads(result.stdout)["findings"])
+
+
+def tool_reports(tool, program, case):
+    """A warning counts. A failed API call does not, since every tool passes on a GPU's own fault as one."""
+    command = ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no", program, case.name, "bug"]
+    result = subprocess.run(
+        ["timeout", "-sKILL", str(SECONDS_ALLOWED), *command], capture_output=True, text=True
+    )
+    summary = re.search(r"SUMMARY: (\d+)", result.stdout)
+    if summary is None:
+        print(f"note: {tool} did not finish {case.name}")
+    return summary is not None and int(summary[1]) > 0
+
+
+def main():
+    cases = [case for case in read_cases() if case.sort == "BUG"]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+
+        def build(path):
+            program = Path(folder, path.stem)
+            subprocess.run(["nvcc", "-w", "-arch=native", "-lineinfo", "-o", program, path], check=True)
+            return path, program
+
+        def judge(case):
+            found = {tool: tool_reports(tool, programs[case.path], case) for tool in TOOLS}
+            return {"bugs": True, "Cupola": cupola_reports(case), **found, "any tool": any(found.values())}
+
+        programs = dict(pool.map(build, {case.path for case in cases}))
+        verdicts = list(pool.map(judge, cases))
+    rows = collections.defaultdict(collections.Counter)
+    for case, verdict in zip(cases, verdicts, strict=True):
+        print(f"{case.name}:", *(name for name, found in verdict.items() if found and name != "bugs"))
+        rows[row_of(case)].update(verdict)
+    rows["all"] = sum(rows.values(), collections.Counter())
+    print(f"\n{'':36}", *(f"{name:>10}" for name in verdicts[0]))
+    for row, counts in rows.items():
+        print(f"{row:36}", *(f"{counts[name]:10d}" for name in verdicts[0]))
+
+
+if __name__ == "__main__":
+    main()
