@@ -28,7 +28,7 @@ subdir('include')
 subdir('src')
 subdir('capi')
 subdir('src/cli')
-if get_option('python')
+if get_option('python') or get_option('python_module')
   subdir('capi/bindings/python')
 endif
 

@@ -88,14 +88,9 @@ def in_python(ops: list[Op]) -> list[Op]:
     return [op for op in ops if op.arity < 3 and op.shown not in overloaded]
 
 
-def python_constants(ops: list[Op]) -> Iterator[str]:
-    for op in ops:
-        yield f"    {op.name.upper()} = {op.id}"
-
-
 def python_functions(ops: list[Op]) -> Iterator[str]:
     for op in in_python(ops):
-        start = f"{op.name} = _{('unary', 'binary')[op.arity - 1]}(Op.{op.name.upper()},"
+        start = f'{op.name} = {"_unary" if op.arity == 1 else "_binary"}("{op.name}",'
         line = f'{start} "{op.doc}")'
         yield line if len(line) <= WIDTH else f'{start}\n    "{op.doc}")'
 
@@ -114,7 +109,6 @@ WRITERS: dict[str, Callable[[list[Op]], Iterable[str]]] = {
     "include/cupola/array_math.h": c_constants,
     "include/cupola/cpp/array_math.hpp": cpp_functions,
     "capi/bindings/rust/src/array/elementwise.rs": rust_rows,
-    "capi/bindings/python/cupola/_abi.py": python_constants,
     "capi/bindings/python/cupola/_elementwise.py": python_functions,
     "capi/bindings/python/cupola/__init__.py": python_exports,
 }

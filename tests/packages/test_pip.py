@@ -5,6 +5,7 @@ import functools
 import json
 import re
 import shutil
+import sys
 import sysconfig
 import tarfile
 import unittest
@@ -69,13 +70,13 @@ class FromTheWheel(Installed, unittest.TestCase):
         self.assertIn(f"cupola-{VERSION}/include/cupola/cupola.h", names)
         self.assertEqual([name for name in names if re.search(r"\.(so|o|pyc)\b|\.build/", name)], [])
 
-    def test_the_wheel_is_for_any_python_and_holds_the_package_and_two_binaries(self):
+    def test_the_wheel_is_on_the_stable_abi_and_holds_the_package_and_three_binaries(self):
         platform = sysconfig.get_platform().replace("-", "_")
-        self.assertEqual(wheel().name, f"cupola-{VERSION}-py3-none-{platform}.whl")
+        self.assertEqual(wheel().name, f"cupola-{VERSION}-cp3{sys.version_info.minor}-abi3-{platform}.whl")
         with zipfile.ZipFile(wheel()) as archive:
             names = {name.rpartition("/")[2] for name in archive.namelist() if ".dist-info/" not in name}
-        modules = {path.name for path in (support.ROOT / "capi/bindings/python/cupola").glob("*.py")}
-        self.assertEqual(names, modules | {"py.typed", "libcupola.so.1", "cupola"})
+        modules = {path.name for path in (support.ROOT / "capi/bindings/python/cupola").glob("*.py*")}
+        self.assertEqual(names, modules | {"py.typed", "_native.abi3.so", "libcupola.so.1", "cupola"})
 
     def test_the_command_seeks_its_library_only_beside_itself(self):
         (command,) = self.site.glob(".cupola*/cupola")

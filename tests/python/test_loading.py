@@ -1,6 +1,8 @@
 """What `import cupola` says of a library that is missing, or that it cannot use."""
 
 import ctypes.util
+import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,8 +11,10 @@ import pytest
 from support import quiet_output
 
 import cupola
-from cupola import _abi
+from cupola._loader import api
 
+HEADERS = "".join(path.read_text() for path in (Path(__file__).parents[2] / "include/cupola").glob("*.h"))
+FUNCTIONS = set(re.findall(r"^CUPOLA_API .*?\bcupola_(\w+)\(", HEADERS, re.M)) - {"version"}
 IMPORT = """
 try:
     import cupola
@@ -38,12 +42,18 @@ def stub(tmp_path):
 def site(tmp_path):
     """The package as if it were installed, without its library."""
     shutil.copytree(Path(cupola.__file__).parent, tmp_path / "site/cupola")
+    shutil.copy(api.__file__, tmp_path / "site/cupola")
     return (tmp_path / "site").resolve()
 
 
 def test_a_chosen_library_that_is_missing_is_named_and_no_other_is_taken(tmp_path):
     message = quiet_output(IMPORT, CUPOLA_LIBRARY=tmp_path / "none.so")
     assert "Correct CUPOLA_LIBRARY" in message and f"\n  {tmp_path}/none.so: cannot open" in message
+
+
+def test_a_package_without_its_compiled_module_says_how_to_get_one(site):
+    (site / "cupola/_native.abi3.so").unlink()
+    assert "Install Cupola with pip, or in a checkout run" in quiet_output(IMPORT, PYTHONPATH=site)
 
 
 def test_a_search_that_fails_lists_each_place(site):
@@ -57,13 +67,13 @@ def test_a_search_that_fails_lists_each_place(site):
 
 @pytest.mark.parametrize("lacking", ["launch", "array_roll"])
 def test_a_library_that_lacks_any_function_is_too_old(stub, lacking):
-    path = stub({"abi_version", "last_error", *_abi.FUNCTIONS} - {lacking})
+    path = stub(FUNCTIONS - {lacking})
     reason = f"{path}: it is Cupola 0.9.1, which is too old for this package: it lacks cupola_{lacking}\n"
     assert reason in quiet_output(IMPORT, CUPOLA_LIBRARY=path)
 
 
 def test_a_library_of_another_abi_is_refused(stub):
-    path = stub(["abi_version", "last_error", *_abi.FUNCTIONS], abi=2)
+    path = stub(FUNCTIONS, abi=2)
     reason = f"{path}: it is Cupola 0.9.1, which has ABI 2, and this package needs ABI 1"
     assert reason in quiet_output(IMPORT, CUPOLA_LIBRARY=path)
 
@@ -79,5 +89,5 @@ def test_the_wheels_library_comes_before_the_loaders(stub, site):
     variables = {"CUPOLA_LIBRARY": None, "LD_LIBRARY_PATH": old, "PYTHONPATH": site}
     assert "on the loader's path: it is Cupola 0.9.1, which is too old" in quiet_output(IMPORT, **variables)
     (folder := site / ".cupola.mesonpy.libs").mkdir()
-    (folder / "libcupola.so.1").symlink_to(Path(cupola._loader.library._name).resolve())
+    (folder / "libcupola.so.1").symlink_to(Path(os.environ["CUPOLA_LIBRARY"]).resolve())
     assert quiet_output(IMPORT, **variables) == f"loaded {cupola.__version__}\n"

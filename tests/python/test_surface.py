@@ -9,7 +9,7 @@ import pytest
 import cupola
 
 
-@pytest.mark.parametrize("module", [cupola, cupola.random])
+@pytest.mark.parametrize("module", [cupola, cupola.random, cupola.linalg])
 def test_a_module_shows_what_it_lists_and_each_thing_once(module):
     assert sorted(module.__all__) == [name for name in dir(module) if name[0] != "_"]
     assert len({id(getattr(module, name)) for name in module.__all__}) == len(module.__all__)

@@ -81,7 +81,7 @@ def sanitized_builds(clang_version: str) -> dict[str, Build]:
     }
 
 
-RELEASE = Build("release", ["-Dtests=enabled", "-Dexamples=true"])
+RELEASE = Build("release", ["-Dtests=enabled", "-Dexamples=true", "-Dpython_module=true"])
 RUST = Command("the Rust crate and its tests", [*CARGO, "build", RELEASE.folder])
 
 

@@ -1,7 +1,44 @@
-# What a wheel holds. The package is pure and the binaries go to libdir, so that meson-python tags the wheel
-# for any Python. It moves libdir beside the package, where _loader.py looks.
-python = import('python').find_installation(pure: true)
+python = import('python').find_installation(pure: false)
+python_headers = python.dependency(required: get_option('python'), include_type: 'system')
+if not python_headers.found()
+  subdir_done()
+endif
 
+declarations = custom_target(
+  output: 'declarations.h',
+  depfile: 'declarations.d',
+  command: [python, files('native/declare.py'), meson.project_source_root() / 'include/cupola', '@OUTPUT@', '@DEPFILE@'],
+)
+
+native_sources = []
+foreach name : [
+  'arg', 'array', 'callbacks', 'calls', 'capsules', 'handle', 'indexing', 'launch', 'library', 'module',
+  'operators', 'roles', 'values',
+]
+  native_sources += files('native' / name + '.cpp')
+endforeach
+
+# It is on CPython's stable ABI, and so serves each version from 3.11 on.
+shared_module(
+  '_native',
+  native_sources,
+  declarations,
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  include_directories: public_includes,
+  dependencies: [python_headers.partial_dependency(compile_args: true, includes: true), dependency('dl')],
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: as_one_unit + ['cpp_eh=none'],
+  install: get_option('python'),
+  install_dir: python.get_install_dir() / 'cupola',
+  install_tag: 'python-runtime',
+)
+
+if not get_option('python')
+  subdir_done()
+endif
+
+# The rest of a wheel. meson-python moves libdir beside the package, where _loader.py looks.
 install_subdir(
   'cupola',
   install_dir: python.get_install_dir(),

@@ -9,10 +9,6 @@ The array functions follow the Array API standard. `Context` is where kernels, b
 
 from math import e, inf, nan, pi
 
-from cupola import _dlpack as _dlpack
-from cupola import _indexing as _indexing
-from cupola import _printing as _printing
-from cupola import _stream as _stream
 from cupola import linalg, random
 from cupola._arguments import Address, Struct, struct
 from cupola._array import Array
@@ -36,7 +32,7 @@ from cupola._creation import (
     zeros,
     zeros_like,
 )
-from cupola._current import current_stream, default_context
+from cupola._defaults import current_stream, default_context
 from cupola._device import DeviceInfo, device_count, device_info, set_log_callback, set_log_level, type_uses
 from cupola._dlpack import from_dlpack
 from cupola._elementwise import CustomOp, binary_op, clip, log, unary_op, where
@@ -167,8 +163,8 @@ __all__ = [
     "float4_e2m1fn", "float4_e2m1fn_x2", "float6_e2m3fn", "float6_e3m2fn", "float8_e4m3fn", "float8_e5m2",
     "float8_e8m0fnu", "float16", "float32", "float64", "from_dlpack", "full", "full_like", "fuse", "iinfo",
     "inf", "int8", "int16", "int32", "int64", "isdtype", "linalg", "linspace", "log", "matmul",
-    "matrix_transpose", "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like", "opaque",
-    "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
+    "matrix_transpose", "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like",
+    "opaque", "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
     "set_log_level", "squeeze", "stack", "std", "struct", "sum", "take", "take_along_axis", "tf32", "tril",
     "triu", "type_uses", "uint8", "uint16", "uint32", "uint64", "unary_op", "unstack", "var", "vecdot",
     "where", "zeros", "zeros_like",

@@ -8,7 +8,7 @@ from cupola._loader import binaries
 
 
 def main() -> None:
-    places = list(binaries("cupola", "src/cli"))
+    places = [folder / "cupola" for folder in binaries("src/cli")]
     command = next((place for place in places if place.is_file()), None)
     if command is None:
         looked = "".join(f"\n  {place}" for place in places)

@@ -3,27 +3,18 @@
 from __future__ import annotations
 
 import ctypes
-import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from struct import Struct as _Layout
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import cupola
-from cupola import _abi, _records, _types
+from cupola import _borrow, _records, _types
 from cupola._errors import Error, LimitError, OutOfRangeError, TypeMismatchError
-from cupola._library import integer
+from cupola._library import Array, api, integer
 
 if TYPE_CHECKING:
     from cupola._context import Context
 
-signed_arg = _Layout("i4xq48x").pack
-unsigned_arg = _Layout("i4xQ48x").pack
-real_arg = _Layout("i4xd48x").pack
-_scalar_arg = _Layout("ii56s").pack
-_words_arg = _Layout("i4x3Q32x").pack
 _LARGEST_PARAMETER = 32764
 
 
@@ -49,36 +40,23 @@ def struct(*members: Any, alignment: int = 0) -> Struct:
     return Struct(members, alignment)
 
 
-def integer_arg(value: int) -> bytes:
+def checked_integer(value: int) -> int:
     if not -(2**63) <= value < 2**64:
         raise OutOfRangeError(f"an integer of {value.bit_length()} bits does not fit any type")
-    return signed_arg(_abi.ARG_INT, value) if value < 2**63 else unsigned_arg(_abi.ARG_UINT, value)
+    return int(value)
 
 
-def numpy_arg(value: np.generic) -> bytes:
-    return _scalar_arg(_abi.ARG_SCALAR, _types.from_numpy(value.dtype)._id, value.tobytes())
-
-
-def _packer(kind: type[np.generic]) -> Callable[[Any], bytes]:
-    given = np.dtype(kind)
-    return functools.partial(
-        _Layout(f"ii{given.char}{56 - given.itemsize}x").pack, _abi.ARG_SCALAR, _types.from_numpy(given)._id
-    )
-
-
-# The same, but faster, for the commonest.
-NUMPY_PACKERS = {
-    kind: _packer(kind) for kind in (np.int32, np.int64, np.uint32, np.uint64, np.float32, np.float64)
-}
+def numpy_arg(value: np.generic) -> Any:
+    return api.scalar_arg(_types.from_numpy(value.dtype)._id, value.tobytes())
 
 
 class Arguments:
-    """`entries` is valid while this lives. Other libraries' tensors are imported in the order of `stream`."""
+    """`entries` is what the compiled module takes. Other libraries' tensors come in the order of `stream`."""
 
     def __init__(
         self,
         values: tuple[Any, ...],
-        stream: ctypes.c_void_p | None,
+        stream: api.Handle | None,
         context: Context | None,
         *,
         evaluate: bool = False,
@@ -88,16 +66,13 @@ class Arguments:
         self._context = context
         self._evaluate = evaluate
         self._records_as_bytes = records_as_bytes
-        self._kept: list[object] = []
-        self._parts: list[bytes] = []
-        self.arrays: list[cupola.Array] = []
+        self.entries: list[Any] = []
+        self.arrays: list[Array] = []
         for number, value in enumerate(values, 1):
             try:
                 self._add(value, 0, in_struct=False)
             except Error as error:
                 raise type(error)(f"argument {number}: {error}") from None
-        self.entries = b"".join(self._parts)
-        self.count = len(self._parts)
 
     def _add(self, value: Any, depth: int, in_struct: bool) -> None:
         if isinstance(value, np.void) or (
@@ -110,61 +85,56 @@ class Arguments:
             self._add_record(type(value), bytes(value), ctypes.alignment(value), in_struct)
             return
         if not isinstance(value, tuple | list | Struct):
-            self._parts.append(self._entry(value))
+            self.entries.append(self._entry(value))
             return
-        if depth == _abi.MAX_ARG_DEPTH:
-            raise LimitError(f"it nests deeper than the limit of {_abi.MAX_ARG_DEPTH}")
+        if depth == api.MAX_ARG_DEPTH:
+            raise LimitError(f"it nests deeper than the limit of {api.MAX_ARG_DEPTH}")
         kind, members, alignment = (
-            (_abi.ARG_STRUCT, value.members, value.alignment)
+            (api.ARG_STRUCT, value.members, value.alignment)
             if isinstance(value, Struct)
-            else (_abi.ARG_GROUP, value, 0)
+            else (api.ARG_GROUP, value, 0)
         )
-        self._parts.append(_words_arg(kind, len(members), alignment, 0))
+        self.entries.append(api.words_arg(kind, len(members), alignment))
         for member in members:
             self._add(member, depth + 1, in_struct or isinstance(value, Struct))
 
     def _add_record(self, kind: Any, data: bytes, alignment: int, in_struct: bool) -> None:
         """As a struct of its typed fields, with what lies between them as bytes."""
         if self._records_as_bytes or len(data) > _LARGEST_PARAMETER:
-            self._parts.append(self._bytes(data, alignment))
+            self.entries.append(api.bytes_arg(data, alignment))
             return
         members, end = [], 0
         # Inside a struct, a field with more alignment than its record would move the record.
         for offset, dtype in _records.fields_of(kind, len(data), alignment if in_struct else 8):
             if offset > end:
-                members.append(self._bytes(data[end:offset], 1))
+                members.append(api.bytes_arg(data[end:offset], 1))
             end = offset + dtype.itemsize
-            members.append(_scalar_arg(_abi.ARG_SCALAR, dtype._id, data[offset:end]))
+            members.append(api.scalar_arg(dtype._id, data[offset:end]))
         if end < len(data):
-            members.append(self._bytes(data[end:], 1))
-        self._parts += _words_arg(_abi.ARG_STRUCT, len(members), alignment, 0), *members
+            members.append(api.bytes_arg(data[end:], 1))
+        self.entries += api.words_arg(api.ARG_STRUCT, len(members), alignment), *members
 
-    def _entry(self, value: Any) -> bytes:
-        if isinstance(value, cupola.Array):
+    def _entry(self, value: Any) -> Any:
+        if isinstance(value, Array):
             return self._array(value)
-        if isinstance(value, cupola.Slice | cupola.ScalarPack | _types.Scalar):
-            return value._arg
+        if isinstance(ready := getattr(value, "_arg", None), api.Arg):  # a slice, a pack or a typed scalar
+            return ready
         if isinstance(value, bytes | bytearray | memoryview):
-            return self._bytes(bytes(value), 1)
+            return api.bytes_arg(bytes(value), 1)
         if isinstance(value, np.generic):
             return numpy_arg(value)
         if isinstance(value, int):
-            return integer_arg(value)
+            return checked_integer(value)
         if isinstance(value, float):
-            return real_arg(_abi.ARG_REAL, value)
+            return float(value)
         if value is None or isinstance(value, Address):
             if not 0 <= (address := integer(value.value, "an address") if value else 0) < 2**64:
                 raise OutOfRangeError(f"{address} is not an address")
-            return unsigned_arg(_abi.ARG_ADDRESS, address)
-        if self._context is not None and self._stream is not None and cupola._dlpack.is_tensor(value):
-            return self._array(cupola._dlpack.borrow(value, self._stream, self._context))
+            return api.words_arg(api.ARG_ADDRESS, address, 0)
+        if self._context is not None and self._stream is not None and _borrow.is_tensor(value):
+            return self._array(_borrow.borrow(value, self._stream, self._context))
         raise TypeMismatchError(f"a kernel cannot take a {type(value).__name__}")
 
-    def _array(self, array: cupola.Array) -> bytes:
+    def _array(self, array: Array) -> Array:
         self.arrays.append(array.eval() if self._evaluate else array)
-        return array._arg
-
-    def _bytes(self, data: bytes, alignment: int) -> bytes:
-        copy = ctypes.create_string_buffer(data, len(data))
-        self._kept.append(copy)
-        return _words_arg(_abi.ARG_BYTES, ctypes.addressof(copy), len(data), alignment)
+        return array

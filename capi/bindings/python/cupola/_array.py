@@ -1,76 +1,29 @@
-"""The array object. Its operators take short paths, since a call can cost as much as a launch."""
+"""The array object: methods over all the other modules, on a compiled base that has its operators."""
 
 from __future__ import annotations
 
-import functools
 import math
+import sys
 from collections.abc import Callable, Iterator
-from ctypes import byref, sizeof
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-import cupola
-from cupola import _abi, _types
-from cupola._abi import ARG_ARRAY, ARG_INT, ARG_REAL, Op
-from cupola._arguments import integer_arg, numpy_arg, real_arg, signed_arg, unsigned_arg
-from cupola._current import entered, handle_of, in_progress, stream_of
-from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
-from cupola._handle import ArrayHandle, Handle
-from cupola._library import api, bare, error_for, packed
-from cupola._types import DType, DTypeLike
+from cupola import _dlpack, _indexing, _printing, _reductions, _types
+from cupola._buffer import Slice
+from cupola._context import Context
+from cupola._creation import asarray, astype, operand
+from cupola._current import handle_of
+from cupola._defaults import current_stream
+from cupola._errors import Error, InvalidValueError, OutOfMemoryError, OutOfRangeError, TypeMismatchError
+from cupola._library import ArrayLike, Axes, api
+from cupola._manipulation import reshape
+from cupola._stream import Stream
+from cupola._types import DTypeLike
 
-if TYPE_CHECKING:
-    from cupola._context import Context
-    from cupola._stream import Stream
-
-ArrayLike: TypeAlias = Any
-"""An Array, or anything that `asarray` takes. As an operand, a Python number takes the others' type."""
-Axes: TypeAlias = int | tuple[int, ...] | None
-
-_apply, _eval, _update = bare("array_apply"), bare("array_eval"), bare("array_update")
-_get_info, _Info = bare("array_get_info"), _abi.STRUCTS["array_info"]
-_INFO_SIZE = sizeof(_Info)
-_astype, _permute_dims = bare("array_astype"), bare("array_permute_dims")
-_new = object.__new__
 _OPERAND_TYPES = int, float, complex, list, tuple, range, memoryview, np.generic, _types.Scalar
 _ARRAY_PROTOCOLS = "__array__", "__dlpack__", "__cuda_array_interface__"
-_BOOLS = _types.bool(False)._arg, _types.bool(True)._arg
-
-
-@functools.cache
-def _reversed_axes(rank: int) -> bytes:
-    return packed("i", reversed(range(rank)), "an axis")
-
-
-def adopt(handle: Handle, context: Context, is_result: bool = False) -> Array:
-    """With `is_result`, NumPy would give a scalar for it if it has no axes."""
-    array = _new(Array)
-    array._handle = handle
-    array._arg = unsigned_arg(ARG_ARRAY, handle.value)
-    array._context = context
-    array._layout = None
-    array._is_result = is_result
-    return array
-
-
-def operand(value: Any, beside: Array | None, kept: list[Array]) -> bytes:
-    """`beside` is an array that it meets, and `kept` gets any array that had to be made."""
-    kind = type(value)
-    if kind is Array or kind is _types.Scalar:
-        return value._arg  # type: ignore[no-any-return]
-    if kind is bool:
-        return _BOOLS[value]
-    if isinstance(value, np.generic):
-        return numpy_arg(value)
-    if isinstance(value, float):
-        return real_arg(ARG_REAL, value)
-    if isinstance(value, int):
-        is_huge = 64 <= value.bit_length() < 1024 and beside is not None and beside.dtype.kind == "f"
-        return real_arg(ARG_REAL, value) if is_huge else integer_arg(value)
-    kept.append(as_array(value, beside))
-    return kept[-1]._arg
 
 
 def _is_operand(value: Any) -> bool:
@@ -78,58 +31,9 @@ def _is_operand(value: Any) -> bool:
     return isinstance(value, _OPERAND_TYPES) or any(hasattr(value, name) for name in _ARRAY_PROTOCOLS)
 
 
-def _operator(op: Op, *, reflected: bool = False) -> Callable[[Array, ArrayLike], Array]:
-    code = int(op)
-
-    def method(self: Array, other: ArrayLike) -> Array:
-        context = self._context
-        kind = type(other)
-        if kind is Array:
-            arg = other._arg
-        elif kind is float:
-            arg = real_arg(ARG_REAL, other)
-        elif kind is int and -(2**63) <= other < 2**63:
-            arg = signed_arg(ARG_INT, other)
-        elif not _is_operand(other):
-            return NotImplemented  # type: ignore[no-any-return]
-        else:
-            kept: list[Array] = []
-            arg = operand(other, self, kept)
-        if entered() is None and not in_progress:
-            stream = context._stream_handle
-        else:
-            stream, context = stream_of(context)
-        out = ArrayHandle()
-        if status := _apply(stream, code, arg + self._arg if reflected else self._arg + arg, 2, byref(out)):
-            raise error_for(status)
-        return adopt(out, context, True)
-
-    return method
-
-
-def _in_place(op: Op) -> Callable[[Array, ArrayLike], Array]:
-    code, plain = int(op), _operator(op)
-
-    def method(self: Array, other: ArrayLike) -> Array:
-        if self._is_result and not self.shape:
-            return plain(self, other)
-        kept: list[Array] = []
-        if status := _update(stream_of(self._context)[0], code, self._handle, operand(other, self, kept)):
-            if not hasattr(self, "_picked_from"):
-                raise error_for(status)
-            array, key = self._picked_from
-            array[key] = method(self.copy(), other)
-            return array[key]
-        return self
-
-    return method
-
-
-def _operators(op: Op) -> tuple[Callable[[Array, ArrayLike], Array], ...]:
-    return _operator(op), _operator(op, reflected=True), _in_place(op)
-
-
 def _method(name: str) -> Callable[..., Array]:
+    function = getattr(_reductions, name)
+
     def method(
         self: Array, axis: Axes = None, *, dtype: DTypeLike | None = None, out: None = None, **options: Any
     ) -> Array:
@@ -141,38 +45,31 @@ def _method(name: str) -> Callable[..., Array]:
             options["dtype"] = dtype
         elif dtype is not None:
             self = self.astype(dtype, copy=False)
-        result: Array = getattr(cupola, name)(self, axis=axis, **options)
+        result: Array = function(self, axis=axis, **options)
         return result
 
     method.__doc__ = f"As `cupola.{name}`. It takes NumPy's keywords too, so `np.{name}` can call it."
     return method
 
 
-class Array:
+class Array(api.ArrayBase):
     """A type, a shape and strides over storage that its views share. `cupola.asarray` makes one.
 
     An operation checks its operands at once, and runs, fused with others, when a value is needed. Each
     program gives what it would give in NumPy's order.
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_arg",
-        "_context",
-        "_export",
-        "_handle",
-        "_is_result",
-        "_layout",
-        "_picked_from",
-    )
-    _handle: Handle
-    _arg: bytes
-    _context: Context
-    _layout: tuple[tuple[int, ...], DType] | None
-    _is_result: bool
+    __slots__ = ("__weakref__", "_export", "_picked_from")
     _export: Any
-    # Only a read-only copy that stands in for a view has this. `_indexing.get` says why.
+    # Only a read-only copy that stands in for a view has this. `_indexing.pick` says why.
     _picked_from: tuple[Array, tuple[Any, ...]]
+
+    if TYPE_CHECKING:  # These are the base's, whose stub does not know their types.
+
+        @property
+        def dtype(self) -> _types.DType: ...
+        @property
+        def device(self) -> Context: ...
 
     # NumPy's operators then leave the work to this class's reflected ones.
     __array_ufunc__ = None
@@ -180,35 +77,16 @@ class Array:
     def __new__(cls, *args: object) -> Self:
         raise TypeMismatchError("an Array is made by cupola.asarray, or by a function such as cupola.zeros")
 
-    def _describe(self) -> tuple[tuple[int, ...], DType]:
-        info = _Info(_INFO_SIZE)
-        if status := _get_info(self._handle, byref(info)):
-            raise error_for(status)
-        self._layout = tuple(info.shape[: info.rank]), _types.from_id(info.type)
-        return self._layout
+    # The base calls these for the operands and keys that it does not take itself.
+    _pick, _assign, _update_original = _indexing.pick, _indexing.assign, _indexing.update_original
+    _matmul = staticmethod(_reductions.matmul)
+
+    @staticmethod
+    def _operand(value: Any, beside: Array | None, is_operator: bool) -> Any:
+        return operand(value, beside) if not is_operator or _is_operand(value) else NotImplemented
 
     def _flags(self) -> int:
-        return int(api.array_get_info(self._handle).flags)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The size of each axis."""
-        return (self._layout or self._describe())[0]
-
-    @property
-    def dtype(self) -> DType:
-        """The elements' type."""
-        return (self._layout or self._describe())[1]
-
-    @property
-    def ndim(self) -> int:
-        """The number of axes."""
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        """The number of elements."""
-        return math.prod(self.shape)
+        return int(api.array_get_info(self).flags)
 
     @property
     def nbytes(self) -> int:
@@ -218,62 +96,41 @@ class Array:
     @property
     def strides(self) -> tuple[int, ...]:
         """The step along each axis, in bytes."""
-        info = api.array_get_info(self._handle)
-        return tuple(stride * self.dtype.itemsize for stride in info.strides[: info.rank])
-
-    @property
-    def device(self) -> Context:
-        """The context that it was made in."""
-        return self._context
+        return tuple(stride * self.dtype.itemsize for stride in api.array_get_info(self).strides)
 
     @property
     def is_contiguous(self) -> bool:
         """Whether it is in row-major order with no gaps, as a kernel's pointer needs."""
-        return bool(self._flags() & _abi.ARRAY_CONTIGUOUS)
+        return bool(self._flags() & api.ARRAY_CONTIGUOUS)
 
     @property
     def is_read_only(self) -> bool:
         """Whether writing to it is refused, as for a broadcast or a diagonal."""
-        return bool(self._flags() & _abi.ARRAY_READ_ONLY)
+        return bool(self._flags() & api.ARRAY_READ_ONLY)
 
     @property
     def is_pending(self) -> bool:
         """Whether its work has yet to be queued."""
-        return bool(self._flags() & _abi.ARRAY_PENDING)
-
-    @property
-    def T(self) -> Array:
-        """A view with the axes in reverse order."""
-        shape, dtype = self._layout or self._describe()
-        out = ArrayHandle()
-        if status := _permute_dims(self._handle, _reversed_axes(len(shape)), len(shape), byref(out)):
-            raise error_for(status)
-        view = adopt(out, self._context)
-        view._layout = shape[::-1], dtype
-        return view
+        return bool(self._flags() & api.ARRAY_PENDING)
 
     @property
     def mT(self) -> Array:
         """A view with the last two axes swapped."""
-        return cupola.matrix_transpose(self)
+        return api.array_matrix_transpose(self)
 
     def eval(self, stream: Stream | None = None) -> Self:
         """Queues its pending work, and does not wait."""
-        handle = (
-            self._context._stream_handle
-            if stream is None and entered() is None and not in_progress
-            else handle_of(stream, self._context)
-        )
-        if status := _eval(handle, self._handle):
-            raise error_for(status)
+        if stream is None:
+            return self._evaluate()
+        api.array_eval(handle_of(stream, self.device), self)
         return self
 
     def _download(self, stream: Stream | None = None) -> np.ndarray[Any, Any]:
         try:
             values = np.empty(self.shape, self.dtype._stored)
         except MemoryError as error:
-            raise cupola.OutOfMemoryError(str(error)) from None
-        api.array_download(handle_of(stream, self._context), values.ctypes.data, values.nbytes, self._handle)
+            raise OutOfMemoryError(str(error)) from None
+        api.array_download(handle_of(stream, self.device), values, self)
         return values
 
     def numpy(self, stream: Stream | None = None) -> np.ndarray[Any, Any]:
@@ -282,6 +139,8 @@ class Array:
 
     def item(self) -> Any:
         """Its one element, as a Python number."""
+        if (value := self._plain_item()) is not None:
+            return value
         if self.size != 1:
             raise InvalidValueError(f"an array of shape {self.shape} is not one number")
         return self.numpy().item()
@@ -290,70 +149,40 @@ class Array:
         """Its elements, as nested lists."""
         return self.numpy().tolist()
 
-    def as_slice(self) -> cupola.Slice:
+    def as_slice(self) -> Slice:
         """The elements of a contiguous array, with no copy."""
-        return cupola.Slice(
-            self._context, api.array_get_slice(stream_of(self._context)[0], self._handle), self.dtype, self
-        )
+        return Slice(self.device, api.array_get_slice(self.device, self), self.dtype, self)
 
     def explain(self) -> str:
         """The kernels that `eval` would launch now, and their source."""
-        return str(api.array_explain(stream_of(self._context)[0], self._handle))
+        return str(api.array_explain(self.device, self))
 
     def to_device(self, device: Context | str, /, *, stream: Stream | None = None) -> Array:
         """The array on that device, which may be itself."""
-        if stream is not None and not isinstance(stream, cupola.Stream):
+        if stream is not None and not isinstance(stream, Stream):
             raise TypeMismatchError(
                 f"to_device: the stream must be a cupola.Stream, not {type(stream).__name__}"
             )
-        with stream or cupola.current_stream(device):
-            return cupola.asarray(self, device=device)
+        with stream or current_stream(device):
+            return asarray(self, device=device)
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
         """As `cupola.astype`."""
-        return cupola.astype(self, dtype, copy=copy)
+        return astype(self, dtype, copy=copy)
 
     def copy(self) -> Array:
         """A contiguous copy."""
-        copied = call_bare(_astype, self._context, self._handle, (self._layout or self._describe())[1]._id)
+        copied: Array = api.array_astype(self.device, self, self.dtype._id)
         copied._is_result = self._is_result
         return copied
 
     def reshape(self, *shape: Any) -> Array:
         """As `cupola.reshape`. The sizes may also be given one by one."""
-        return cupola.reshape(self, shape[0] if len(shape) == 1 else shape)
+        return reshape(self, shape[0] if len(shape) == 1 else shape)
 
     sum, prod, min, max = map(_method, ["sum", "prod", "min", "max"])
     mean, var, std = map(_method, ["mean", "var", "std"])
     all, any, argmin, argmax = map(_method, ["all", "any", "argmin", "argmax"])
-
-    __add__, __radd__, __iadd__ = _operators(Op.ADD)
-    __sub__, __rsub__, __isub__ = _operators(Op.SUBTRACT)
-    __mul__, __rmul__, __imul__ = _operators(Op.MULTIPLY)
-    __truediv__, __rtruediv__, __itruediv__ = _operators(Op.DIVIDE)
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(Op.FLOOR_DIVIDE)
-    __mod__, __rmod__, __imod__ = _operators(Op.REMAINDER)
-    __pow__, __rpow__, __ipow__ = _operators(Op.POW)
-    __and__, __rand__, __iand__ = _operators(Op.BITWISE_AND)
-    __or__, __ror__, __ior__ = _operators(Op.BITWISE_OR)
-    __xor__, __rxor__, __ixor__ = _operators(Op.BITWISE_XOR)
-    __lshift__, __rlshift__, __ilshift__ = _operators(Op.BITWISE_LEFT_SHIFT)
-    __rshift__, __rrshift__, __irshift__ = _operators(Op.BITWISE_RIGHT_SHIFT)
-    __lt__, __le__ = _operator(Op.LESS), _operator(Op.LESS_EQUAL)
-    __gt__, __ge__ = _operator(Op.GREATER), _operator(Op.GREATER_EQUAL)
-    __eq__, __ne__ = _operator(Op.EQUAL), _operator(Op.NOT_EQUAL)  # type: ignore[assignment]
-
-    def __neg__(self) -> Array:
-        return cupola.negative(self)
-
-    def __pos__(self) -> Array:
-        return cupola.positive(self)
-
-    def __abs__(self) -> Array:
-        return cupola.abs(self)
-
-    def __invert__(self) -> Array:
-        return cupola.bitwise_invert(self)
 
     def __divmod__(self, other: ArrayLike) -> tuple[Array, Array]:
         return self // other, self % other
@@ -362,16 +191,10 @@ class Array:
         return other // self, other % self
 
     def __contains__(self, value: ArrayLike) -> bool:
-        return _is_operand(value) and bool(cupola.any(self == value))
+        return _is_operand(value) and bool(_reductions.any(self == value))
 
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._number(), digits)
-
-    def __matmul__(self, other: ArrayLike) -> Array:
-        return cupola.matmul(self, other)
-
-    def __rmatmul__(self, other: ArrayLike) -> Array:
-        return cupola.matmul(other, self)
 
     def __imatmul__(self, other: ArrayLike) -> Self:
         product = self @ other
@@ -385,12 +208,6 @@ class Array:
             )
         self[...] = product
         return self
-
-    def __getitem__(self, key: Any) -> Array:
-        return cupola._indexing.get(self, key)
-
-    def __setitem__(self, key: Any, value: ArrayLike) -> None:
-        cupola._indexing.assign(self, key, value)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -432,16 +249,14 @@ class Array:
         return format(self.item(), spec) if spec and not self.shape else format(str(self), spec)
 
     def __str__(self) -> str:
-        return cupola._printing.elements(self, "", " ")
+        return _printing.elements(self, "", " ")
 
     def __repr__(self) -> str:
         try:
-            elements = cupola._printing.elements(self, "Array(", ", ")
+            elements = _printing.elements(self, "Array(", ", ")
         except Error as error:
             elements = f"<{error}>"
-        return (
-            f"Array({elements}, shape={self.shape}, dtype={self.dtype}, device={self._context.device.id!r})"
-        )
+        return f"Array({elements}, shape={self.shape}, dtype={self.dtype}, device={self.device.device.id!r})"
 
     def __copy__(self) -> Array:
         return self.copy()
@@ -451,12 +266,12 @@ class Array:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the values, and is loaded on the default context."""
-        return cupola.asarray, (self.numpy(), self.dtype)
+        return asarray, (self.numpy(), self.dtype)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
         if copy is not False:
             return np.asarray(self.numpy(), dtype)
-        if self._context._is_gpu:
+        if self.device._is_gpu:
             raise InvalidValueError("an array on a GPU cannot become NumPy's without a copy")
         return np.asarray(np.from_dlpack(self), dtype, copy=False)
 
@@ -465,10 +280,10 @@ class Array:
             raise InvalidValueError(
                 f"Cupola does not follow version {api_version!r} of the Array API standard"
             )
-        return cupola
+        return sys.modules["cupola"]
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return cupola._dlpack.device_of(self._context)
+        return _dlpack.device_of(self.device)
 
     def __dlpack__(
         self,
@@ -478,39 +293,11 @@ class Array:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        return cupola._dlpack.export(self, stream, max_version, dl_device, copy)
+        return _dlpack.export(self, stream, max_version, dl_device, copy)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return cupola._dlpack.cuda_interface(self)
+        return _dlpack.cuda_interface(self)
 
 
-def as_array(value: ArrayLike, beside: ArrayLike = None) -> Array:
-    """The argument of a function that takes an array. A conversion goes to the device of `beside`."""
-    if type(value) is Array:
-        return value
-    return cupola.asarray(value, device=beside._context if type(beside) is Array else None)
-
-
-def call(function: Callable[..., Any], context: Context, *args: Any) -> Array:
-    """Calls a function that takes a stream first, and gives an array."""
-    stream, context = stream_of(context)
-    return adopt(function(stream, *args), context)
-
-
-def as_result(array: Array) -> Array:
-    """Marks a new array as one that acts as NumPy's scalar does, if it has no axes."""
-    array._is_result = True
-    return array
-
-
-def call_bare(function: Any, context: Context, *args: Any) -> Array:
-    """The same, for a bare function of at most six parameters, which so all travel in registers."""
-    if entered() is None and not in_progress:
-        stream = context._stream_handle
-    else:
-        stream, context = stream_of(context)
-    out = ArrayHandle()
-    if status := function(stream, *args, byref(out)):
-        raise error_for(status)
-    return adopt(out, context)
+api.set_hooks(array_type=Array)

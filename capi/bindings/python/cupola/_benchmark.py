@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from cupola._array import Array
-from cupola._current import current_stream
+from cupola._defaults import current_stream
 from cupola._errors import InvalidValueError, TypeMismatchError
-from cupola._handle import expect
-from cupola._library import integer
+from cupola._library import Array, expect, integer
 from cupola._stream import Stream
 
 

@@ -1,14 +1,12 @@
 """Compiling for a GPU with none at hand."""
 
-import ctypes
 from collections.abc import Iterable, Mapping
 from typing import Self
 
 from cupola._device import record
 from cupola._errors import NotFoundError
-from cupola._handle import Handle, Resource
 from cupola._kernel import KernelInfo, Signature
-from cupola._library import api
+from cupola._library import Resource, api
 from cupola._options import PathLike, compile_options, existing, source_text
 from cupola._types import DTypeLike
 
@@ -16,10 +14,10 @@ from cupola._types import DTypeLike
 class Binary(Resource):
     """A cubin, made with NVRTC and no driver. `Binary.compile` and `Binary.compile_file` make one."""
 
-    def __init__(self, handle: Handle) -> None:
+    def __init__(self, handle: api.Handle) -> None:
         self._handle = handle
         info = api.binary_get_info(handle)
-        self.image = ctypes.string_at(info.image, info.image_size)
+        self.image: bytes = info.image
         """The cubin, for `Context.load`."""
         self.log: str = info.log.decode(errors="replace")
         """The compiler's warnings."""

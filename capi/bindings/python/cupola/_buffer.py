@@ -2,44 +2,52 @@
 
 from __future__ import annotations
 
-import ctypes
-import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
-import cupola
-from cupola import _abi, _types
+from cupola import _types
 from cupola._arguments import Arguments
 from cupola._current import handle_of, stream_of
 from cupola._errors import InvalidValueError, OutOfRangeError, TypeMismatchError
-from cupola._handle import Handle, Resource, expect
-from cupola._library import api, integer
+from cupola._library import Array, Enumeration, Resource, api, expect, integer
 from cupola._types import DType, DTypeLike
 
 if TYPE_CHECKING:
     from cupola._context import Context
     from cupola._stream import Stream
 
-_ARG = struct.Struct("i4x40s16x")
+MEMORY_KINDS = Enumeration("MEMORY_")
+
+
+class _HostMemory:
+    """Bytes for NumPy to view. An array keeps them alive, since that outlives the buffer's `close`."""
+
+    def __init__(self, address: int, owner: Array, is_read_only: bool) -> None:
+        self._owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": owner.shape,
+            "typestr": "|u1",
+            "data": (address, is_read_only),
+        }
 
 
 class Slice:
     """A range of a buffer's elements, which keeps the buffer alive. `part[a:b]` gives a range of that."""
 
-    def __init__(self, context: Context, raw: Any, dtype: DType, owner: object) -> None:
+    def __init__(self, context: Context, raw: api.Arg, dtype: DType, owner: object) -> None:
         self.context = context
         self.dtype = dtype
-        self._raw = raw
-        self._arg = _ARG.pack(_abi.ARG_SLICE, bytes(raw))
+        self._arg = raw
         self._owner = owner
 
-    def _with(self, raw: Any, dtype: DType | None = None) -> Slice:
+    def _with(self, raw: api.Arg, dtype: DType | None = None) -> Slice:
         return Slice(self.context, raw, dtype or self.dtype, self._owner)
 
     def __len__(self) -> int:
-        return int(self._raw.count)
+        return self._arg.count
 
     def __repr__(self) -> str:
         return f"<cupola.{type(self).__name__} of {len(self)} {self.dtype} on {self.context.device.id}>"
@@ -51,7 +59,7 @@ class Slice:
             raise InvalidValueError(f"a slice's step must be 1, not {key.step}; an array's may be any")
         bounds = (bound if bound is None else integer(bound, "a bound") for bound in (key.start, key.stop))
         start, stop, _ = slice(*bounds).indices(len(self))
-        return self._with(api.slice_subslice(self._raw, start, max(stop - start, 0)))
+        return self._with(api.slice_subslice(self._arg, start, max(stop - start, 0)))
 
     @property
     def nbytes(self) -> int:
@@ -61,38 +69,38 @@ class Slice:
     @property
     def is_read_only(self) -> bool:
         """Whether it is refused wherever it could be written."""
-        return bool(self._raw.flags & _abi.SLICE_READ_ONLY)
+        return bool(self._arg.flags & api.SLICE_READ_ONLY)
 
     @property
     def address(self) -> int:
         """The first element's address on the device. Call `access` before work reaches it that way."""
-        return int(api.slice_get_address(self._raw))
+        return int(api.slice_get_address(self._arg))
 
     def access(self, *, write: bool = True, stream: Stream | None = None) -> None:
         """Says that work about to be queued uses the buffer through a raw address."""
         api.buffer_access(
             handle_of(stream, self.context),
-            self._raw.buffer,
-            _abi.ACCESS_WRITE if write else _abi.ACCESS_READ,
+            self._arg,
+            api.ACCESS_WRITE if write else api.ACCESS_READ,
         )
 
     def split(self, index: int) -> tuple[Slice, Slice]:
         """The elements before `index`, and the rest."""
-        head, tail = api.slice_split(self._raw, index)
+        head, tail = api.slice_split(self._arg, index)
         return self._with(head), self._with(tail)
 
     def read_only(self) -> Slice:
         """The same elements, which cannot be written through the result."""
-        return self._with(api.slice_read_only(self._raw))
+        return self._with(api.slice_read_only(self._arg))
 
     def reinterpret(self, dtype: DTypeLike) -> Slice:
         """The same bytes as elements of another type."""
         element = _types.dtype(dtype)
-        return self._with(api.slice_reinterpret(self._raw, element._id), element)
+        return self._with(api.slice_reinterpret(self._arg, element._id), element)
 
     def chunks(self, length: int) -> Chunks:
         """Its pieces of `length` elements, the last one shorter."""
-        return Chunks(self, api.slice_chunks(self._raw, length))
+        return Chunks(self, api.slice_chunks(self._arg, length))
 
     def upload(self, values: Any, stream: Stream | None = None) -> Self:
         """Copies all the elements from the host. A NumPy array must have the type; a list is converted."""
@@ -107,13 +115,13 @@ class Slice:
                 )
         else:
             source, _ = _types.to_numpy(values, self.dtype)
-        api.upload(handle_of(stream, self.context), self._raw, source.ctypes.data, source.nbytes)
+        api.upload(handle_of(stream, self.context), self._arg, source)
         return self
 
     def numpy(self, stream: Stream | None = None) -> np.ndarray[Any, Any]:
         """A copy of the elements on the host. Without ml_dtypes, the floats that NumPy lacks are float32."""
         values = np.empty(len(self) // self.dtype.packing, self.dtype._stored)
-        api.download(handle_of(stream, self.context), values.ctypes.data, values.nbytes, self._raw)
+        api.download(handle_of(stream, self.context), values, self._arg)
         return _types.convert(values, self.dtype, self.dtype._shown)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
@@ -123,12 +131,9 @@ class Slice:
 
     def host_view(self) -> np.ndarray[Any, Any]:
         """Pinned memory as a NumPy array, with no copy. Use it only while no queued work does."""
-        address = api.slice_get_host_pointer(self._raw).value or 0
-        memory: Any = (ctypes.c_char * self.nbytes).from_address(address)
-        memory.owner = cupola.asarray(self.reinterpret(_types.uint8))  # which outlives a close()
-        view = np.frombuffer(memory, self.dtype.dtype)
-        view.flags.writeable = not self.is_read_only
-        return view
+        address = api.slice_get_host_pointer(self._arg)
+        owner = api.array_from_slice(self.context, self.reinterpret(_types.uint8)._arg, self.nbytes, None)
+        return np.asarray(_HostMemory(address, owner, self.is_read_only)).view(self.dtype.dtype)
 
     def copy_from(self, source: Slice, stream: Stream | None = None) -> Self:
         """Copies a slice of the same type and length, which may be on another GPU.
@@ -137,27 +142,27 @@ class Slice:
         """
         expect(source, Slice, "source")
         copy = api.copy if source.context._device is self.context._device else api.copy_between_devices
-        copy(handle_of(stream, self.context), self._raw, source._raw)
+        copy(handle_of(stream, self.context), self._arg, source._arg)
         return self
 
     def fill(self, value: Any, stream: Stream | None = None) -> Self:
         """Sets every element to a number, a typed scalar, or one element's bytes."""
         flat = Arguments((value,), *stream_of(self.context), records_as_bytes=True)
-        api.fill(handle_of(stream, self.context), self._raw, flat.entries)
+        api.fill(handle_of(stream, self.context), self._arg, flat.entries[0])
         return self
 
 
 class Buffer(Slice, Resource):
     """Device memory with an element type and a length. It is also the slice of all of itself."""
 
-    def __init__(self, context: Context, handle: Handle, dtype: DType, count: int) -> None:
+    def __init__(self, context: Context, handle: api.Handle, dtype: DType, count: int) -> None:
         self._handle = handle
         super().__init__(context, api.buffer_slice(handle, 0, count), dtype, handle)
 
     @property
     def memory(self) -> str:
         """Where it is: "pool", "plain", "pinned" or "foreign"."""
-        return _abi.MEMORY[int(api.buffer_get_info(self._handle).memory)]
+        return MEMORY_KINDS.names[api.buffer_get_info(self._handle).memory]
 
 
 class Chunks(Sequence[Slice]):
@@ -181,14 +186,3 @@ class Chunks(Sequence[Slice]):
         if not -count <= (position := integer(index, "a chunk's index")) < count:
             raise OutOfRangeError(f"there are {count} chunks, so none at index {position}")
         return self._whole._with(api.chunks_at(self._raw, position % count))
-
-    def __iter__(self) -> Iterator[Slice]:
-        return self._taking(api.chunks_next)
-
-    def __reversed__(self) -> Iterator[Slice]:
-        return self._taking(api.chunks_next_back)
-
-    def _taking(self, take: Any) -> Iterator[Slice]:
-        rest = _abi.RawChunks.from_buffer_copy(self._raw)
-        while (chunk := take(rest)).count:
-            yield self._whole._with(chunk)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,19 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from cupola import _abi, _current, _dlpack, _types
-from cupola._buffer import Buffer
-from cupola._device import number_of, record, to_device_info
+from cupola import _current, _types
+from cupola._buffer import MEMORY_KINDS, Buffer
+from cupola._device import record, to_device_info
 from cupola._errors import InvalidValueError, TypeMismatchError
 from cupola._findings import Finding, to_finding
-from cupola._handle import Handle, Loans, expect
-from cupola._library import api, data, integer
+from cupola._library import api, data, expect, integer
 from cupola._module import Module
 from cupola._options import PathLike, compile_options, existing, source_text
-from cupola._stream import Event, Stream, by_native
+from cupola._stream import Event, Stream
 from cupola._types import DTypeLike
-
-_owners = Loans()
 
 
 @dataclass(frozen=True)
@@ -58,8 +54,7 @@ class Context:
     """
 
     def __init__(self, device: str = "auto", *, check: bool = False) -> None:
-        options = _abi.ContextOptions(ctypes.sizeof(_abi.ContextOptions), bool(check))
-        self._handle = api.context_create_with(device, options)
+        self._handle: api.Handle = api.context_create_with(device, (bool(check),))
         self.is_checking = bool(api.context_is_checking(self._handle))
         """Whether it is in the checking mode."""
         self.device = to_device_info(api.context_get_device_info(self._handle))
@@ -67,10 +62,8 @@ class Context:
         self._device = sys.intern(self.device.id + ", checking" * self.is_checking)
         self._is_gpu = self.device.is_gpu
         # On a GPU it is the legacy default stream, as PyTorch's and CuPy's are, so the three run in order.
-        self._stream_handle = (
-            api.stream_wrap(self._handle, None, None, None)
-            if self._is_gpu
-            else api.stream_create(self._handle)
+        self._stream_handle: api.Handle = (
+            api.stream_wrap(self._handle, None, None) if self._is_gpu else api.stream_create(self._handle)
         )
 
     def __enter__(self) -> Self:
@@ -89,7 +82,7 @@ class Context:
 
     def _open(self) -> Context:
         """For what this context's objects make by themselves: it, or once it is closed a stand-in."""
-        return Context(self.device.id, check=self.is_checking) if type(self._handle) is Handle else self
+        return self if self._handle.is_open else Context(self.device.id, check=self.is_checking)
 
     @property
     def default_stream(self) -> Stream:
@@ -106,25 +99,27 @@ class Context:
             raise InvalidValueError(f"{address} is not a CUstream")
         if address == 0 or (address == 1 and self._is_gpu):
             return self.default_stream
-        stream = by_native[address] = self._wrap_stream(address, owner)
+        stream = _current.by_native[address] = self._wrap_stream(address, owner)
         return stream
 
     def _wrap_stream(self, address: int, owner: object = None) -> Stream:
-        return Stream(self, _owners.lend(owner, "stream", api.stream_wrap, self._handle, address)[0])
+        return Stream(self, api.stream_wrap(self._handle, address, owner))
 
     def event(self, *, timing: bool = True) -> Event:
         """A new event. One without timing is cheaper to record."""
-        return Event(self, api.event_create(self._handle, 0 if timing else _abi.EVENT_NO_TIMING))
+        return Event(self, api.event_create(self._handle, 0 if timing else api.EVENT_NO_TIMING))
 
     def synchronize(self) -> None:
         """Waits for the current stream."""
-        _current.current_stream(self).synchronize()
+        _current.stream_on(self).synchronize()
 
     def buffer(
         self, dtype: DTypeLike, count: int, *, memory: str = "pool", stream: Stream | None = None
     ) -> Buffer:
         """`count` uninitialized elements, in "pool", "plain" (cuMemAlloc's) or "pinned" host memory."""
-        element, kind = _types.dtype(dtype), number_of(memory, _abi.MEMORY[:-1], "memory")
+        if memory not in ("pool", "plain", "pinned"):
+            raise InvalidValueError(f"memory must be one of pool, plain, pinned, not {memory!r}")
+        element, kind = _types.dtype(dtype), MEMORY_KINDS.value_of(memory, "memory")
         return Buffer(
             self,
             api.buffer_create_in(_current.handle_of(stream, self), kind, element._id, count),
@@ -135,7 +130,7 @@ class Context:
     def wrap_buffer(self, address: int, dtype: DTypeLike, count: int, owner: object = None) -> Buffer:
         """A buffer over memory that the device can reach. `owner` is kept alive until its work is done."""
         element = _types.dtype(dtype)
-        handle, _ = _owners.lend(owner, "buffer", api.buffer_wrap, self._handle, address, element._id, count)
+        handle = api.buffer_wrap(self._handle, address, element._id, count, owner)
         return Buffer(self, handle, element, count)
 
     def register(self, values: np.ndarray[Any, Any]) -> Buffer:
@@ -147,9 +142,7 @@ class Context:
                 "register takes an array that is contiguous, writable and in native byte order"
             )
         element = _types.from_numpy(values.dtype)
-        handle, _ = _owners.lend(
-            values, "buffer", api.buffer_register, self._handle, values.ctypes.data, element._id, values.size
-        )
+        handle = api.buffer_register(self._handle, values, element._id, values.size, values)
         return Buffer(self, handle, element, values.size)
 
     def compile(
@@ -192,7 +185,7 @@ class Context:
     def load(self, image: bytes | str) -> Module:
         """Loads PTX, a cubin or a fatbin, on a GPU."""
         raw = image.encode() if isinstance(image, str) else data(image)
-        return Module(self, api.module_load(self._handle, raw, len(raw)))
+        return Module(self, api.module_load(self._handle, raw))
 
     def load_file(self, path: PathLike) -> Module:
         """As `load`, for a file."""
@@ -200,7 +193,6 @@ class Context:
 
     def stats(self) -> Stats:
         """What this context's streams have done so far."""
-        _dlpack.release_unclaimed()
         return record(Stats, api.context_get_stats(self._handle))
 
     def findings(self) -> list[Finding]:
@@ -242,4 +234,4 @@ class Context:
     @property
     def native(self) -> int:
         """The CUcontext."""
-        return int(api.context_get_native(self._handle).value)
+        return int(api.context_get_native(self._handle))

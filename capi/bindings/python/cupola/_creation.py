@@ -8,24 +8,51 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cupola import _dlpack, _types
-from cupola._array import Array, ArrayLike, adopt, as_array, call, operand
+from cupola import _borrow, _types
+from cupola._arguments import checked_integer, numpy_arg
 from cupola._buffer import Slice
 from cupola._context import Context
-from cupola._current import context_for, stream_of
+from cupola._current import stream_of
+from cupola._defaults import Device, context_for, home_of
 from cupola._errors import InvalidValueError
-from cupola._handle import array_handles
-from cupola._library import api, listed, one_or_many, packed
+from cupola._library import Array, ArrayLike, api, listed
 from cupola._types import DType, DTypeLike
 
-Device: TypeAlias = Context | str | None
 Shape: TypeAlias = int | Iterable[int]
 
 
-def sizes_of(shape: Any) -> tuple[bytes, int]:
-    """A shape as the C interface takes it."""
-    sizes = packed("q", one_or_many(shape), "a size")
-    return sizes, len(sizes) // 8
+def as_array(value: ArrayLike, beside: ArrayLike = None) -> Array:
+    """The argument of a function that takes an array. A conversion goes to the device of `beside`."""
+    if isinstance(value, Array):
+        return value
+    return asarray(value, device=beside.device if isinstance(beside, Array) else None)
+
+
+def as_arrays(values: Iterable[ArrayLike]) -> list[Array]:
+    given = listed(values, "the arrays")
+    beside = next((value for value in given if isinstance(value, Array)), None)
+    return [as_array(value, beside) for value in given]
+
+
+def operand(value: Any, beside: Array | None) -> Any:
+    """The value in a form that the compiled module takes. `beside` is an array that it meets."""
+    if isinstance(value, bool):
+        return np.bool_(value)
+    if isinstance(value, _types.Scalar):
+        return value._arg
+    if isinstance(value, np.generic):
+        return numpy_arg(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, int):
+        is_huge = 64 <= value.bit_length() < 1024 and beside is not None and beside.dtype.kind == "f"
+        return float(value) if is_huge else checked_integer(value)
+    return as_array(value, beside)
+
+
+def sizes_of(shape: Any) -> Any:
+    """The compiled module would take None for no axes."""
+    return (None,) if shape is None else shape
 
 
 def type_id(dtype: DTypeLike, default: DType) -> int:
@@ -33,9 +60,7 @@ def type_id(dtype: DTypeLike, default: DType) -> int:
 
 
 def _upload(values: np.ndarray[Any, Any], dtype: DType, context: Context) -> Array:
-    return call(
-        api.array_from_host, context, dtype._id, *sizes_of(values.shape), values.ctypes.data, values.nbytes
-    )
+    return api.array_from_host(context, dtype._id, values.shape, values)
 
 
 def _refuse_to_copy() -> InvalidValueError:
@@ -55,17 +80,17 @@ def asarray(
     if isinstance(obj, _types.Scalar):
         obj = full((), obj, device=device)
     elif isinstance(obj, Slice):
-        obj = call(api.array_from_slice, obj.context, obj._raw, sizes_of(len(obj))[0], None, 1)
+        obj = api.array_from_slice(obj.context, obj._arg, len(obj), None)
     elif (
-        type(obj) is not Array
-        and _dlpack.is_tensor(obj)
+        not isinstance(obj, Array)
+        and _borrow.is_tensor(obj)
         and (copy is False or not isinstance(obj, np.ndarray | np.generic))
     ):
-        obj = _dlpack.borrow(obj, *stream_of(_dlpack.home_of(obj, device)))
+        obj = _borrow.borrow(obj, *stream_of(home_of(obj, device)))
         if not obj.device._is_gpu and copy is not False:
             device, copy = context_for(device), True
 
-    if type(obj) is not Array:
+    if not isinstance(obj, Array):
         if copy is False:
             raise _refuse_to_copy()
         return _upload(*_types.to_numpy(obj, wanted), context_for(device))
@@ -78,12 +103,12 @@ def asarray(
     if not (moves or copy or (wanted is not None and wanted != obj.dtype)):
         if context is obj.device and not is_scalar:
             return obj
-        return adopt(api.array_index(obj._handle, None, 0), context)
+        return api.array_reshape((stream_of(context)[0], context), obj, obj.shape, api.COPY_NEVER)
     if copy is False:
         raise _refuse_to_copy()
     if moves:
         return asarray(_upload(obj._download(), obj.dtype, context), wanted)
-    return call(api.array_astype, context, obj._handle, (wanted or obj.dtype)._id)
+    return api.array_astype(context, obj, (wanted or obj.dtype)._id)
 
 
 def astype(x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: Device = None) -> Array:
@@ -98,22 +123,22 @@ def astype(x: ArrayLike, dtype: DTypeLike, /, *, copy: bool = True, device: Devi
 
 def empty(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """Uninitialized elements, of float64 by default."""
-    return call(api.array_empty, context_for(device), type_id(dtype, _types.float64), *sizes_of(shape))
+    return api.array_empty(context_for(device), type_id(dtype, _types.float64), sizes_of(shape))
 
 
 def zeros(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """Zeros, of float64 by default."""
-    return call(api.array_zeros, context_for(device), type_id(dtype, _types.float64), *sizes_of(shape))
+    return api.array_zeros(context_for(device), type_id(dtype, _types.float64), sizes_of(shape))
 
 
 def ones(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """Ones, of float64 by default."""
-    return call(api.array_ones, context_for(device), type_id(dtype, _types.float64), *sizes_of(shape))
+    return api.array_ones(context_for(device), type_id(dtype, _types.float64), sizes_of(shape))
 
 
 def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """One value everywhere, of its own type by default."""
-    context = fill_value.device if device is None and type(fill_value) is Array else context_for(device)
+    context = fill_value.device if device is None and isinstance(fill_value, Array) else context_for(device)
     if isinstance(fill_value, int | float):
         fill_value = np.asarray(fill_value)[()] if dtype is None else fill_value
     elif not isinstance(fill_value, np.generic | _types.Scalar):
@@ -121,7 +146,7 @@ def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device
     element = _types.dtype(getattr(fill_value, "dtype", np.object_) if dtype is None else dtype)
     if type(fill_value) is int and fill_value.bit_length() >= 64 and element.kind == "f":
         fill_value = float(fill_value)
-    return call(api.array_full, context, element._id, *sizes_of(shape), operand(fill_value, None, []))
+    return api.array_full(context, element._id, sizes_of(shape), operand(fill_value, None))
 
 
 def _like(x: ArrayLike, dtype: DTypeLike, device: Device) -> dict[str, Any]:
@@ -171,8 +196,8 @@ def arange(
     """start, start + step and so on, up to but without `stop`. With one bound it counts from 0."""
     bounds = [_as_number(bound) for bound in ((0, start, step) if stop is None else (start, stop, step))]
     if all(isinstance(bound, int) for bound in bounds):
-        return call(api.array_arange, context_for(device), type_id(dtype, _types.int64), *bounds)
-    return call(api.array_arange_real, context_for(device), type_id(dtype, _types.float64), *bounds)
+        return api.array_arange(context_for(device), type_id(dtype, _types.int64), *bounds)
+    return api.array_arange_real(context_for(device), type_id(dtype, _types.float64), *bounds)
 
 
 def linspace(
@@ -186,8 +211,7 @@ def linspace(
     endpoint: bool = True,
 ) -> Array:
     """`num` evenly spaced values from `start` to `stop`."""
-    return call(
-        api.array_linspace,
+    return api.array_linspace(
         context_for(device),
         type_id(dtype, _types.float64),
         start,
@@ -201,8 +225,7 @@ def eye(
     n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: DTypeLike = None, *, device: Device = None
 ) -> Array:
     """A matrix with ones on diagonal `k`, where a positive one is above the main one."""
-    return call(
-        api.array_eye,
+    return api.array_eye(
         context_for(device),
         type_id(dtype, _types.float64),
         n_rows,
@@ -211,20 +234,10 @@ def eye(
     )
 
 
-def handles_of(values: Iterable[ArrayLike]) -> tuple[list[Array], bytes]:
-    """The values as arrays, which the caller keeps, and their handles as a C array."""
-    given = listed(values, "the arrays")
-    beside = next((value for value in given if type(value) is Array), None)
-    arrays = [as_array(value, beside) for value in given]
-    return arrays, packed("Q", (each._handle.value for each in arrays), "a handle")
-
-
 def meshgrid(*arrays: ArrayLike, indexing: str = "xy") -> list[Array]:
     """Coordinate arrays from vectors. With "xy", unlike "ij", the first two axes trade places."""
     if indexing not in ("xy", "ij"):
         raise InvalidValueError(f'meshgrid: indexing must be "xy" or "ij", not {indexing!r}')
-    vectors, handles = handles_of(arrays)
+    vectors = as_arrays(arrays)
     stream, context = stream_of(vectors[0].device if vectors else context_for(None))
-    outs, grids = array_handles(len(vectors))
-    api.array_meshgrid(stream, handles, len(vectors), indexing == "xy", outs)
-    return [adopt(grid, context) for grid in grids]
+    return list(api.array_meshgrid(stream, vectors, indexing == "xy", (context,) * len(vectors)))

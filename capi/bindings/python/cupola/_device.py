@@ -1,33 +1,24 @@
 """Devices, before any context is made, and the log."""
 
-import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
-from cupola import _abi, _types
-from cupola._errors import InvalidValueError
-from cupola._library import api
+from cupola import _types
+from cupola._library import Enumeration, api
 
 _Record = TypeVar("_Record")
+USES, _LOG_LEVELS = Enumeration("USE_"), Enumeration("LOG_")
 
 
 def record(kind: type[_Record], raw: Any, /, **others: Any) -> _Record:
     """A dataclass whose fields, but for `others`, are those of a C struct."""
 
     def plain(value: Any) -> Any:
-        if isinstance(value, bytes):
-            return value.decode(errors="replace")
-        return tuple(value) if isinstance(value, ctypes.Array) else value
+        return value.decode(errors="replace") if isinstance(value, bytes) else value
 
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     return kind(**{name: others[name] if name in others else plain(getattr(raw, name)) for name in names})
-
-
-def number_of(name: str, names: tuple[str | None, ...], what: str) -> int:
-    if name is None or name not in names:
-        raise InvalidValueError(f"{what} must be one of {', '.join(filter(None, names))}, not {name!r}")
-    return names.index(name)
 
 
 @dataclass(frozen=True)
@@ -52,7 +43,7 @@ class DeviceInfo:
 
 
 def to_device_info(raw: Any) -> DeviceInfo:
-    return record(DeviceInfo, raw, uuid=bytes(raw.uuid), is_gpu=raw.backend == _abi.BACKEND_CUDA)
+    return record(DeviceInfo, raw, uuid=bytes(raw.uuid), is_gpu=raw.backend == api.BACKEND_CUDA)
 
 
 def device_count() -> int:
@@ -68,26 +59,20 @@ def device_info(device: str = "auto") -> DeviceInfo:
 def type_uses(dtype: _types.DTypeLike, device: str = "auto", *, native: bool = False) -> frozenset[str]:
     """What kernels can do with a type, such as "atomic_add"; with `native`, what the hardware can."""
     bits = api.device_get_type_uses(device, _types.dtype(dtype)._id)[native]
-    return frozenset(name for bit, name in enumerate(_abi.USE) if bits >> bit & 1)
+    return frozenset(name for bit, name in USES.names.items() if bits & bit)
 
 
 def set_log_level(level: str) -> None:
     """Logs up to "off", "error", "warning", "info" or "debug"."""
-    api.log_set_level(number_of(level, _abi.LOG, "the level"))
-
-
-_log_callback: list[Callable[[str, str], object] | None] = [None]
-
-
-def _call_back(level: int, message: bytes, _user: int) -> None:
-    if callback := _log_callback[0]:
-        callback(_abi.LOG[level], message.decode(errors="replace"))
-
-
-_deliver = ctypes.CFUNCTYPE(None, ctypes.c_int32, ctypes.c_char_p, ctypes.c_void_p)(_call_back)
+    api.log_set_level(_LOG_LEVELS.value_of(level, "the level"))
 
 
 def set_log_callback(callback: Callable[[str, str], object] | None) -> None:
     """Sends each message to `callback(level, message)`, or with None to standard error."""
-    _log_callback[0] = callback
-    api.log_set_callback(_deliver if callback else None, None)
+
+    def deliver(level: int, message: bytes) -> None:
+        if callback:
+            callback(_LOG_LEVELS.names[level], message.decode(errors="replace"))
+
+    api.set_hooks(log_callback=deliver if callback else None)
+    api.route_log()

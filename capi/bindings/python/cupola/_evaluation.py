@@ -3,14 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
-from cupola._array import Array
-from cupola._creation import handles_of
 from cupola._current import announce_task, handle_of, in_progress
 from cupola._errors import TypeMismatchError
-from cupola._library import api, bare, error_for
+from cupola._library import Array, api
 from cupola._stream import Stream
-
-_begin_fusion, _end_fusion = bare("fusion_begin"), bare("fusion_end")
 
 
 def eval(*arrays: Array, stream: Stream | None = None) -> None:
@@ -22,7 +18,7 @@ def eval(*arrays: Array, stream: Stream | None = None) -> None:
         if not isinstance(array, Array):
             raise TypeMismatchError(f"eval: it takes arrays, but got {type(array).__name__}")
     if arrays:
-        api.array_eval_all(handle_of(stream, arrays[0]._context), handles_of(arrays)[1], len(arrays))
+        api.array_eval_all(handle_of(stream, arrays[0].device), arrays)
 
 
 @contextlib.contextmanager
@@ -33,10 +29,9 @@ def fuse() -> Iterator[None]:
     """
     token = object()
     announce_task()
-    # Bare calls leave an interrupt no way to come between a scope and its end.
+    # Python raises an interrupt as a call returns, so the scope has begun by then.
     try:
-        if status := _begin_fusion():
-            raise error_for(status)
+        api.fusion_begin()
         in_progress[token] = None
         yield
     finally:
@@ -44,8 +39,6 @@ def fuse() -> Iterator[None]:
             announce_task()  # others may have run meanwhile
         finally:
             try:
-                status = _end_fusion()
+                api.fusion_end()
             finally:
                 in_progress.pop(token, None)
-        if status:
-            raise error_for(status)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cupola._device import record
-from cupola._loader import library
+from cupola._library import api
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def to_finding(raw: Any) -> Finding:
     return record(
         Finding,
         raw,
-        kind=library.cupola_finding_kind_name(raw.kind).decode(),
+        kind=api.finding_kind_name(raw.kind),
         is_warning=bool(raw.is_warning),
         places=tuple(record(Place, place) for place in raw.places[: raw.place_count]),
     )

@@ -4,9 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from cupola import _abi
-from cupola._device import number_of, record
-from cupola._library import api
+from cupola._device import record
+from cupola._library import Enumeration, api
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def dependency_info(dependency: str) -> DependencyInfo:
 
     It raises MissingDependencyError for one that is not there.
     """
-    raw = api.dependency_get_info(number_of(dependency, _abi.DEPENDENCY, "a dependency"))
+    raw = api.dependency_get_info(Enumeration("DEPENDENCY_").value_of(dependency, "a dependency"))
     return record(DependencyInfo, raw, path=Path(os.fsdecode(raw.path)))
 
 

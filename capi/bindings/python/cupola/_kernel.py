@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cupola import _abi, _types
-from cupola._abi import ARG_INT, ARG_REAL
-from cupola._arguments import NUMPY_PACKERS, Arguments, real_arg, signed_arg
-from cupola._array import Array
-from cupola._buffer import Buffer, Slice
-from cupola._current import entered, handle_of, in_progress
+from cupola import _types
+from cupola._arguments import Arguments
+from cupola._current import handle_of
 from cupola._device import record
-from cupola._errors import Error, InvalidStateError, InvalidValueError
-from cupola._handle import Handle, Resource
-from cupola._library import api, bare, error_for, integer, packed
+from cupola._errors import InvalidStateError, InvalidValueError
+from cupola._library import Enumeration, Resource, api, integer
 
 if TYPE_CHECKING:
     from cupola._context import Context
@@ -26,10 +20,7 @@ if TYPE_CHECKING:
 
 Extent: TypeAlias = int | Sequence[int]
 
-_CONFIG_SIZE = 96
-_simple_config = struct.Struct("8Q32x").pack
-_PADDING = {1: (1, 1), 2: (1,), 3: ()}
-_launch = bare("launch")
+_ORIGINS, _PARAM_KINDS = Enumeration("SIGNATURE_"), Enumeration("PARAM_")
 
 
 @dataclass(frozen=True)
@@ -48,13 +39,13 @@ class Param:
 class Signature(Resource):
     """A kernel's parameters. `Signature("const u64*, f32")` makes one with no kernel and no device."""
 
-    def __init__(self, types: str | Handle) -> None:
-        self._handle = types if isinstance(types, Handle) else api.signature_parse(types)
+    def __init__(self, types: str | api.Handle) -> None:
+        self._handle = types if isinstance(types, api.Handle) else api.signature_parse(types)
         info = api.signature_get_info(self._handle)
         self.text: str = info.text.decode(errors="replace")
         self.size: int = info.size
         """Of all the parameters, in bytes."""
-        self.origin = str(_abi.SIGNATURE[info.origin])
+        self.origin = _ORIGINS.names[info.origin]
         """Where the types came from: "compiler", "mangled_name", "declared" or "sizes"."""
         self.params = [self._param(index) for index in range(info.param_count)]
 
@@ -63,7 +54,7 @@ class Signature(Resource):
         return record(
             Param,
             raw,
-            kind=_abi.PARAM[raw.kind],
+            kind=_PARAM_KINDS.names[raw.kind],
             dtype=_types.from_id(raw.type) if raw.type else None,
             is_read_only=bool(raw.read_only),
         )
@@ -77,9 +68,9 @@ class Signature(Resource):
     def pack(self, *args: Any) -> bytes:
         """The bytes that a launch with these arguments would pass."""
         flat = Arguments(args, None, None, evaluate=True)
-        room = ctypes.create_string_buffer(self.size)
-        api.signature_pack(self._handle, flat.entries, flat.count, room, self.size)
-        return room.raw
+        room = bytearray(self.size)
+        api.signature_pack(self._handle, flat.entries, room)
+        return bytes(room)
 
 
 @dataclass(frozen=True)
@@ -94,10 +85,6 @@ class KernelInfo:
     registers: int
 
 
-def _padded(extent: Any) -> tuple[Any, ...]:
-    return (extent, 1, 1) if type(extent) is int else extent + _PADDING[len(extent)]
-
-
 def _three(extent: Extent, what: str) -> list[int]:
     sizes = [integer(size, what) for size in (extent if isinstance(extent, Sequence) else [extent])]
     if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
@@ -105,19 +92,10 @@ def _three(extent: Extent, what: str) -> list[int]:
     return sizes + [1] * (3 - len(sizes))
 
 
-def _any_config(
-    grid: Extent, block: Extent, shared_bytes: int, cluster: Extent | None, cooperative: bool
-) -> bytes:
-    clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
-    flags = _abi.LAUNCH_COOPERATIVE if cooperative else 0
-    words = [_CONFIG_SIZE, *_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags]
-    return packed("Q", words, "a launch's size")
-
-
 class Kernel(Resource):
     """A kernel of a module, which it keeps alive. `Module.kernel` makes one."""
 
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: api.Handle) -> None:
         self.context = context
         self._handle = handle
 
@@ -141,44 +119,18 @@ class Kernel(Resource):
         a NumPy record, a ScalarPack or a `cupola.struct` is one parameter.
         """
         context = self.context
-        if stream is None and entered() is None and not in_progress:
-            handle = context._stream_handle
-        else:
-            handle = handle_of(stream, context)
+        is_usual = context._is_gpu and stream is None and cluster is None and not cooperative
+        if is_usual and api.try_launch(context, self._handle, grid, block, shared_bytes, args):
+            return
 
-        # The usual launch on a GPU is packed here, and any other below.
-        if context._is_gpu and cluster is None and not cooperative:
-            try:
-                entries = b""
-                for arg in args:
-                    kind = type(arg)
-                    if kind is Array or kind is Buffer or kind is Slice:
-                        entries += arg._arg
-                    elif kind is int:
-                        entries += signed_arg(ARG_INT, arg)
-                    elif kind is float:
-                        entries += real_arg(ARG_REAL, arg)
-                    elif (pack := NUMPY_PACKERS.get(kind)) is not None:
-                        entries += pack(arg)
-                    else:
-                        break
-                else:
-                    if type(grid) is int and type(block) is int:
-                        config = _simple_config(_CONFIG_SIZE, grid, 1, 1, block, 1, 1, shared_bytes)
-                    else:
-                        config = _simple_config(_CONFIG_SIZE, *_padded(grid), *_padded(block), shared_bytes)
-                    if status := _launch(handle, self._handle, config, entries, len(args)):
-                        raise error_for(status)
-                    return
-            except (struct.error, KeyError, TypeError) as error:
-                if isinstance(error, Error):
-                    raise
-
-        config = _any_config(grid, block, shared_bytes, cluster, cooperative)
+        clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
+        flags = api.LAUNCH_COOPERATIVE if cooperative else 0
+        config = (*_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags)
+        handle = handle_of(stream, context)
         flat = Arguments(args, handle, context)
-        api.launch(handle, self._handle, config, flat.entries, flat.count)
+        api.launch(handle, self._handle, config, flat.entries)
         # On the host, other libraries know of no streams.
-        if not context._is_gpu and any(array._flags() & _abi.ARRAY_SHARED for array in flat.arrays):
+        if not context._is_gpu and any(array._flags() & api.ARRAY_SHARED for array in flat.arrays):
             with contextlib.suppress(InvalidStateError):  # in a capture nothing runs
                 api.stream_synchronize(handle)
 
@@ -203,4 +155,4 @@ class Kernel(Resource):
     @property
     def native(self) -> int:
         """The CUfunction."""
-        return int(api.kernel_get_native(self._handle).value)
+        return int(api.kernel_get_native(self._handle))

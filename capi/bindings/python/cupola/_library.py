@@ -1,31 +1,61 @@
-"""Calls libcupola, with checked arguments."""
+"""What each module needs beside the library's own functions: checks of arguments, and common types."""
 
-import ctypes
 import operator
 import os
-import struct
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from cupola import _abi
-from cupola._errors import (
-    BY_STATUS,
-    Error,
-    InvalidValueError,
-    OutOfRangeError,
-    TypeMismatchError,
-)
-from cupola._handle import pointer_from
-from cupola._loader import library
+from cupola._errors import InvalidValueError, TypeMismatchError
+from cupola._loader import api
 
+# The class itself is built on all the other modules, so to them an array is an instance of its base.
+if TYPE_CHECKING:
+    from cupola._array import Array
+else:
+    Array = api.ArrayBase
 
-def bare(name: str) -> Any:
-    """The function itself, for a hot path. It returns a status, and checks and converts nothing."""
-    return getattr(library, "cupola_" + name)
+__all__ = ["Array", "api"]
+
+ArrayLike: TypeAlias = Any
+"""An Array, or anything that `asarray` takes. As an operand, a Python number takes the others' type."""
+Axes: TypeAlias = int | tuple[int, ...] | None
 
 
-def error_for(status: int) -> Error:
-    return BY_STATUS.get(status, Error)(library.cupola_last_error().decode(errors="replace"))
+class Resource:
+    """An object that is released when it is collected, or sooner by `close` or a `with` block."""
+
+    _handle: api.Handle
+
+    def close(self) -> None:
+        """Releases it now. Queued work, and other objects that need it, are not affected."""
+        self._handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Enumeration:
+    """The C constants that have a prefix, by the rest of their names in lower case."""
+
+    def __init__(self, prefix: str) -> None:
+        found = {value: name for name, value in vars(api).items() if name.startswith(prefix)}
+        self.names: dict[int, str] = {
+            value: found[value].removeprefix(prefix).lower() for value in sorted(found)
+        }
+
+    def value_of(self, name: str, what: str) -> int:
+        for value, known in self.names.items():
+            if known == name:
+                return value
+        raise InvalidValueError(f"{what} must be one of {', '.join(self.names.values())}, not {name!r}")
+
+
+def expect(value: object, kind: type, what: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeMismatchError(f"{what} must be a cupola.{kind.__name__}, not {type(value).__name__}")
 
 
 def integer(value: Any, what: str = "an argument") -> int:
@@ -35,17 +65,6 @@ def integer(value: Any, what: str = "an argument") -> int:
         raise TypeMismatchError(f"{what} must be an integer, not {type(value).__name__}") from None
 
 
-def _integer_as(c_type: Any, lowest: int, end: int) -> Callable[[Any], Any]:
-    def convert(value: Any) -> Any:
-        if not lowest <= (number := integer(value)) < end:
-            raise OutOfRangeError(
-                f"{number} is out of range" if number >= 0 or lowest else f"{number} is negative"
-            )
-        return c_type(number)
-
-    return convert
-
-
 def text(value: Any) -> bytes:
     if not isinstance(value, str | bytes | os.PathLike):
         raise TypeMismatchError(f"expected text, but got {type(value).__name__}")
@@ -53,18 +72,6 @@ def text(value: Any) -> bytes:
     if b"\0" in encoded:
         raise InvalidValueError("the text holds a zero byte")
     return encoded
-
-
-def _pointer(value: Any) -> Any:
-    if isinstance(value, int):
-        return ctypes.c_void_p(value)
-    return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
-
-
-def real(value: Any, what: str = "an argument") -> float:
-    if not hasattr(value, "__float__"):
-        raise TypeMismatchError(f"{what} must be a number, not {type(value).__name__}")
-    return float(value)
 
 
 def one_or_many(value: Any) -> tuple[Any, ...]:
@@ -84,76 +91,3 @@ def data(value: Any) -> bytes:
         return bytes(memoryview(value))
     except TypeError:
         raise TypeMismatchError(f"expected bytes, but got {type(value).__name__}") from None
-
-
-def int32(value: Any, what: str) -> int:
-    """For a bare function, which would cut a larger one short."""
-    if not -(2**31) <= (number := value if type(value) is int else integer(value, what)) < 2**31:
-        raise OutOfRangeError(f"{what} of {number} is out of range")
-    return number
-
-
-def packed(code: str, values: Iterable[Any], what: str) -> bytes:
-    """A C array of integers."""
-    given = tuple(values)
-    try:
-        return struct.pack(code * len(given), *given)
-    except (struct.error, TypeError):
-        numbers = tuple(integer(value, what) for value in given)
-        raise OutOfRangeError(f"{what} is out of range in {numbers}") from None
-
-
-_TYPES: dict[str, Any] = {
-    "s": ctypes.c_char_p,
-    "i": ctypes.c_int32,
-    "I": ctypes.c_uint32,
-    "q": ctypes.c_int64,
-    "Q": ctypes.c_uint64,
-    "d": ctypes.c_double,
-} | _abi.STRUCTS
-
-_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
-    "p": _pointer,
-    "s": text,
-    "i": _integer_as(ctypes.c_int32, -(2**31), 2**31),
-    "I": _integer_as(ctypes.c_uint32, 0, 2**32),
-    "q": _integer_as(ctypes.c_int64, -(2**63), 2**63),
-    "Q": _integer_as(ctypes.c_uint64, 0, 2**64),
-    "d": lambda value: ctypes.c_double(real(value)),
-}
-
-
-def _result(out: Any) -> Any:
-    if isinstance(out, ctypes.c_void_p | ctypes.Structure):
-        return out
-    value = out.value
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
-
-
-class _Api:
-    """api.name(inputs...) calls cupola_name with checked arguments, and raises or returns its outputs.
-
-    `out=` takes the place of a lone output, for a caller that must have it even if the call is interrupted.
-    """
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in _abi.FUNCTIONS:
-            raise AttributeError(name)
-        inputs, _, outputs = _abi.FUNCTIONS[name].partition(">")
-        conversions = [_CONVERSIONS[code] for code in inputs]
-        kinds = [pointer_from(name) if code == "p" else _TYPES[code] for code in outputs.split(",") if code]
-        makers = [(kind, (ctypes.sizeof(kind),) if hasattr(kind, "struct_size") else ()) for kind in kinds]
-        function = bare(name)
-
-        def call(*args: Any, out: Any = None) -> Any:
-            outs = [kind(*size) for kind, size in makers] if out is None else [out]
-            given = [convert(arg) for convert, arg in zip(conversions, args, strict=True)]
-            if status := function(*given, *map(ctypes.byref, outs)):
-                raise error_for(status)
-            return _result(outs[0]) if len(outs) == 1 else tuple(map(_result, outs))
-
-        setattr(self, name, call)
-        return call
-
-
-api = _Api()

@@ -8,9 +8,8 @@ from cupola import _types
 from cupola._arguments import Arguments
 from cupola._buffer import Slice
 from cupola._current import handle_of
-from cupola._handle import Handle, Resource
 from cupola._kernel import Kernel
-from cupola._library import api
+from cupola._library import Resource, api
 from cupola._types import DType
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 class Module(Resource):
     """Compiled code, loaded on a device. `Context.compile` and `Context.load` make one."""
 
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: api.Handle) -> None:
         self.context = context
         self._handle = handle
 
@@ -63,9 +62,9 @@ class Module(Resource):
         """Sets a variable from arguments, as for a launch. The module keeps their buffers alive."""
         handle = handle_of(stream, self.context)
         flat = Arguments(args, handle, self.context)
-        api.module_set_variable(handle, self._handle, name, flat.entries, flat.count)
+        api.module_set_variable(handle, self._handle, name, flat.entries)
 
     @property
     def native(self) -> int:
         """The CUmodule."""
-        return int(api.module_get_native(self._handle).value)
+        return int(api.module_get_native(self._handle))

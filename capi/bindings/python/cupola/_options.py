@@ -1,12 +1,11 @@
 """What a compile takes: its source, and its options."""
 
-import ctypes
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from cupola import _abi, _types
-from cupola._device import number_of
+from cupola import _types
+from cupola._device import USES
 from cupola._errors import NoSuchFileError, TypeMismatchError
 from cupola._library import listed, text
 from cupola._types import DTypeLike
@@ -26,12 +25,8 @@ def existing(path: PathLike) -> bytes:
     return name
 
 
-def _counted(kind: Any, items: list[Any]) -> tuple[Any, int]:
-    return (kind * len(items))(*items), len(items)
-
-
-def _texts(values: Iterable[Any], what: str) -> tuple[Any, int]:
-    return _counted(ctypes.c_char_p, [text(value) for value in listed(values or (), what)])
+def _texts(values: Iterable[Any], what: str) -> list[bytes]:
+    return [text(value) for value in listed(values or (), what)]
 
 
 def _items(values: Mapping[str, Any] | None, what: str) -> Iterable[tuple[str, Any]]:
@@ -48,21 +43,17 @@ def compile_options(
     include_paths: Iterable[PathLike],
     headers: Mapping[str, str] | None,
     name: str | None,
-) -> Any:
-    def uses(variable: str) -> int:
-        return sum({1 << number_of(use, _abi.USE, "a use") for use in (type_uses or {}).get(variable, ())})
+) -> tuple[Any, ...]:
+    """The fields of cupola_compile_options."""
 
-    bindings = [
-        _abi.TypeBinding(text(key), _types.dtype(value)._id, uses(key))
-        for key, value in _items(types, "types")
-    ]
-    files = [_abi.Header(text(key), text(value)) for key, value in _items(headers, "headers")]
-    return _abi.CompileOptions(
-        ctypes.sizeof(_abi.CompileOptions),
+    def uses(variable: str) -> int:
+        return sum({USES.value_of(use, "a use") for use in (type_uses or {}).get(variable, ())})
+
+    return (
         None if name is None else text(name),
-        *_texts(options, "options"),
-        *_texts(instantiate, "instantiate"),
-        *_counted(_abi.TypeBinding, bindings),
-        *_texts(include_paths, "include_paths"),
-        *_counted(_abi.Header, files),
+        _texts(options, "options"),
+        _texts(instantiate, "instantiate"),
+        [(text(key), _types.dtype(value)._id, uses(key)) for key, value in _items(types, "types")],
+        _texts(include_paths, "include_paths"),
+        [(text(key), text(value)) for key, value in _items(headers, "headers")],
     )

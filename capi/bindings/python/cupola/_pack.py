@@ -1,15 +1,13 @@
 """Scalar packs."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
 
-from cupola import _abi, _types
-from cupola._arguments import numpy_arg, unsigned_arg
+from cupola import _types
+from cupola._arguments import numpy_arg
 from cupola._errors import TypeMismatchError
-from cupola._handle import Resource
-from cupola._library import api
+from cupola._library import Resource, api
 from cupola._library import data as as_bytes
 
 
@@ -21,7 +19,7 @@ class ScalarPack(Resource):
 
     def __init__(self) -> None:
         self._handle = api.pack_create()
-        self._arg = unsigned_arg(_abi.ARG_PACK, self._handle.value)
+        self._arg = api.words_arg(api.ARG_PACK, self._handle.value, 0)
 
     def __len__(self) -> int:
         return int(api.pack_get_word_count(self._handle))
@@ -36,14 +34,13 @@ class ScalarPack(Resource):
 
     def push_bytes(self, data: bytes, dtype: _types.DTypeLike) -> None:
         """Adds whole elements of `dtype`."""
-        raw = as_bytes(data)
-        api.pack_push_bytes(self._handle, _types.dtype(dtype)._id, raw, len(raw))
+        api.pack_push_bytes(self._handle, _types.dtype(dtype)._id, as_bytes(data))
 
     def finish(self) -> bytes:
         """The pack's bytes. It is empty again."""
-        room = ctypes.create_string_buffer(8 * len(self))
-        size = api.pack_finish(self._handle, room, len(room))
-        return room.raw[:size]
+        room = bytearray(8 * len(self))
+        size = api.pack_finish(self._handle, room)
+        return bytes(room[:size])
 
     def clear(self) -> None:
         """Empties it."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-import cupola
-from cupola._array import Array
+from cupola._indexing import take
+from cupola._library import Array
 
 
 def elements(array: Array, prefix: str, separator: str) -> str:
@@ -13,7 +13,7 @@ def elements(array: Array, prefix: str, separator: str) -> str:
     for axis, size in enumerate(array.shape):
         if is_large and size > 2 * edge + 1:
             # NumPy leaves out the middle one.
-            array = cupola.take(array, [*range(edge + 1), *range(-edge, 0)], axis=axis)
+            array = take(array, [*range(edge + 1), *range(-edge, 0)], axis=axis)
     values = array.numpy()
     if array.dtype.kind == "f" and not issubclass(values.dtype.type, np.floating):
         values = values.astype(np.float32)

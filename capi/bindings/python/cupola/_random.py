@@ -1,17 +1,16 @@
 """The functions of cupola.random."""
 
 from cupola import _types
-from cupola._array import Array, call
-from cupola._creation import Device, Shape, sizes_of, type_id
-from cupola._current import context_for
-from cupola._library import api
+from cupola._creation import Shape, sizes_of, type_id
+from cupola._defaults import Device, context_for
+from cupola._library import Array, api
 
 
 def _draw(name: str, shape: Shape, seed: int | None, dtype: _types.DTypeLike, device: Device) -> Array:
-    args = context_for(device), type_id(dtype, _types.float64), *sizes_of(shape)
+    args = context_for(device), type_id(dtype, _types.float64), sizes_of(shape)
     if seed is None:
-        return call(getattr(api, f"array_{name}_unseeded"), *args)
-    return call(getattr(api, f"array_{name}"), *args, seed)
+        return getattr(api, f"array_{name}_unseeded")(*args)
+    return getattr(api, f"array_{name}")(*args, seed)
 
 
 def uniform(

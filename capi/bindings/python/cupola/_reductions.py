@@ -1,35 +1,23 @@
 """Reductions, running sums and matrix products. `axis` is one axis, a tuple of them, or None for all."""
 
-import struct
-from ctypes import byref
-
-from cupola import _abi, _types
-from cupola._array import Array, ArrayLike, Axes, as_array, as_result, call, call_bare
+from cupola import _types
+from cupola._creation import as_array
 from cupola._errors import InvalidValueError
-from cupola._library import api, bare, int32, real
-from cupola._manipulation import axes_of, reshape
+from cupola._library import Array, ArrayLike, Axes, Enumeration, api
+from cupola._manipulation import reshape
 from cupola._types import DTypeLike
 
-_reduce_function, _cumulative_sum, _matmul = map(
-    bare, ["array_reduce", "array_cumulative_sum", "array_matmul"]
-)
-_CODES = {name: code for code, name in enumerate(_abi.REDUCE)}
-_OPTIONS_SIZE = struct.calcsize("QPQiid")
+_CODES = {name: code for code, name in Enumeration("REDUCE_").names.items()}
 
 
 def _reduce(
     name: str, x: ArrayLike, axis: Axes, keepdims: bool, dtype: DTypeLike = None, correction: float = 0
 ) -> Array:
-    array = as_array(x)
-    wanted = 0 if dtype is None else _types.dtype(dtype)._id
-    options = _abi.ReduceOptions(
-        _OPTIONS_SIZE,
-        *axes_of(axis),
-        bool(keepdims),
-        wanted,
-        correction if type(correction) is int else real(correction, "correction"),
-    )
-    return as_result(call_bare(_reduce_function, array._context, _CODES[name], array._handle, byref(options)))
+    array = x if isinstance(x, Array) else as_array(x)
+    options = axis, 1 if keepdims else 0, 0 if dtype is None else _types.dtype(dtype)._id, correction
+    result: Array = api.array_reduce(array.device, _CODES[name], array, options)
+    result._is_result = True
+    return result
 
 
 def sum(x: ArrayLike, /, axis: Axes = None, *, dtype: DTypeLike = None, keepdims: bool = False) -> Array:
@@ -100,16 +88,8 @@ def _accumulate(
         if array.ndim > 1:
             raise InvalidValueError(f"cumulative_{name}: shape {array.shape} needs an axis")
         array, axis = array if array.ndim else reshape(array, (1,)), 0
-    args = (
-        array._handle,
-        int32(axis, "an axis"),
-        0 if dtype is None else _types.dtype(dtype)._id,
-        bool(include_initial),
-    )
-    # Its own function has one parameter fewer, and so takes the short path.
-    if name == "sum":
-        return call_bare(_cumulative_sum, array._context, *args)
-    return call(api.array_accumulate, array._context, _CODES[name], *args)
+    wanted = 0 if dtype is None else _types.dtype(dtype)._id
+    return api.array_accumulate(array.device, _CODES[name], array, axis, wanted, bool(include_initial))
 
 
 def cumulative_sum(
@@ -142,17 +122,17 @@ def diff(
     """Each element minus the one before it, `n` times over, after joining on `prepend` and `append`."""
     array = as_array(x)
     ends = [None if end is None else as_array(end, array) for end in (prepend, append)]
-    handles = (None if end is None else end._handle for end in ends)
-    return call(api.array_diff_with_ends, array._context, array._handle, axis, n, *handles)
+    return api.array_diff_with_ends(array.device, array, axis, n, *ends)
 
 
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """x1 @ x2. The last two axes are matrices, and the others broadcast."""
-    lhs, rhs = as_array(x1, x2), as_array(x2, x1)
-    return as_result(call_bare(_matmul, lhs._context, lhs._handle, rhs._handle))
+    return as_array(x1, x2) @ as_array(x2, x1)
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:
     """The dot products along an axis. The other axes broadcast."""
     lhs, rhs = as_array(x1, x2), as_array(x2, x1)
-    return as_result(call(api.array_vecdot, lhs._context, lhs._handle, rhs._handle, axis))
+    products: Array = api.array_vecdot(lhs.device, lhs, rhs, axis)
+    products._is_result = True
+    return products

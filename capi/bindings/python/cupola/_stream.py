@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,8 +10,7 @@ from cupola import _callbacks, _current
 from cupola._arguments import Arguments
 from cupola._captures import Capture
 from cupola._errors import Error, TypeMismatchError
-from cupola._handle import Handle, Resource, expect
-from cupola._library import api
+from cupola._library import Resource, api, expect
 
 if TYPE_CHECKING:
     from cupola._context import Context
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 class Event(Resource):
     """A point in a stream's work. `Context.event` and `Stream.record` make one."""
 
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: api.Handle) -> None:
         self.context = context
         self._handle = handle
 
@@ -46,17 +44,13 @@ class Event(Resource):
     @property
     def native(self) -> int:
         """The CUevent."""
-        return int(api.event_get_native(self._handle).value)
+        return int(api.event_get_native(self._handle))
 
 
-# The streams that are alive, by their CUstream, so that a DLPack consumer's is recognized.
-by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionary()
-
-
-class Stream:
+class Stream(_current.StreamBase):
     """Work on one stream runs in order. Inside `with stream:` it is the thread's or task's current one."""
 
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: api.Handle) -> None:
         self.context = context
         self._handle = handle
 
@@ -81,8 +75,8 @@ class Stream:
         if self._handle is not self.context._stream_handle:
             _current.in_progress.pop(self._handle.value, None)
             self._handle.close()
-            for native in [native for native, stream in by_native.items() if stream is self]:
-                del by_native[native]
+            for native in [native for native, stream in _current.by_native.items() if stream is self]:
+                del _current.by_native[native]
 
     def query(self) -> bool:
         """Whether all queued work is done."""
@@ -138,7 +132,7 @@ class Stream:
     @contextlib.contextmanager
     def capture(self) -> Iterator[Graph]:
         """Records a `with` block, in which this is the current stream. The graph is ready after the block."""
-        graph = Graph(self.context, Handle())
+        graph = Graph(self.context, api.Handle())
         try:
             self.begin_capture()
         except KeyboardInterrupt:
@@ -156,15 +150,15 @@ class Stream:
     @property
     def native(self) -> int:
         """The CUstream."""
-        native = api.stream_get_native(self._handle).value or 0
-        by_native[native] = self
+        native = int(api.stream_get_native(self._handle))
+        _current.by_native[native] = self
         return native
 
 
 class Graph(Resource):
     """Captured work, which replays for less than its launches cost. `Stream.capture` makes one."""
 
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: api.Handle) -> None:
         self.context = context
         self._handle = handle
         self._callbacks: list[_callbacks.Callback] = []
@@ -186,7 +180,7 @@ class Graph(Resource):
     def set_args(self, launch_index: int, *args: Any) -> None:
         """Gives new arguments to one of the captured calls of `Kernel.launch`, which count from 0."""
         flat = Arguments(args, *_current.stream_of(self.context), evaluate=True)
-        api.graph_set_args(self._handle, launch_index, flat.entries, flat.count)
+        api.graph_set_args(self._handle, launch_index, flat.entries)
 
     @property
     def launch_count(self) -> int:
@@ -197,5 +191,5 @@ class Graph(Resource):
     def native(self) -> int:
         """The CUgraphExec."""
         for callback in self._callbacks:
-            callback.keep_for_unseen_replays()
-        return int(api.graph_get_native(self._handle).value)
+            callback.keep_for_library()
+        return int(api.graph_get_native(self._handle))

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from cupola import _types
-from cupola._abi import KIND
-from cupola._array import Array
 from cupola._errors import InvalidValueError, TypeMismatchError
-from cupola._library import api, packed
+from cupola._library import Array, api
 from cupola._types import DType, DTypeLike
 
 
@@ -77,8 +75,8 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
         raise InvalidValueError("result_type: it needs at least one array or type")
     numbers = {type(value) for value in arrays_and_dtypes} & {bool, int, float}
     ids = [_type_of(value)._id for value in arrays_and_dtypes if type(value) not in numbers]
-    constant_kind = KIND.index("float" if float in numbers else "signed" if int in numbers else None)
-    return _types.from_id(api.type_promote_all(packed("i", ids, "a type"), len(ids), constant_kind))
+    constant_kind = api.KIND_FLOAT if float in numbers else api.KIND_SIGNED if int in numbers else 0
+    return _types.from_id(api.type_promote_all(ids, constant_kind))
 
 
 def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:

@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cupola import _abi
 from cupola._errors import Error, InvalidValueError, OutOfRangeError, TypeMismatchError
-from cupola._library import api
+from cupola._library import Enumeration, api
 
 DTypeLike: TypeAlias = Any
 """A DType, a name such as "f16" or "float16", or anything that NumPy takes as a dtype."""
 
+_KINDS = Enumeration("KIND_")
 _NUMPYS_KINDS = {"float": "f", "signed": "i", "unsigned": "u", "bool": "b", "opaque": "V"}
 
 
@@ -25,11 +25,15 @@ class Scalar:
     """A typed scalar, as `cupola.float16(1.5)` makes. It is a kernel's argument or an array's operand."""
 
     dtype: "DType"
-    _arg: bytes
+    _bytes: bytes
+
+    @property
+    def _arg(self) -> Any:
+        return api.scalar_arg(self.dtype._id, self._bytes)
 
     def tobytes(self) -> bytes:
         """The value as a kernel gets it."""
-        return self._arg[8 : 8 + self.dtype.itemsize]
+        return self._bytes
 
     def item(self) -> Any:
         """The value as a Python number."""
@@ -65,7 +69,7 @@ class DType:
         self._record = record
         self.name: str = name or info.name.decode()
         """NumPy's or ml_dtypes' name."""
-        self.kind = _NUMPYS_KINDS[str(_abi.KIND[info.kind])]
+        self.kind = _NUMPYS_KINDS[_KINDS.names[info.kind]]
         """As in NumPy: "f" for floats, "i" and "u" for integers, "b" for bool, and "V" for opaque types."""
         self.itemsize: int = info.size
         self.bits: int = info.bits
@@ -110,7 +114,7 @@ class DType:
             raw = api.scalar_from_real(self._id, float(value))
         else:
             raise TypeMismatchError(f"a scalar of {self} needs a number, not {type(value).__name__}")
-        return Scalar(self, bytes(raw))
+        return Scalar(self, raw.bytes[: self.itemsize])
 
     def __eq__(self, other: object) -> builtins.bool:
         try:
@@ -153,6 +157,12 @@ float4_e2m1fn, float4_e2m1fn_x2 = map(_define, ["float4_e2m1fn", "float4_e2m1fn_
 
 def from_id(number: int) -> DType:
     return _by_id.get(number) or DType(number)
+
+
+api.set_hooks(
+    dtype_of=from_id,
+    scalar_types={np.dtype(code).type: _by_name[np.dtype(code).name]._id for code in "?bBhHiIlLqQefd"},
+)
 
 
 def opaque(size: int, alignment: int) -> DType:
@@ -213,7 +223,7 @@ def convert(values: "np.ndarray[Any, Any]", source: DType, target: DType) -> "np
     result = np.empty(
         values.shape if source.packing == target.packing else count // target.packing, target._stored
     )
-    api.convert(target._id, result.ctypes.data, source._id, values.ctypes.data, count)
+    api.convert(target._id, result, source._id, values, count)
     return result
 
 
