@@ -14,6 +14,7 @@ cupola_library = shared_library(
     'graph.cpp',
     'installation.cpp',
     'interop.cpp',
+    'jit.cpp',
     'kernel.cpp',
     'last_error.cpp',
     'library.cpp',

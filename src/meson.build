@@ -39,7 +39,7 @@ folders = {
     'program', 'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
-    'creation', 'element_op', 'elementwise', 'expression', 'indexing', 'joining', 'layout', 'library_call', 'linalg',
+    'creation', 'element_op', 'elementwise', 'expression', 'formulas', 'indexing', 'joining', 'layout', 'library_call', 'linalg',
     'node', 'operation', 'promotion', 'readers', 'reductions', 'views',
   ],
   'array/plan': [
@@ -55,8 +55,9 @@ folders = {
     'engine', 'evaluator', 'index_errors/data_flow', 'index_errors/index_checks', 'index_errors/region',
     'index_errors/report_slots', 'kernel_cache', 'memory', 'operations/dlpack', 'operations/duplicates',
     'operations/items', 'operations/routines', 'operations/transfers', 'operations/writes', 'plan_cache', 'runner',
-    'session',
+    'session', 'trace',
   ],
+  'array/jit': ['arena', 'binding', 'jit', 'player', 'recorder'],
 }
 
 units = {}

@@ -31,7 +31,9 @@ enum {
   /* The present contents of `value.pack` (pack.h), as one parameter. */
   CUPOLA_ARG_PACK = 10,
   /* `value.array` (array.h), for a pointer. It must be contiguous, and is evaluated first. */
-  CUPOLA_ARG_ARRAY = 11
+  CUPOLA_ARG_ARRAY = 11,
+  /* What a function under jit gets for a float (jit.h). It is an operand of array operations only. */
+  CUPOLA_ARG_PARAMETER = 12
 };
 
 /* How deep structs and groups may nest. */

@@ -22,6 +22,7 @@
 #include <cupola/event.h>
 #include <cupola/graph.h>
 #include <cupola/interop.h>
+#include <cupola/jit.h>
 #include <cupola/kernel.h>
 #include <cupola/launch.h>
 #include <cupola/log.h>

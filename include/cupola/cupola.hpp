@@ -16,6 +16,7 @@
 #include <cupola/cpp/binary.hpp>
 #include <cupola/cpp/buffer.hpp>
 #include <cupola/cpp/graph.hpp>
+#include <cupola/cpp/jit.hpp>
 #include <cupola/cpp/library.hpp>
 #include <cupola/cpp/module.hpp>
 

@@ -26,7 +26,8 @@ enum class HandleKind : uint8_t {
   array,
   custom_op,
   exported_tensor,
-  binary
+  binary,
+  jit
 };
 
 namespace handle_table {

@@ -46,6 +46,9 @@ void validate_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_GROUP:
     case CUPOLA_ARG_PACK:
     case CUPOLA_ARG_ARRAY: return;
+    case CUPOLA_ARG_PARAMETER:
+      fail(CUPOLA_ERROR_TYPE_MISMATCH,
+           "only array operations take a parameter of jit; pass its value, from cupola_parameter_read");
     default: fail(CUPOLA_ERROR_INVALID_VALUE, arg.kind, " is not a kind of argument");
   }
 }

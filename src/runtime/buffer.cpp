@@ -56,17 +56,18 @@ Buffer::Buffer(std::shared_ptr<Context> context, cupola_memory_kind kind, Type t
       size_(type.bytes_for(count)) {}
 
 std::shared_ptr<Buffer> Buffer::create(Stream& stream, cupola_memory_kind kind, Type type, size_t count) {
+  std::shared_ptr<Buffer> buffer;
   try {
-    return allocate(stream, kind, type, count);
+    buffer = allocate(stream, kind, type, count);
   } catch (const Error& error) {
     DeviceWatcher* arrays = stream.device().watcher();
     if (error.status() != CUPOLA_ERROR_OUT_OF_MEMORY || kind == CUPOLA_MEMORY_PINNED || arrays == nullptr ||
         stream.queue().captured_by_owner())
       throw;
-    std::shared_ptr<Buffer> buffer;
     arrays->retry_allocation(stream, [&] { buffer = allocate(stream, kind, type, count); });
-    return buffer;
   }
+  buffer->creator_ = stream.timeline()->id();
+  return buffer;
 }
 
 std::shared_ptr<Buffer> Buffer::allocate(Stream& stream, cupola_memory_kind kind, Type type, size_t count) {
@@ -143,13 +144,19 @@ std::shared_ptr<Buffer> Buffer::view(std::shared_ptr<Context> context, std::shar
   return buffer;
 }
 
+std::shared_ptr<Buffer> Buffer::placeholder(std::shared_ptr<Context> context, Address address, size_t size) {
+  auto buffer = std::make_shared<Buffer>(std::move(context), CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+  buffer->address_ = address;
+  return buffer;
+}
+
 void Buffer::track(std::optional<uint8_t> fill) {
   if (device_.is_checking() && size_ > 0) tracked_ = device_.backend().track(address_, size_, fill);
 }
 
 Buffer::~Buffer() {
   delete watcher();
-  if (address_ != 0 && (kind_ == CUPOLA_MEMORY_POOL || kind_ == CUPOLA_MEMORY_PLAIN)) {
+  if (home_ != nullptr || (address_ != 0 && kind_ == CUPOLA_MEMORY_PLAIN)) {
     context_->allocator().note_released(size_, kind_ == CUPOLA_MEMORY_PLAIN);
   }
   auto& users = uses_.timelines();

@@ -28,6 +28,9 @@ class Buffer : Immovable {
   // Over memory that `owner` keeps valid.
   static std::shared_ptr<Buffer> view(std::shared_ptr<Context> context, std::shared_ptr<void> owner,
                                       backend::Address address, Type type, size_t count, bool read_only);
+  // Like pool memory, but with nothing at its address. Whoever records work on it must move that elsewhere.
+  static std::shared_ptr<Buffer> placeholder(std::shared_ptr<Context> context, backend::Address address,
+                                             size_t size);
 
   Buffer(std::shared_ptr<Context> context, cupola_memory_kind kind, Type type, size_t count);
   ~Buffer();
@@ -41,6 +44,7 @@ class Buffer : Immovable {
     return {.count = count_, .size = size_, .type = type_.id(), .memory = kind_};
   }
   backend::Address address() const { return address_; }
+  bool was_created_on(const Stream& stream) const { return creator_ == stream.timeline()->id(); }
   cupola_slice whole(Handle self) const;
 
   // Fails unless `slice` is well formed and lies within this buffer.
@@ -115,6 +119,7 @@ class Buffer : Immovable {
   const size_t size_;
   backend::Address address_ = 0;
   bool read_only_ = false;
+  std::optional<uint64_t> creator_;  // the timeline that `create` was called for
   std::atomic<BufferWatcher*> watcher_ = nullptr;
 
   // Pool memory is freed in its home stream's order if it can be; all other memory by destroying its owner.

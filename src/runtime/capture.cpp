@@ -5,6 +5,11 @@
 
 namespace cupola {
 
+size_t Capture::size() {
+  const std::scoped_lock lock(mutex_);
+  return steps_.size();
+}
+
 size_t Capture::add(Step step) {
   constexpr size_t kMaxSteps = size_t{1} << 20;
   const std::scoped_lock lock(mutex_);

@@ -55,6 +55,11 @@ class PendingSteps : Immovable {
 // The steps that one or more streams record.
 class Capture : Immovable {
  public:
+  explicit Capture(bool is_for_jit) : is_for_jit_(is_for_jit) {}
+  // If so, it becomes no Graph, and errors speak of a function.
+  bool is_for_jit() const { return is_for_jit_; }
+
+  size_t size();
   // Returns the step's index. It also comes after other streams' conflicting uses of arrays.
   size_t add(Step step);
 
@@ -78,6 +83,7 @@ class Capture : Immovable {
     std::optional<size_t> write;
   };
 
+  const bool is_for_jit_;
   std::mutex mutex_;
   std::vector<Step> steps_;
   std::shared_ptr<PendingSteps> pending_;

@@ -83,19 +83,24 @@ void Stream::add_callback(cupola_stream_callback callback, void* user) {
 
 void Stream::require_running(std::string_view action) {
   device_.require_usable();
-  if (is_capturing())
-    fail(CUPOLA_ERROR_INVALID_STATE, "the stream is capturing a graph, which cannot record ", action);
+  if (const std::optional<CapturePoint> point = is_capturing() ? capture_point() : std::nullopt) {
+    fail(CUPOLA_ERROR_INVALID_STATE,
+         point->capture->is_for_jit()
+             ? "a function under jit has no values while it is recorded, and so cannot have "
+             : "the stream is capturing a graph, which cannot record ",
+         action);
+  }
   if (queue_.captured_by_owner()) {
     fail(CUPOLA_ERROR_INVALID_STATE, "the wrapped stream's owner is capturing it, which cannot record ",
          action);
   }
 }
 
-void Stream::begin_capture() {
+void Stream::begin_capture(bool is_for_jit) {
   require_running("another capture");
   const std::scoped_lock lock(capture_mutex_);
   if (point_.capture != nullptr) fail(CUPOLA_ERROR_INVALID_STATE, "the stream is already capturing");
-  point_ = {std::make_shared<Capture>()};
+  point_ = {std::make_shared<Capture>(is_for_jit)};
   began_capture_ = true;
   may_be_capturing_ = true;
 }

@@ -322,6 +322,31 @@ TEST_F(CppArrays, AListInHostMemoryIsCheckedAtOnce) {
   EXPECT_REFUSED(INVALID_VALUE, "values", pick(of({10, 11, 12, 13})));
 }
 
+TEST_F(CppArrays, AFunctionUnderJitRunsOnceAndServesOtherArraysAndFloats) {
+  int runs = 0;
+  const Jit step([&](const JitCall& call) -> std::vector<Array> {
+    ++runs;
+    Array x = call.array(0);
+    const Operand twice = call.apply(CUPOLA_OP_MULTIPLY, {call.number(1), 2});
+    for (int round = 0; round < call.read(call.number(2)); ++round)
+      x[range(1, 3)].assign(x[range(0, 2)] + twice);
+    return {sum(x), x[range(1, 3)]};
+  });
+  std::vector<Array> totals;
+  for (const int by : {1, 1, 1, 2, 3, 3, 1}) {
+    const Array x = astype(of({by, 0, 0}), CUPOLA_F32);
+    const std::vector<Array> results = step(stream, {x, double(by), 50});
+    EXPECT_THAT(integers(results.at(1)), ElementsAre(3 * by, 5 * by));
+    totals.push_back(results[0]);
+  }
+  EXPECT_THAT(integers(stack(totals)), ElementsAre(9, 9, 9, 18, 27, 27, 9));
+  EXPECT_EQ(runs, 1);
+
+  const Jit reads(
+      [](const JitCall& call) { return std::vector{call.array(0) + call.array(0).item<float>()}; });
+  EXPECT_REFUSED(INVALID_STATE, "a function under jit has no values", reads(stream, {totals[0]}));
+}
+
 TEST_F(CppArrays, FactorMatrices) {
   const Array a = reshape(of({4, 2, 2, 10}), {2, 2});
   EXPECT_THAT(integers(round(cholesky(a, true))), ElementsAre(2, 1, 0, 3));

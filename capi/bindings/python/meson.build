@@ -12,8 +12,8 @@ declarations = custom_target(
 
 native_sources = []
 foreach name : [
-  'arg', 'array', 'callbacks', 'calls', 'capsules', 'handle', 'indexing', 'launch', 'library', 'module',
-  'operators', 'roles', 'values',
+  'arg', 'array', 'callbacks', 'calls', 'capsules', 'handle', 'indexing', 'jit', 'launch', 'library',
+  'module', 'operators', 'roles', 'values',
 ]
   native_sources += files('native' / name + '.cpp')
 endforeach

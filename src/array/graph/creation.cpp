@@ -68,7 +68,7 @@ Operand positions(const Dims& shape) { return make_node(ops::Position{}, Type(CU
 Operand full(std::string_view operation, Type type, const Dims& shape, Input value) {
   const Operand element = converted(operation, std::move(value), type);
   if (element.node->is<ops::Constant>() && element.shape().empty())
-    return constant(type, element.node->as<ops::Constant>().bits.value, shape);
+    return make_node(element.node->operation(), type, shape);
   if (auto layout = broadcast(element.layout, shape))
     return copy_as(element.viewed(std::move(*layout)), type);
   fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": shape ", to_string(element.shape()),

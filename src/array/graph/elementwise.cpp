@@ -1,5 +1,7 @@
 #include "array/graph/elementwise.h"
 
+#include <bit>
+
 #include "base/error.h"
 
 namespace cupola::array {
@@ -8,6 +10,20 @@ namespace {
 using Operands = boost::container::small_vector<Operand, 3>;
 
 bool is_op(const OpRef& op, cupola_op id) { return op == built_in_op(id); }
+
+// Null for a number, and for a parameter of jit that stands for one.
+const Operand* typed_operand(const Input& input) {
+  const auto* operand = std::get_if<Operand>(&input);
+  const auto* constant =
+      operand != nullptr ? std::get_if<ops::Constant>(&operand->node->operation()) : nullptr;
+  return constant != nullptr && constant->is_untyped.value ? nullptr : operand;
+}
+
+// For an input that is not typed.
+bool is_real(const Input& input) {
+  const auto* number = std::get_if<Number>(&input);
+  return number == nullptr || std::holds_alternative<double>(*number);
+}
 
 bool is_comparison(const ElementOp& op) {
   return op.arity == 2 && op.typing == Typing::any && op.output == CUPOLA_BOOL;
@@ -40,12 +56,11 @@ Type promoted_type(const ElementOp& op, std::span<const Input> inputs) {
   boost::container::small_vector<Type, 3> types;
   cupola_type_kind constant_kind = 0;
   for (const Input& input : inputs.subspan(op.typing == Typing::choice ? 1 : 0)) {
-    if (const auto* operand = std::get_if<Operand>(&input)) {
+    if (const Operand* operand = typed_operand(input)) {
       if (op.typing != Typing::choice) require_arithmetic(op.name, *operand);
       types.push_back(operand->type());
     } else if (constant_kind != CUPOLA_KIND_FLOAT) {
-      constant_kind =
-          std::holds_alternative<double>(std::get<Number>(input)) ? CUPOLA_KIND_FLOAT : CUPOLA_KIND_SIGNED;
+      constant_kind = is_real(input) ? CUPOLA_KIND_FLOAT : CUPOLA_KIND_SIGNED;
     }
   }
   return common_type(op.name, {types.data(), types.size()}, constant_kind);
@@ -54,10 +69,9 @@ Type promoted_type(const ElementOp& op, std::span<const Input> inputs) {
 Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
   const Type type(op.input);
   for (const Input& input : inputs) {
-    const auto* operand = std::get_if<Operand>(&input);
-    const bool suits = operand != nullptr
-                           ? promote(operand->type(), type) == type
-                           : is_float(type) || !std::holds_alternative<double>(std::get<Number>(input));
+    const Operand* operand = typed_operand(input);
+    const bool suits =
+        operand != nullptr ? promote(operand->type(), type) == type : is_float(type) || !is_real(input);
     if (!suits) refuse_types(op, inputs, concat("it takes ", type.name(), "; cast with astype"));
   }
   return type;
@@ -187,7 +201,12 @@ Operand apply(const OpRef& op, std::span<Input> inputs) {
 }
 
 Operand converted(std::string_view operation, Input value, Type type) {
-  if (auto* operand = std::get_if<Operand>(&value)) return cast(std::move(*operand), type);
+  if (typed_operand(value) != nullptr) return cast(std::get<Operand>(std::move(value)), type);
+  if (const auto* parameter = std::get_if<Operand>(&value)) {
+    const auto& [bits, formula, is_untyped] = parameter->node->as<ops::Constant>();
+    return make_node(ops::Constant{{cast_number(std::bit_cast<double>(bits.value), type)}, formula}, type,
+                     {});
+  }
   const Number& number = std::get<Number>(value);
   if (is_integer(type) && !std::holds_alternative<double>(number) && !fits(number, type)) {
     fail(CUPOLA_ERROR_OUT_OF_RANGE, operation, ": ", cupola::to_string(number), " does not fit ",

@@ -164,7 +164,7 @@ Digest Expression::digest(int64_t salt) {
     has_product |= node.is<ops::Matmul>();
   }
   if (has_product) {
-    for (const Term& term : terms_) fingerprint_.add(is_zero(*term.node));
+    for (const Term& term : terms_) fingerprint_.add(zeroness_of(*term.node));
   }
   return fingerprint_.digest();
 }

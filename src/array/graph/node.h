@@ -116,10 +116,13 @@ inline Operand constant(Type type, uint64_t bits, const Dims& shape = {}) {
   return make_node(ops::Constant{{bits}}, type, shape);
 }
 
-// Whether it is a constant whose bits, but for the highest, are all 0. So a float's sign does not matter.
-inline bool is_zero(const Node& node) {
+// What a plan may assume of a float.
+enum class Zeroness : uint8_t { unknown, zero, not_zero };
+inline Zeroness zeroness_of(const Node& node) {
   const auto* constant = std::get_if<ops::Constant>(&node.operation());
-  return constant != nullptr && constant->bits.value << (65 - 8 * node.type.size()) == 0;
+  if (constant == nullptr || constant->formula.value) return Zeroness::unknown;
+  const uint64_t without_sign = constant->bits.value << (65 - 8 * node.type.size());
+  return without_sign == 0 ? Zeroness::zero : Zeroness::not_zero;
 }
 
 // A new node even for the same type.

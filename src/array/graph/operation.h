@@ -5,6 +5,7 @@
 // share a plan.
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -39,6 +40,10 @@ struct Memory {};
 
 struct Constant {
   LaunchParameter<uint64_t> bits;
+  // Under jit: the formula that gives it another value in each call. One that is untyped is an f64 that takes
+  // its type from the other operands, as a Number does.
+  LaunchParameter<std::optional<uint32_t>> formula;
+  LaunchParameter<bool> is_untyped;
 };
 
 // Each element's own position, as i64.

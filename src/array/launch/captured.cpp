@@ -11,7 +11,7 @@ std::shared_ptr<Captured> Captured::of(const std::shared_ptr<Capture>& capture) 
 }
 
 void Captured::add(const std::shared_ptr<Node>& node) {
-  add_pending(nodes_, std::weak_ptr(node), std::identity());
+  if (!trace) add_pending(nodes_, std::weak_ptr(node), std::identity());
 }
 
 void Captured::record_all(Stream& stream) {
@@ -27,6 +27,7 @@ void Captured::record_all(Stream& stream) {
 
 std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size,
                                            const std::function<bool(const Buffer&)>& is_taken) {
+  if (trace) return trace->allocate(stream, size);
   for (auto [entry, end] = buffers_.equal_range(size); entry != end; ++entry) {
     if (!Memory::of(*entry->second).has_nodes() && !is_taken(*entry->second)) return entry->second;
   }
@@ -38,7 +39,8 @@ std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size,
 std::shared_ptr<Buffer> Captured::scratch(Stream& stream, size_t size) {
   std::shared_ptr<Buffer>& own = scratch_[stream.timeline()->id()];
   if (own == nullptr || own->info().size < size)
-    own = Buffer::allocate(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
+    own = trace ? trace->allocate(stream, size)
+                : Buffer::allocate(stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
   return own;
 }
 

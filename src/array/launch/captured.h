@@ -1,7 +1,6 @@
 #pragma once
 
-#include "array/graph/node.h"
-#include "runtime/stream.h"
+#include "array/launch/trace.h"
 
 namespace cupola::array {
 
@@ -12,6 +11,9 @@ class Captured final : public PendingSteps {
   explicit Captured(std::weak_ptr<Capture> capture) : capture_(std::move(capture)) {}
 
   const Capture* capture() const { return capture_.lock().get(); }
+
+  // For a capture of jit. It has no results but those that jit asks for.
+  std::optional<Trace> trace;
 
   // Each of these that is still held at the end is a result of the graph.
   void add(const std::shared_ptr<Node>& node);

@@ -50,13 +50,15 @@ void Engine::before_kernel(Stream& stream) {
     for (const std::weak_ptr<Buffer>& weak : std::vector(watched_buffers)) {
       if (const std::shared_ptr<Buffer> buffer = weak.lock()) session.evaluate_readers(Memory::of(*buffer));
     }
-    // The readers from outside a capture are still pending, and wait for its replay.
-    if (session.is_recording()) return;
-    for (const std::weak_ptr<Buffer>& weak : watched_buffers) {
-      if (const std::shared_ptr<Buffer> buffer = weak.lock()) Memory::of(*buffer).is_watched = false;
-    }
-    watched_buffers.clear();
-    device.watch_kernels(false);
+    std::erase_if(watched_buffers, [&](const std::weak_ptr<Buffer>& weak) {
+      const std::shared_ptr<Buffer> buffer = weak.lock();
+      if (buffer == nullptr) return true;
+      // The readers from outside a capture are still pending, and wait for its replay.
+      Memory& memory = Memory::of(*buffer);
+      memory.is_watched = session.is_recording() && memory.may_have_readers();
+      return !memory.is_watched;
+    });
+    device.watch_kernels(!watched_buffers.empty());
   });
 }
 

@@ -19,6 +19,7 @@ Memory::Memory(Buffer& buffer)
                   buffer.info().memory == CUPOLA_MEMORY_PINNED) {}
 
 void Memory::require_replayed() {
+  if (computed_by->is_for_jit()) refuse_leftover_of_jit();
   if (!computed_by->was_replayed()) {
     fail(CUPOLA_ERROR_INVALID_STATE,
          "the array is a result of a capture, and has no value until that graph is replayed");

@@ -28,6 +28,7 @@ class Memory final : public BufferWatcher {
   // Makes `node` this memory, from `address` on. It drops its operands.
   void attach(const std::shared_ptr<Node>& node, std::shared_ptr<Buffer> buffer, backend::Address address);
   bool has_nodes() const;
+  bool has_had_nodes() const { return !nodes_.empty(); }
   bool may_have_readers() const { return !nodes_read_.empty(); }
   std::vector<std::shared_ptr<Node>> held_readers();
 

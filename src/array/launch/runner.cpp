@@ -82,7 +82,8 @@ void Runner::run(const CompiledLaunch& launch, bool is_first) {
     marshalling::store(&params[patch.offset], resolve(patch, resources), patch.size);
 
   if (captured_ != nullptr) {
-    record(launch, resources, flows_of(launch, resources, is_first));
+    record(launch, resources,
+           trace() != nullptr ? std::vector<DataFlow>() : flows_of(launch, resources, is_first));
   } else if (is_tainted || !resources.slots.empty()) {
     submit_with_taints(launch, resources, flows_of(launch, resources, is_first));
   } else {
@@ -126,11 +127,25 @@ void Runner::record(const CompiledLaunch& launch, Resources& resources, std::vec
   for (const std::shared_ptr<ReportSlot>& slot : resources.slots) resources.notes->checks.push_back({slot});
   resources.notes->checks_indices = !resources.slots.empty();
   for (const Patch& patch : launch.patches) {
+    if (trace() != nullptr) note_for_jit(patch, *resources.notes);
     if (patch.source != Patch::Source::bits) continue;
     const auto* random = std::get_if<ops::RandomBits>(&expression_.node(patch.term).operation());
     if (random != nullptr && random->is_unseeded.value) resources.notes->seed_offsets.push_back(patch.offset);
   }
   submit_all(launch, resources);
+}
+
+void Runner::note_for_jit(const Patch& patch, RecordedFlow& notes) const {
+  if (patch.source == Patch::Source::address || patch.source == Patch::Source::scratch) {
+    backend::Address address = 0;
+    std::memcpy(&address, &engine_.params[patch.offset], sizeof address);
+    notes.addresses.push_back({patch.offset, address - static_cast<uint64_t>(patch.displacement)});
+  } else if (patch.source == Patch::Source::bits) {
+    const Node& node = expression_.node(patch.term);
+    const auto* constant = std::get_if<ops::Constant>(&node.operation());
+    if (constant != nullptr && constant->formula.value)
+      notes.reals.push_back({patch.offset, *constant->formula.value, node.type.id()});
+  }
 }
 
 // Each output has a flow of its own, so that a bad index spoils only the results that depend on it.
@@ -170,8 +185,14 @@ void Runner::prepare_scratch(const CompiledLaunch& launch, Resources& resources)
   if (captured_ != nullptr) resources.held.push_back({resources.scratch, CUPOLA_ACCESS_WRITE});
   if (launch.zeroed_bytes == 0) return;
 
+  const bool are_counters = launch.shape.grid[1] > 1 && launch.zeroed_bytes <= Counters::kBytes;
+  if (are_counters && trace() != nullptr) {
+    resources.held.push_back({trace()->counters(stream_), CUPOLA_ACCESS_WRITE});
+    resources.counters = resources.held.back().buffer->address();
+    return;
+  }
   // A graph may be replayed on any stream, so it clears counters of its own.
-  if (launch.shape.grid[1] > 1 && launch.zeroed_bytes <= Counters::kBytes && captured_ == nullptr) {
+  if (are_counters && captured_ == nullptr) {
     if (const auto kept = engine_.counters.of(stream_)) {
       resources.counters = *kept;
       return;
@@ -195,10 +216,11 @@ uint64_t Runner::resolve(const Patch& patch, Resources& resources) {
   if (patch.source == Patch::Source::bits)
     return node.is<ops::Constant>() ? node.as<ops::Constant>().bits.value
                                     : node.as<ops::RandomBits>().seed.value;
+  const IndexedAxis& axis = indexed_axes(node.operation())[displacement];
+  if (trace() != nullptr) return trace()->report_slot(axis, node.is<ops::Write>())->address();
   resources.slot_owners.push_back(&node);
   return resources.slots
-      .emplace_back(std::make_shared<ReportSlot>(
-          engine_.report_slots, indexed_axes(node.operation())[displacement], node.is<ops::Write>()))
+      .emplace_back(std::make_shared<ReportSlot>(engine_.report_slots, axis, node.is<ops::Write>()))
       ->address();
 }
 

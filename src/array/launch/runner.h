@@ -40,12 +40,14 @@ class Runner {
     std::shared_ptr<RecordedFlow> notes;
   };
 
+  Trace* trace() const { return captured_ != nullptr && captured_->trace ? &*captured_->trace : nullptr; }
   void run(const CompiledStep& step, std::span<NodePtr> nodes);
   void run(const CompiledLaunch& launch, bool is_first);
   void submit_all(const CompiledLaunch& launch, const Resources& resources);
   void submit_with_taints(const CompiledLaunch& launch, const Resources& resources,
                           std::span<const DataFlow> flows);
   void record(const CompiledLaunch& launch, Resources& resources, std::vector<DataFlow> flows);
+  void note_for_jit(const Patch& patch, RecordedFlow& notes) const;
   std::vector<DataFlow> flows_of(const CompiledLaunch& launch, const Resources& resources,
                                  bool is_first) const;
   uint64_t resolve(const Patch& patch, Resources& resources);

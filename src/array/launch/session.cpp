@@ -25,6 +25,7 @@ std::shared_ptr<Capture> capture_of(Stream& stream) {
 }
 
 [[noreturn]] void refuse_other_capture(const Capture& capture) {
+  if (capture.is_for_jit()) refuse_leftover_of_jit();
   if (capture.is_finished())
     fail(CUPOLA_ERROR_INVALID_STATE, "the array is a result of a capture that failed, and has no value");
   fail(CUPOLA_ERROR_INVALID_STATE,
@@ -84,8 +85,10 @@ Operand Session::hold(Operand result) {
   if (node->is_pending()) {
     node->capture = capture_;
     node->reads_shared_memory = read_shared_memory_;
+    // No other library can come between the steps of one call under jit.
     const bool may_wait =
-        stream_.context()->fuses() && (defer_to_fusion_scope(node, stream_) || !read_shared_memory_);
+        stream_.context()->fuses() &&
+        (trace() != nullptr || defer_to_fusion_scope(node, stream_) || !read_shared_memory_);
     may_wait ? limit_pending_work(node) : evaluate(node);
   }
   if (node->is_pending() && captured_ != nullptr) captured_->add(node);
@@ -136,12 +139,12 @@ Operand Session::allocate(Type type, const Dims& shape, bool temporary) {
 
 Operand Session::allocate_once(Type type, const Dims& shape, bool temporary) {
   Operand made = constant(type, 0, shape);
-  Captured* captured = temporary ? captured_.get() : nullptr;
+  Captured* captured = temporary || trace() != nullptr ? captured_.get() : nullptr;
   const auto buffer = Runner(engine(), stream_, captured).allocate(made.node->size_in_bytes());
   Memory& memory = Memory::of(*buffer);
   memory.attach(made.node, buffer, buffer->address());
   // The memory may have served an earlier step, whose taints end here.
-  if (captured != nullptr) {
+  if (captured != nullptr && trace() == nullptr) {
     stream_.append(
         {.buffers = {{buffer, CUPOLA_ACCESS_WRITE}},
          .array_work = std::make_shared<RecordedFlow>(std::vector<DataFlow>{{.target = &memory}})});

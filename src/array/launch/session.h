@@ -18,6 +18,12 @@ class Session : Immovable {
   Engine::Lock& lock() { return lock_; }
   Evaluator& evaluator() { return evaluator_; }
   bool is_recording() const { return capture_ != nullptr; }
+  // Null unless a function is being recorded for jit.
+  Trace* trace() const { return captured_ != nullptr && captured_->trace ? &*captured_->trace : nullptr; }
+  Trace& require_trace() const {
+    if (trace() == nullptr) refuse_stray_parameter();
+    return *trace();
+  }
   // Whether the call must wait for its stream: on the host, other libraries read shared memory when they
   // like.
   bool must_wait() const {

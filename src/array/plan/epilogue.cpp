@@ -20,7 +20,7 @@ class EpilogueMatcher {
     if (gemm_.product().type.size() < sizeof(float)) return std::nullopt;
 
     if (const auto other = beside_constant(result, CUPOLA_OP_MAXIMUM);
-        other && is_zero_constant(other->first)) {
+        other && zeroness(other->first) == Zeroness::zero) {
       epilogue_.rectifies = true;
       result = other->second;
     }
@@ -39,7 +39,7 @@ class EpilogueMatcher {
     return kernel_[id].kind == ValueKind::element &&
            expression_.node(kernel_[id].term).as<ops::Element>().op == built_in_op(op);
   }
-  bool is_zero_constant(ValueId constant) const { return is_zero(expression_.node(kernel_[constant].term)); }
+  Zeroness zeroness(ValueId constant) const { return zeroness_of(expression_.node(kernel_[constant].term)); }
 
   // For `op` of a constant and another value, in either order: those two.
   std::optional<std::pair<ValueId, ValueId>> beside_constant(ValueId id, cupola_op op) const {
@@ -55,7 +55,7 @@ class EpilogueMatcher {
   ValueId unscaled(ValueId id, bool is_negated, Epilogue::Scale& scale) const {
     scale = {.is_negated = is_negated};
     const auto factors = beside_constant(id, CUPOLA_OP_MULTIPLY);
-    if (!factors || is_zero_constant(factors->first)) return id;
+    if (!factors || zeroness(factors->first) != Zeroness::not_zero) return id;
     scale.constant = factors->first;
     return factors->second;
   }

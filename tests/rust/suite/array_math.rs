@@ -151,6 +151,21 @@ fn each_reduction_takes_its_axes_and_options() -> Result<()> {
 }
 
 #[test]
+fn a_function_under_jit_serves_other_floats_and_passes_its_error_on() -> Result<()> {
+    let stream = stream();
+    let scale = cupola::Jit::new(|call| {
+        let half = call.apply(cupola::Op::Divide, &[&call.number(1)?, &2])?;
+        Ok(vec![(call.array(0)? * half)?])
+    })?;
+    let x = Array::from_host(&stream, &[2], &[1.0f32, 2.0])?;
+    for by in [2.0f32, 6.0] {
+        assert_eq!(scale.call(&stream, &[&x, &by])?[0].to_vec::<f32>()?, [by / 2.0, by]);
+    }
+    assert_eq!(scale.call(&stream, &[&x, &x]).unwrap_err().message(), "argument 1 is not a number");
+    Ok(())
+}
+
+#[test]
 fn matrices_are_factored() -> Result<()> {
     let a = Array::from_host(&stream(), &[2, 2], &[9.0f64, 0.0, 0.0, 4.0])?;
     assert_eq!(a.cholesky(false)?.to_vec::<f64>()?, [3.0, 0.0, 0.0, 2.0]);

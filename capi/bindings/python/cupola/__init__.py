@@ -67,6 +67,7 @@ from cupola._evaluation import eval, fuse
 from cupola._findings import Finding, Place
 from cupola._indexing import take, take_along_axis
 from cupola._installation import CacheInfo, DependencyInfo, cache_info, clear_cache, dependency_info
+from cupola._jit import jit
 from cupola._kernel import Kernel, KernelInfo, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import (
@@ -162,7 +163,7 @@ __all__ = [
     "dtype", "e", "empty", "empty_like", "eval", "expand_dims", "eye", "finfo", "flex32", "flip",
     "float4_e2m1fn", "float4_e2m1fn_x2", "float6_e2m3fn", "float6_e3m2fn", "float8_e4m3fn", "float8_e5m2",
     "float8_e8m0fnu", "float16", "float32", "float64", "from_dlpack", "full", "full_like", "fuse", "iinfo",
-    "inf", "int8", "int16", "int32", "int64", "isdtype", "linalg", "linspace", "log", "matmul",
+    "inf", "int8", "int16", "int32", "int64", "isdtype", "jit", "linalg", "linspace", "log", "matmul",
     "matrix_transpose", "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like",
     "opaque", "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
     "set_log_level", "squeeze", "stack", "std", "struct", "sum", "take", "take_along_axis", "tf32", "tril",

@@ -16,6 +16,7 @@ from cupola._current import stream_of
 from cupola._defaults import Device, context_for, home_of
 from cupola._errors import InvalidValueError
 from cupola._library import Array, ArrayLike, api, listed
+from cupola._parameter import Parameter
 from cupola._types import DType, DTypeLike
 
 Shape: TypeAlias = int | Iterable[int]
@@ -36,6 +37,8 @@ def as_arrays(values: Iterable[ArrayLike]) -> list[Array]:
 
 def operand(value: Any, beside: Array | None) -> Any:
     """The value in a form that the compiled module takes. `beside` is an array that it meets."""
+    if type(value) is Parameter:
+        return value._formula
     if isinstance(value, bool):
         return np.bool_(value)
     if isinstance(value, _types.Scalar):
@@ -77,7 +80,7 @@ def asarray(
     wanted = None if dtype is None else _types.dtype(dtype)
     if copy is False and isinstance(obj, bytearray | memoryview | array.array):
         obj = np.asarray(memoryview(obj))
-    if isinstance(obj, _types.Scalar):
+    if isinstance(obj, _types.Scalar | Parameter):
         obj = full((), obj, device=device)
     elif isinstance(obj, Slice):
         obj = api.array_from_slice(obj.context, obj._arg, len(obj), None)
@@ -139,7 +142,9 @@ def ones(shape: Shape, dtype: DTypeLike = None, *, device: Device = None) -> Arr
 def full(shape: Shape, fill_value: ArrayLike, dtype: DTypeLike = None, *, device: Device = None) -> Array:
     """One value everywhere, of its own type by default."""
     context = fill_value.device if device is None and isinstance(fill_value, Array) else context_for(device)
-    if isinstance(fill_value, int | float):
+    if type(fill_value) is Parameter:
+        dtype = np.dtype(fill_value.__class__) if dtype is None else dtype
+    elif isinstance(fill_value, int | float):
         fill_value = np.asarray(fill_value)[()] if dtype is None else fill_value
     elif not isinstance(fill_value, np.generic | _types.Scalar):
         fill_value = asarray(fill_value, device=context)

@@ -37,6 +37,8 @@ by_native: weakref.WeakValueDictionary[int, Stream] = weakref.WeakValueDictionar
 class StreamBase:
     """What tells a Stream from other objects, in the modules that it is built on."""
 
+    _is_recording_function = False
+
 
 def _forget_parents_streams() -> None:
     for key in [key for key, capture in in_progress.items() if capture is not None]:
@@ -79,6 +81,14 @@ def announce_task() -> None:
 def innermost_stream() -> Stream | None:
     innermost = _entered.get()
     return None if innermost is None else innermost.stream
+
+
+def is_recording_function() -> bool:
+    """Whether this code runs in a function that `jit` is recording."""
+    entered = _entered.get()
+    while entered is not None and not (entered.stream is not None and entered.stream._is_recording_function):
+        entered = entered.outer
+    return entered is not None
 
 
 def stream_on(context: Context) -> Stream:

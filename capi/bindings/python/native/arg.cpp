@@ -93,6 +93,7 @@ bool add_arg(PyObject* module) {
          const cupola_arg& arg = value_of(self);
          return PyBytes_FromStringAndSize(reinterpret_cast<const char*>(&arg.value), sizeof arg.value);
        }},
+      {"kind", [](PyObject* self, void*) { return to_python(value_of(self).kind); }},
       {"count", [](PyObject* self, void*) { return to_python(value_of(self).value.slice.count); }},
       {"type", [](PyObject* self, void*) { return to_python(value_of(self).value.slice.type); }},
       {"flags", [](PyObject* self, void*) { return to_python(value_of(self).value.slice.flags); }},

@@ -124,6 +124,7 @@ objects! {
     cupola_custom_op_s => cupola_custom_op_release,
     cupola_event_s => cupola_event_release,
     cupola_graph_s => cupola_graph_release,
+    cupola_jit_s => cupola_jit_release,
     cupola_kernel_s => cupola_kernel_release,
     cupola_module_s => cupola_module_release,
     cupola_pack_s => cupola_pack_release,

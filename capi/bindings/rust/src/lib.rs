@@ -23,7 +23,7 @@
 //! | kernels | [`Module`], [`Kernel::launch`], [`Params`] |
 //! | memory | [`Buffer`], [`Slice`], [`SliceMut`], [`Plain`], [`PinnedBuffer`] |
 //! | order | [`Stream`], [`Event`], [`Graph`] |
-//! | arrays | [`Array`] |
+//! | arrays | [`Array`], [`Jit`] |
 //!
 //! Every object is `Send` and `Sync`, keeps alive what it needs, and is released when it is dropped.
 #![warn(missing_docs, missing_debug_implementations)]
@@ -70,7 +70,10 @@ pub mod sys;
 mod transfer;
 
 pub use args::Args;
-pub use array::{fuse, Array, Axes, CopyMode, CustomOp, Index, Indices, KeyItem, Op, Operand, ReduceOptions};
+pub use array::{
+    fuse, Array, Axes, CopyMode, CustomOp, Index, Indices, Jit, JitCall, KeyItem, Number, Op, Operand,
+    ReduceOptions,
+};
 pub use binary::Binary;
 pub use buffer::{Access, Buffer, MemoryKind};
 pub use cache::{cache_info, clear_cache, CacheInfo};

@@ -45,8 +45,21 @@ struct RecordedFlow final : RecordedArrayWork {
     std::shared_ptr<IndexCheck> latest;  // null before the first replay
   };
 
+  // For jit: a parameter that is an address at or near `anchor`, and one that is a formula's value.
+  struct AddressParameter {
+    size_t offset;
+    backend::Address anchor;
+  };
+  struct RealParameter {
+    size_t offset;
+    uint32_t formula;
+    cupola_type type;
+  };
+
   std::vector<DataFlow> flows;
   std::vector<Check> checks;
+  std::vector<AddressParameter> addresses;
+  std::vector<RealParameter> reals;
 };
 
 // Before a replay is queued. `end` will follow it, and is null for replays that Cupola does not see.

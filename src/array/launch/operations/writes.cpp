@@ -139,6 +139,8 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
 }  // namespace
 
 Input read(Session& session, Source source) {
+  if (const auto* parameter = std::get_if<const cupola_arg*>(&source))
+    return session.require_trace().read(**parameter);
   const auto* array = std::get_if<const Array*>(&source);
   return array != nullptr ? Input(session.read(**array)) : std::get<Input>(std::move(source));
 }

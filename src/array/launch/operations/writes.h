@@ -7,7 +7,8 @@
 namespace cupola::array {
 
 // An operand as the caller gave it.
-using Source = std::variant<const Array*, Input>;
+// The last kind is a parameter of jit.
+using Source = std::variant<const Array*, Input, const cupola_arg*>;
 Input read(Session& session, Source source);
 
 void assign(Session& session, const Array& target, const Source& value);

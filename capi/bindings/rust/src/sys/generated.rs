@@ -29,6 +29,7 @@ pub const CUPOLA_ARG_STRUCT: cupola_arg_kind = 8;
 pub const CUPOLA_ARG_GROUP: cupola_arg_kind = 9;
 pub const CUPOLA_ARG_PACK: cupola_arg_kind = 10;
 pub const CUPOLA_ARG_ARRAY: cupola_arg_kind = 11;
+pub const CUPOLA_ARG_PARAMETER: cupola_arg_kind = 12;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -428,6 +429,26 @@ pub struct cupola_graph_info {
 }
 
 pub type cupola_release_callback = Option<unsafe extern "C" fn(user: *mut c_void)>;
+
+pub const CUPOLA_MAX_RECORDINGS: usize = 64;
+
+#[repr(C)]
+pub struct cupola_jit_s {
+    _opaque: [u8; 0],
+}
+pub type cupola_jit = *mut cupola_jit_s;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_jit_results {
+    pub struct_size: usize,
+    pub arrays: *mut cupola_array,
+    pub capacity: usize,
+    pub count: usize,
+    pub tag: u64,
+}
+
+pub type cupola_jit_function = Option<unsafe extern "C" fn(stream: cupola_stream, args: *const cupola_arg, arg_count: usize, results: *mut cupola_jit_results, user: *mut c_void) -> cupola_status>;
 
 #[repr(C)]
 pub struct cupola_kernel_s {
@@ -833,6 +854,11 @@ functions! {
     fn cupola_module_get_native(module: cupola_module, out: *mut *mut c_void) -> cupola_status;
     fn cupola_kernel_get_native(kernel: cupola_kernel, out: *mut *mut c_void) -> cupola_status;
     fn cupola_graph_get_native(graph: cupola_graph, out: *mut *mut c_void) -> cupola_status;
+    fn cupola_jit_create(out: *mut cupola_jit) -> cupola_status;
+    fn cupola_jit_release(jit: cupola_jit) -> cupola_status;
+    fn cupola_jit_call(stream: cupola_stream, jit: cupola_jit, function: cupola_jit_function, user: *mut c_void, args: *const cupola_arg, arg_count: usize, results: *mut cupola_jit_results) -> cupola_status;
+    fn cupola_parameter_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_arg) -> cupola_status;
+    fn cupola_parameter_read(stream: cupola_stream, parameter: *const cupola_arg, out: *mut f64) -> cupola_status;
     fn cupola_module_get_kernel(module: cupola_module, name: *const c_char, out: *mut cupola_kernel) -> cupola_status;
     fn cupola_module_declare_kernel(module: cupola_module, name: *const c_char, types: *const c_char, out: *mut cupola_kernel) -> cupola_status;
     fn cupola_kernel_release(kernel: cupola_kernel) -> cupola_status;
