@@ -1,6 +1,7 @@
 """The array benchmarks. Each is one plain expression, which every library runs through its own `xp`."""
 
 import math
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -165,3 +166,13 @@ CASES = [
         for side in (256, 8192)
     ),
 ]
+
+
+def random_shapes(count):
+    """Matrices of 2^22 to 2^27 elements for each schedule, with rows of 2 to 2^17, in a fixed random order."""
+    generator = random.Random(1)
+    names = ["broadcast_row", "transpose", "sum_rows", "sum_columns", "softmax", "layer_norm", "stencil"]
+    for case in (case for case in CASES if case.name in names for _ in range(count)):
+        length = max(round(2 ** generator.uniform(1, 17)), 3 if case.name == "stencil" else 2)
+        shape = (round(2 ** generator.uniform(22, 27) / length), length)
+        yield case, "random", [shape, *row(shape)][: len(case.usual)]

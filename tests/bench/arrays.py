@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import torch
-from array_cases import CASES
+from array_cases import CASES, random_shapes
 from array_libraries import PEERS, Compiled, Cupola, CuPy, PyTorch, release_memory
 
 ROUNDS = 5
@@ -141,12 +141,13 @@ def main():
     parser.add_argument("--only", default="", help='a regular expression for "CASE SIZE"')
     parser.add_argument("--peers", nargs="*", default=[peer.name for peer in PEERS])
     parser.add_argument("--json", type=Path, help="where to write the figures")
+    parser.add_argument("--sweep", type=int, default=0, help="so many random shapes for each schedule instead")
     parser.add_argument("--compile", type=int, nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    listed = ((case, *variant) for case in CASES for variant in case.variants())
     chosen = [
         (case, size, shapes)
-        for case in CASES
-        for size, shapes in case.variants()
+        for case, size, shapes in (random_shapes(options.sweep) if options.sweep else listed)
         if re.search(options.only, f"{case.name} {size}")
     ]
     if options.compile:
@@ -156,7 +157,7 @@ def main():
         return
     libraries = [Cupola, *(peer for peer in PEERS if peer.name in options.peers)]
     if Compiled in libraries:
-        fill_compile_cache(["--only", options.only])
+        fill_compile_cache(["--only", options.only, "--sweep", str(options.sweep)])
 
     rate, rows = copy_rate(), []
     print(f"{torch.cuda.get_device_name()}: a copy moves {rate / 1e9:.0f} GB/s. Times are in microseconds.")
@@ -181,11 +182,10 @@ def main():
         ratios = [
             row["seconds"][peer.name] / row["seconds"]["Cupola"]
             for row in rows
-            if row["size"] == "usual" and peer.name in row["seconds"]
-        ]
-        print(
-            f"geometric mean at the usual sizes: {statistics.geometric_mean(ratios or [1]):.2f}x {peer.name}"
-        )
+            if row["size"] in ("usual", "random") and peer.name in row["seconds"]
+        ] or [1]
+        mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+        print(f"against {peer.name}: the geometric mean is {mean:.2f}x, and the median {median:.2f}x")
 
 
 if __name__ == "__main__":

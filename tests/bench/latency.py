@@ -1,7 +1,6 @@
 """What a Python caller waits for on a GPU: each call, a first use, and a new process."""
 
 import compileall
-import os
 import statistics
 import subprocess
 import sys
@@ -10,6 +9,8 @@ import time
 
 import cupy
 import numpy as np
+import torch
+from array_libraries import Cupola, CuPy, PyTorch, with_caches_in
 
 import cupola
 
@@ -17,7 +18,7 @@ SAXPY = """extern "C" __global__ void saxpy(float a, const float* x, float* y, i
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = a * x[i] + y[i];
 }"""
-BATCH, ROUNDS = 200, 200
+BATCH, ROUNDS = 200, 100
 
 # Each prints the seconds of its first fused expression, and then the time at which it had the result.
 FIRST_USE = """
@@ -41,59 +42,70 @@ SCRIPTS = {
 
 def report(what, ours, peer, theirs):
     times = f"Cupola {ours * 1e6:11.2f} us, {peer} {theirs * 1e6:11.2f} us"
-    print(f"{what:44} {times}: {ours / theirs:.2f}x the time")
+    print(f"{what:44} {times}: {theirs / ours:.2f}x the speed")
 
 
-def compare_calls(what, ours, theirs):
-    samples = {ours: [], theirs: []}
+def compare_calls(what, calls):
+    """Cupola against the best of its peers, each to completion."""
+    samples = {name: [] for name in calls}
     for _ in range(ROUNDS):
-        for call, times in samples.items():
+        for name, call in calls.items():
             start = time.perf_counter()
             for _ in range(BATCH):
                 call()
-            times.append((time.perf_counter() - start) / BATCH)
-            cupy.cuda.Device().synchronize()
-    report(what, statistics.median(samples[ours]), "CuPy", statistics.median(samples[theirs]))
+            torch.cuda.synchronize()
+            samples[name].append((time.perf_counter() - start) / BATCH)
+    times = {name: statistics.median(each) for name, each in samples.items()}
+    ours = times.pop("Cupola")
+    peer = min(times, key=times.get)
+    report(what, ours, peer, times[peer])
+
+
+def statements(xp):
+    """Each statement as a call, and the arrays that they write."""
+    a, b, m = (xp.from_numpy(np.ones(shape)) for shape in (1000, 1000, (16, 16)))
+    finish = xp.finish
+
+    def stencil():
+        b[1:-1] = 0.33 * (a[:-2] + a[1:-1] + a[2:])
+
+    def update():
+        m[3, :9] += 2.0 * m[4, :9]
+
+    return {
+        "m[3, :9]": lambda: m[3, :9],
+        "a + b, evaluated": lambda: finish(a + b),
+        "b[1:-1] = .33 * (a[:-2] + a[1:-1] + a[2:])": stencil,
+        "m[3, :9] += 2. * m[4, :9]": update,
+        "float(a[0])": lambda: float(a[0]),
+    }, (b, m)
 
 
 def calls():
-    ones = np.ones(32, np.float32)
-    x, y, their_x, their_y = (
-        cupola.asarray(ones),
-        cupola.asarray(ones),
-        cupy.asarray(ones),
-        cupy.asarray(ones),
-    )
-    kernel, their_kernel = (
-        cupola.default_context().compile(SAXPY).kernel("saxpy"),
-        cupy.RawKernel(SAXPY, "saxpy"),
-    )
+    made = {xp.name: statements(xp) for xp in (Cupola, CuPy, PyTorch)}
+    for what in made["Cupola"][0]:
+        compare_calls(what, {name: calls[what] for name, (calls, _) in made.items()})
+    for ours, theirs in zip(made["Cupola"][1], made["CuPy"][1], strict=True):
+        assert ours.tolist() == theirs.tolist()
+
+    x, y, their_x, their_y = (xp.asarray(np.ones(32, np.float32)) for xp in (cupola, cupola, cupy, cupy))
+    kernel = cupola.default_context().compile(SAXPY).kernel("saxpy")
+    their_kernel = cupy.RawKernel(SAXPY, "saxpy")
     a, n = np.float32(1), np.int32(32)
-    compare_calls(
-        "launch, four arguments",
-        lambda: kernel.launch(1, 32, 1.0, x, y, 32),
-        lambda: their_kernel((1,), (32,), (a, their_x, their_y, n)),
-    )
-    compare_calls("x + y of 32 elements, evaluated", lambda: (x + y).eval(), lambda: their_x + their_y)
-    assert (x + y).tolist() == (their_x + their_y).tolist() == [BATCH * ROUNDS + 2] * 32
+    launches = {
+        "Cupola": lambda: kernel.launch(1, 32, 1.0, x, y, 32),
+        "CuPy": lambda: their_kernel((1,), (32,), (a, their_x, their_y, n)),
+    }
+    compare_calls("launch, four arguments", launches)
+    assert y.tolist() == their_y.tolist() == [BATCH * ROUNDS + 1] * 32
 
 
 def new_process(library, folder):
     """The seconds of the first use, and from the process's start to its result."""
-    caches = {
-        name: f"{folder}/{name}"
-        for name in (
-            "CUPOLA_CACHE_DIR",
-            "CUPY_CACHE_DIR",
-            "TORCHINDUCTOR_CACHE_DIR",
-            "TRITON_CACHE_DIR",
-            "CUDA_CACHE_PATH",
-        )
-    }
     started = time.monotonic()
     first_use, finished = map(
         float,
-        subprocess.check_output([sys.executable, "-c", SCRIPTS[library]], env=os.environ | caches).split(),
+        subprocess.check_output([sys.executable, "-c", SCRIPTS[library]], env=with_caches_in(folder)).split(),
     )
     return first_use, finished - started
 

@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "checker"))
 from test_cases import COMMAND, read_cases
 
 TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck"]
-SECONDS_ALLOWED = 30
+SECONDS_ALLOWED = 15
 
 
 def row_of(case):
@@ -41,7 +41,7 @@ def tool_reports(tool, program, case):
     )
     summary = re.search(r"SUMMARY: (\d+)", result.stdout)
     if summary is None:
-        print(f"note: {tool} did not finish {case.name}")
+        print(f"note: {tool} did not finish {case.name}", flush=True)
     return summary is not None and int(summary[1]) > 0
 
 
@@ -56,13 +56,14 @@ def main():
 
         def judge(case):
             found = {tool: tool_reports(tool, programs[case.path], case) for tool in TOOLS}
-            return {"bugs": True, "Cupola": cupola_reports(case), **found, "any tool": any(found.values())}
+            found = {"Cupola": cupola_reports(case), **found, "any tool": any(found.values())}
+            print(f"{case.name}:", *(name for name in found if found[name]), flush=True)
+            return {"bugs": True, **found}
 
         programs = dict(pool.map(build, {case.path for case in cases}))
         verdicts = list(pool.map(judge, cases))
     rows = collections.defaultdict(collections.Counter)
     for case, verdict in zip(cases, verdicts, strict=True):
-        print(f"{case.name}:", *(name for name, found in verdict.items() if found and name != "bugs"))
         rows[row_of(case)].update(verdict)
     rows["all"] = sum(rows.values(), collections.Counter())
     print(f"\n{'':36}", *(f"{name:>10}" for name in verdicts[0]))

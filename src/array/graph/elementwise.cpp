@@ -149,15 +149,23 @@ std::optional<Operand> compare_exactly(const OpRef& op, std::span<Input> inputs,
                compare(cast(*lhs, u64), cast(*rhs, u64)));
 }
 
-// As in NumPy, a power of exactly 2 is a square.
+// As in NumPy, a power of exactly 2 is a square. A third or fourth takes two products, which is within the
+// error of pow, except in a narrow float, where the first product is rounded too coarsely.
 std::optional<Operand> simple_power(std::span<Input> inputs, Type type) {
   const auto* exponent = std::get_if<Number>(&inputs[1]);
   if (exponent == nullptr) return std::nullopt;
   if (!is_float(type) && is_negative(*exponent)) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "pow: ", type.name(), " cannot be raised to a negative power");
   }
-  if (!std::visit([](auto value) { return value == 2; }, *exponent)) return std::nullopt;
-  return apply(CUPOLA_OP_SQUARE, converted("pow", std::move(inputs[0]), type));
+  const auto is = [&](int wanted) {
+    return std::visit([&](auto value) { return static_cast<double>(value) == wanted; }, *exponent);
+  };
+  const bool is_narrow_float = is_float(type) && type.size() < sizeof(float);
+  if (!is(2) && (is_narrow_float || !(is(3) || is(4)))) return std::nullopt;
+  const Operand base = converted("pow", std::move(inputs[0]), type);
+  Operand square = apply(CUPOLA_OP_SQUARE, base);
+  if (is(2)) return square;
+  return is(3) ? apply(CUPOLA_OP_MULTIPLY, std::move(square), base) : apply(CUPOLA_OP_SQUARE, std::move(square));
 }
 
 // A bound that no value of the type can pass is as good as none.
