@@ -336,10 +336,10 @@ TEST_F(CppArrays, AFunctionUnderJitRunsOnceAndServesOtherArraysAndFloats) {
   for (const int by : {1, 1, 1, 2, 3, 3, 1}) {
     const Array x = astype(of({by, 0, 0}), CUPOLA_F32);
     const std::vector<Array> results = step(stream, {x, double(by), 50});
-    EXPECT_THAT(integers(results.at(1)), ElementsAre(3 * by, 5 * by));
+    EXPECT_THAT(results.at(1).to_vector<float>(), ElementsAre(3 * by, 5 * by));
     totals.push_back(results[0]);
   }
-  EXPECT_THAT(integers(stack(totals)), ElementsAre(9, 9, 9, 18, 27, 27, 9));
+  EXPECT_THAT(stack(totals).to_vector<float>(), ElementsAre(9, 9, 9, 18, 27, 27, 9));
   EXPECT_EQ(runs, 1);
 
   const Jit reads(
@@ -349,9 +349,9 @@ TEST_F(CppArrays, AFunctionUnderJitRunsOnceAndServesOtherArraysAndFloats) {
 
 TEST_F(CppArrays, FactorMatrices) {
   const Array a = reshape(of({4, 2, 2, 10}), {2, 2});
-  EXPECT_THAT(integers(round(cholesky(a, true))), ElementsAre(2, 1, 0, 3));
+  EXPECT_THAT(round(cholesky(a, true)).to_vector<double>(), ElementsAre(2, 1, 0, 3));
   const auto [values, vectors] = eigh(a);
-  EXPECT_THAT(integers(round(matmul(vectors * values, matrix_transpose(vectors)))), ElementsAre(4, 2, 2, 10));
+  EXPECT_THAT(round(matmul(vectors * values, matrix_transpose(vectors))).to_vector<double>(), ElementsAre(4, 2, 2, 10));
   EXPECT_REFUSED(INVALID_VALUE, "not positive definite", cholesky(a - 4));
 }
 

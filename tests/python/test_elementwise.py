@@ -134,6 +134,16 @@ def test_a_number_that_does_not_fit_is_refused_unless_the_result_is_a_float():
     assert_same(cupola.ones(2, cupola.float16) * 70000, np.full(2, np.inf, np.float16))
 
 
+@pytest.mark.parametrize("power", [3, 4.0])
+def test_a_small_power_is_multiplied_out(power):
+    x = np.concatenate([np.linspace(-9, 9, 1001), [-0.0, np.inf, -np.inf, np.nan, 1e30, 1e-30]])
+    for given in x.astype(np.float32), x, np.arange(-99, 99):
+        result = cupola.asarray(given) ** power
+        assert "power(" not in result.explain()
+        with np.errstate(over="ignore"):
+            np.testing.assert_allclose(result, given**power, rtol=3e-7)
+
+
 def test_integer_powers_below_zero():
     with pytest.raises(ValueError, match="negative power"):
         cupola.arange(3) ** -1

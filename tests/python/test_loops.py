@@ -184,3 +184,48 @@ def test_short_work_on_a_table_of_distances_is_never_cut():
         for degrees in [[20] * 4, *([degree] for degree in range(21, 27))]:
             assert [float(each) for each in sums(degrees)] == [3000**2] * len(degrees)
         assert context.memory_stats().peak_in_use < 2**20
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32, np.float64])
+def test_a_statement_that_moves_over_an_array_takes_one_launch_in_each_place(dtype):
+    def run(xp, m):
+        for i in range(1, 40):
+            m[i, 3:] += 2 * m[i - 1, :-3]
+        for j in range(35, 0, -1):
+            m[:, j] = m[:, j + 1] - m[:, j - 1]
+        return m
+
+    start = (np.arange(40 * 37) % 5).reshape(40, 37).astype(dtype)
+    m = cupola.asarray(start)
+    with counting() as counts:
+        run(cupola, m)
+    assert counts.launches == 39 + 35
+    assert_same(m, run(np, start))
+
+
+def test_a_source_that_stays_pending_through_a_write_keeps_its_value():
+    m = cupola.asarray(np.arange(12).reshape(3, 4))
+    doubled = 2 * m[1]
+    m[0] += doubled
+    m[1] = 0
+    assert (doubled.tolist(), m[0].tolist()) == ([8, 10, 12, 14], [8, 11, 14, 17])
+
+
+def test_random_boxes_of_one_array_are_written_from_each_other_as_in_numpy():
+    generator = random.Random(3)
+    want = np.arange(6 * 7 * 8).reshape(6, 7, 8)
+    got = cupola.asarray(want)
+
+    def box(shape):
+        steps = [generator.choice([1, 2, -1]) for _ in shape]
+        spans = [(size - 1) * abs(step) + 1 for size, step in zip(shape, steps, strict=True)]
+        starts = [generator.randint(0, whole - span) for whole, span in zip(want.shape, spans, strict=True)]
+        outer = tuple(slice(start, start + span) for start, span in zip(starts, spans, strict=True))
+        return lambda array: array[outer][tuple(slice(None, None, step) for step in steps)]
+
+    for _ in range(150):
+        shape = generator.choice([(3, 3, 3), (3, 1, 4), (3, 4, 1)])
+        target, source = box(shape), box(shape)
+        for array in got, want:
+            target(array)[...] += source(array) + 1
+        assert_same(got, want)

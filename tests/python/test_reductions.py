@@ -112,7 +112,7 @@ def test_a_bad_axis_names_the_operation_and_the_shape():
         cupola.mean(x, axis=(1, -1))
     with pytest.raises(IndexError, match="out of range"):
         cupola.sum(x, axis=2**32)
-    with pytest.raises(TypeError, match="must be an integer"):
+    with pytest.raises(TypeError, match="expected an integer, but got float"):
         cupola.sum(x, axis=1.0)
 
 

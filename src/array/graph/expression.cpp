@@ -148,7 +148,25 @@ void Expression::tighten_bounds() const {
   }
 }
 
+void Expression::find_origins() {
+  for (Term& term : terms_) {
+    term.origin = term.role == Role::input ? INT64_MAX : 0;
+    for (size_t i = 0; i < term.inputs.size(); ++i) {
+      int64_t& origin = terms_[term.inputs[i]].origin;
+      origin = std::min(origin, term.node->operands()[i].layout.offset);
+    }
+  }
+  for (Term& term : terms_) {
+    // So many elements of any type, even of half a byte, fill whole vectors.
+    constexpr int64_t kAlwaysAligned = 2 * kVectorBytes;
+    const size_t size = term.node->type.size();
+    const int64_t step = size == 4 || size == 8 ? static_cast<int64_t>(kVectorBytes / size) : kAlwaysAligned;
+    term.origin = term.uses > 0 ? std::max<int64_t>(term.origin, 0) & -step : 0;
+  }
+}
+
 Digest Expression::digest(int64_t salt) {
+  find_origins();
   fingerprint_.clear();
   fingerprint_.add(salt);
   bool has_product = false;
@@ -160,7 +178,10 @@ Digest Expression::digest(int64_t salt) {
       continue;
     }
     fingerprint_.add(node.operation(), node.shape, term.inputs);
-    for (const Operand& operand : node.operands()) fingerprint_.add(operand.layout);
+    for (size_t i = 0; i < term.inputs.size(); ++i) {
+      const auto& [shape, strides, offset] = node.operands()[i].layout;
+      fingerprint_.add(shape, strides, offset - terms_[term.inputs[i]].origin);
+    }
     has_product |= node.is<ops::Matmul>();
   }
   if (has_product) {

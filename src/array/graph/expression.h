@@ -34,6 +34,8 @@ class Expression {
     bool overlaps_target = false;
     uint32_t uses = 0;  // as an operand of other terms
     uint32_t work = 0;  // to compute it, with all that is pending below it
+    // Of an input, as `digest` last found: an aligned element at or before the start of each view of it.
+    int64_t origin = 0;
   };
 
   struct Options {
@@ -67,7 +69,8 @@ class Expression {
   void tighten_bounds() const;
 
   // Covers all that a plan depends on: not addresses, beyond their alignment, nor the values of constants.
-  // But a product's epilogue depends on which constants are 0.
+  // But a product's epilogue depends on which constants are 0. Views of an input count from its origin, so
+  // `m[i] += m[i - 1]` has one plan for all rows that are aligned alike.
   Digest digest(int64_t salt);
 
   // The widest access that a kernel makes.
@@ -78,6 +81,7 @@ class Expression {
   bool is_needed_again(const Term& term) const;
   void store_costly_terms_that_live_on();
   void note_overlaps(const Node& write);
+  void find_origins();
 
   std::vector<Term> terms_;
   Fingerprint fingerprint_;

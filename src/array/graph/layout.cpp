@@ -111,6 +111,25 @@ std::pair<int64_t, int64_t> Layout::bounds() const {
   return range;
 }
 
+bool are_disjoint(const Layout& first, const Layout& second) {
+  const auto [first_low, first_high] = first.bounds();
+  const auto [second_low, second_high] = second.bounds();
+  if (first_high < second_low || second_high < first_low) return true;
+  // Modulo the length of a row, the axes that step by whole rows drop out.
+  return std::ranges::any_of(first.strides, [&](int64_t stride) {
+    const int64_t row = std::abs(stride);
+    if (row < 2) return false;
+    const auto within_row = [&](Layout layout) {
+      for (int64_t& each : layout.strides) each = each % row == 0 ? 0 : each;
+      return layout.bounds();
+    };
+    const auto [low, high] = within_row(first);
+    const auto [other_low, other_high] = within_row(second);
+    const int64_t distance = ((other_low - low) % row + row) % row;
+    return distance > high - low && row - distance > other_high - other_low;
+  });
+}
+
 Layout coalesced(const Layout& layout) {
   Layout merged{.offset = layout.offset};
   for (size_t axis = 0; axis < layout.rank(); ++axis) {

@@ -5,8 +5,8 @@
 namespace cupola::array {
 namespace {
 
-// Past this, all are dropped.
-constexpr size_t kMaxPlans = 8192;
+// Past this, all are dropped. A loop over `x[:i]` has a plan, of about a kilobyte, for each round.
+constexpr size_t kMaxPlans = 32768;
 
 std::vector<size_t> terms_loaded_by(std::span<const PlannedKernel> parts) {
   std::vector<size_t> terms;
@@ -85,10 +85,10 @@ const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
   CompiledPlan compiled;
   Restart restart;
   for (const PlannedStep& step : plan(expression, target_for(context, expression))) {
-    compiled.push_back({.terms = step.terms});
-    if (step.kernels.empty()) compiled.back().launches.push_back(launch_of_call(expression[step.terms[0]]));
+    auto& launches = compiled.steps.emplace_back(CompiledStep{.terms = step.terms}).launches;
+    if (step.kernels.empty()) launches.push_back(launch_of_call(expression[step.terms[0]]));
     for (GeneratedKernel& generated : generate(expression, step)) {
-      CompiledLaunch& launch = compiled.back().launches.emplace_back(launch_of(generated));
+      CompiledLaunch& launch = launches.emplace_back(launch_of(generated));
       if (generated.text.empty()) continue;
       if (std::optional<CompiledKernel> kernel = kernels_.find(generated.text)) {
         launch.kernel = std::move(*kernel);
@@ -101,9 +101,10 @@ const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
 
   const uint64_t generation = kernels_.generation();
   if (std::exchange(generation_, generation) != generation || plans_.size() >= kMaxPlans) plans_.clear();
-  log(CUPOLA_LOG_DEBUG, "planned a new expression; its kernels: ", compiled.size());
-  return plans_.emplace(expression.digest(context.planned_multiprocessors()), std::move(compiled))
-      .first->second;
+  log(CUPOLA_LOG_DEBUG, "planned a new expression; its kernels: ", compiled.steps.size());
+  const Digest key = expression.digest(context.planned_multiprocessors());
+  for (size_t term = 0; term < expression.size(); ++term) compiled.origins.push_back(expression[term].origin);
+  return plans_.emplace(key, std::move(compiled)).first->second;
 }
 
 }  // namespace cupola::array

@@ -26,7 +26,10 @@ struct CompiledStep {
   std::vector<CompiledLaunch> launches;
 };
 
-using CompiledPlan = std::vector<CompiledStep>;
+struct CompiledPlan {
+  std::vector<CompiledStep> steps;
+  std::vector<int64_t> origins;  // of each term, in the expression that it was made for
+};
 
 // Thrown to drop the Engine's lock: Session::attempt compiles what is `missing`, and starts its action again.
 // It is no std::exception, so that no handler for errors takes it.

@@ -21,15 +21,16 @@ double value_of_float(const Node& constant) {
 // A node that is evaluated drops its operands. So from the first step on, the expression may name nodes that
 // are gone, and only the terms of the present step are sure to be there.
 void Runner::run(const CompiledPlan& plan) {
+  planned_origins_ = plan.origins;
   for (size_t term = 0; term < expression_.required_size(); ++term) {
     Node& node = expression_.node(term);
     node.was_computed |= node.held && !expression_[term].is_root;
   }
   boost::container::small_vector<NodePtr, 4> nodes;
-  for (const CompiledStep& step : plan) {
+  for (const CompiledStep& step : plan.steps) {
     for (const size_t term : step.terms) nodes.push_back(expression_.node(term).shared_from_this());
   }
-  for (NodePtr* next = nodes.data(); const CompiledStep& step : plan) {
+  for (NodePtr* next = nodes.data(); const CompiledStep& step : plan.steps) {
     run(step, {next, step.terms.size()});
     next += step.terms.size();
   }
@@ -96,8 +97,8 @@ void Runner::submit_all(const CompiledLaunch& launch, const Resources& resources
     submit(backend::Launch{launch.kernel.function, launch.shape, engine_.params}, launch.kernel, resources);
   for (backend::LibraryCall call : launch.calls) {
     for (size_t i = 0; i < call.inputs.size(); ++i)
-      call.inputs[i] += expression_.node(launch.reads[i]).address;
-    for (backend::Address& output : call.outputs) output += outputs_[0].address;
+      call.inputs[i] += expression_.node(launch.reads[i]).address + shift_of(launch.reads[i]);
+    for (backend::Address& output : call.outputs) output += outputs_[0].address + shift_of(outputs_[0].term);
     for (const auto& [scalar, term] : launch.scales)
       call.scalars[scalar] *= value_of_float(expression_.node(term));
     if (call.workspace_size > 0) call.workspace = resources.scratch->address();
@@ -139,7 +140,8 @@ void Runner::note_for_jit(const Patch& patch, RecordedFlow& notes) const {
   if (patch.source == Patch::Source::address || patch.source == Patch::Source::scratch) {
     backend::Address address = 0;
     std::memcpy(&address, &engine_.params[patch.offset], sizeof address);
-    notes.addresses.push_back({patch.offset, address - static_cast<uint64_t>(patch.displacement)});
+    const uint64_t shift = patch.source == Patch::Source::address ? shift_of(patch.term) : 0;
+    notes.addresses.push_back({patch.offset, address - shift - static_cast<uint64_t>(patch.displacement)});
   } else if (patch.source == Patch::Source::bits) {
     const Node& node = expression_.node(patch.term);
     const auto* constant = std::get_if<ops::Constant>(&node.operation());
@@ -204,6 +206,13 @@ void Runner::prepare_scratch(const CompiledLaunch& launch, Resources& resources)
          {}, resources);
 }
 
+// How many bytes further into its memory a term's views are than those that were planned. It wraps if negative.
+uint64_t Runner::shift_of(size_t term) const {
+  const Type type = expression_.node(term).type;
+  return type.bytes_for(static_cast<uint64_t>(expression_[term].origin)) -
+         type.bytes_for(static_cast<uint64_t>(planned_origins_[term]));
+}
+
 uint64_t Runner::resolve(const Patch& patch, Resources& resources) {
   const auto displacement = static_cast<uint64_t>(patch.displacement);
   if (patch.source == Patch::Source::scratch)
@@ -211,7 +220,7 @@ uint64_t Runner::resolve(const Patch& patch, Resources& resources) {
   const Node& node = expression_.node(patch.term);
   if (patch.source == Patch::Source::address) {
     const auto output = std::ranges::find(outputs_, patch.term, &Output::term);
-    return (output != outputs_.end() ? output->address : node.address) + displacement;
+    return (output != outputs_.end() ? output->address : node.address) + shift_of(patch.term) + displacement;
   }
   if (patch.source == Patch::Source::bits)
     return node.is<ops::Constant>() ? node.as<ops::Constant>().bits.value

@@ -50,6 +50,7 @@ class Runner {
   void note_for_jit(const Patch& patch, RecordedFlow& notes) const;
   std::vector<DataFlow> flows_of(const CompiledLaunch& launch, const Resources& resources,
                                  bool is_first) const;
+  uint64_t shift_of(size_t term) const;
   uint64_t resolve(const Patch& patch, Resources& resources);
   void use(const std::shared_ptr<Buffer>& buffer, cupola_access access, Resources& resources);
   void prepare_scratch(const CompiledLaunch& launch, Resources& resources);
@@ -61,6 +62,7 @@ class Runner {
   Captured* captured_;
   const Expression& expression_;
   boost::container::small_vector<Output, 1> outputs_;  // of the present step
+  std::span<const int64_t> planned_origins_;
   bool touched_shared_memory_ = false;
 };
 

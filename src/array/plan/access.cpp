@@ -106,9 +106,14 @@ bool needs_wide_index(const FusedKernel& kernel) {
 
 bool has_hazard(const FusedKernel& kernel, const Value& load) {
   const Value& store = kernel.store();
-  const auto [first_read, last_read] = kernel.bounds(load.at);
-  const auto [first_written, last_written] = kernel.bounds(store.at);
-  if (last_read < first_written || last_written < first_read) return false;
+  const auto reach = [&](const Affine& at) {
+    Layout layout{.offset = at.offset};
+    for (const auto& [variable, coefficient] : at.summands) layout.add_axis(kernel[variable].extent, coefficient);
+    return layout;
+  };
+  if (std::max(load.at.summands.size(), store.at.summands.size()) <= CUPOLA_MAX_RANK &&
+      are_disjoint(reach(store.at), reach(load.at)))
+    return false;
   // A thread past the end repeats another's loads and drops the result, but it would report a bad index.
   return load.at != store.at || std::ranges::any_of(kernel.values, [](const Value& value) {
            return value.kind == ValueKind::index;

@@ -82,6 +82,38 @@ std::shared_ptr<Node> source_to_redefine(Session& session, const Source& source,
   return suits ? node : nullptr;
 }
 
+// In `m[3] += 2 * m[4]` the caller holds the product, which reads m. But it reads nothing that is written, and
+// so may stay pending.
+const Node* source_apart_from(Session& session, const Source& source, const Operand& target) {
+  const auto* array = std::get_if<const Array*>(&source);
+  if (array == nullptr) return nullptr;
+  const NodePtr& root = (*array)->storage().node;
+  const Memory& memory = Memory::of(*target.node);
+  if (!root->is_pending() || root->reads_shared_memory || memory.is_shared() || target.node->readers.empty())
+    return nullptr;
+  Expression& expression = session.engine().expression;
+  expression.assign({&root, 1});
+  for (size_t term = 0; term < expression.size(); ++term) {
+    const Node& reader = expression.node(term);
+    for (const auto& [node, layout] : reader.operands()) {
+      if (node->is_pending() || &Memory::of(*node) != &memory || layout.count() == 0) continue;
+      if (node != target.node || reader.is<ops::Gather>() || !are_disjoint(target.layout, layout)) return nullptr;
+    }
+  }
+  return root.get();
+}
+
+// As in `c[...] = a @ b + c`. A library adds its product to memory in place, and would copy c to any other.
+bool adds_product_to(Session& session, const NodePtr& root, const Node& target) {
+  Expression& expression = session.engine().expression;
+  expression.assign({&root, 1});
+  if (!expression.contains(target) || expression[target.term].uses > 1) return false;
+  for (size_t term = 0; term < expression.size(); ++term) {
+    if (expression.node(term).is<ops::Matmul>()) return std::ranges::count(expression[term].inputs, target.term) == 0;
+  }
+  return false;
+}
+
 // In `u[1:-1] += f(u)` the caller holds f(u), which would have to be stored before the write, and then read
 // again. Where nothing knows the array's address, it is cheaper to build it anew beside the old memory, which
 // f(u) goes on reading. Gives false, with nothing changed, where that does not pay or there is no room.
@@ -95,7 +127,7 @@ bool write_by_moving(Session& session, const Array& target, const Operand& value
     return false;
   Memory& memory = Memory::of(*old);
   if (memory.is_exposed || memory.is_in_graph || session.is_recording() ||
-      memory.held_readers() != std::vector{(*array)->storage().node})
+      memory.held_readers() != std::vector{(*array)->storage().node} || adds_product_to(session, value.node, *old))
     return false;
   const auto borders = complement(target.layout(), old->count());
   Operand fresh;
@@ -120,12 +152,14 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
   if (write_by_moving(session, target, value, source)) return;
   const Operand destination = session.read(target);
   Memory& memory = Memory::of(*destination.node);
-  std::shared_ptr<Node> redefined = is_source ? source_to_redefine(session, source, destination) : nullptr;
+  const Node* apart = source_apart_from(session, source, destination);
+  std::shared_ptr<Node> redefined =
+      is_source && apart == nullptr ? source_to_redefine(session, source, destination) : nullptr;
   if (redefined != nullptr &&
       (std::ranges::count(memory.held_readers(), redefined) == 0 || may_have_bad_index(session, redefined)))
     redefined = nullptr;
 
-  session.evaluate_readers(memory, redefined.get());
+  session.evaluate_readers(memory, apart != nullptr ? apart : redefined.get());
   const Operand write = make_write(destination, std::move(value));
   // Nothing may fail once the write is queued.
   Operand written = destination;
