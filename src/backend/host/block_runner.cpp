@@ -12,12 +12,11 @@
 namespace cupola::host {
 namespace {
 
-using cupola_host::Gathered;
 using cupola_host::Index;
 
 // Splits `lanes` into the sets that have equal keys.
 template <class Visitor>
-void for_each_group(uint32_t lanes, const std::array<uint32_t, kWarpSize>& keys, const Visitor& visit) {
+void for_each_group(uint32_t lanes, std::span<const uint32_t, kWarpSize> keys, const Visitor& visit) {
   while (lanes != 0) {
     const uint32_t key = keys[static_cast<size_t>(std::countr_zero(lanes))];
     uint32_t group = 0;
@@ -64,32 +63,14 @@ BlockRunner::BlockRunner() : Block{} {
   params = params_.data();
   dynamic_shared = dynamic_shared_.data() + kSharedArrayGap;
 
-  barrier = [](Block* block, unsigned thread, bool predicate) {
-    BlockRunner& self = owner_of(block);
-    if (self.observer_ != nullptr) self.observer_->on_barrier(thread);
-    ++self.arriving_.arrived;
-    self.arriving_.agreed += predicate ? 1 : 0;
-    self.wait(thread);
-    return self.passed_;
-  };
   grid_barrier = [](Block* block, unsigned thread) {
     if (!block->cooperative)
       block->trap(block, thread, "it synchronized the grid, but the launch is not cooperative", false);
     owner_of(block).grid_is_syncing_ = true;
     block->barrier(block, thread, false);
   };
-  exchange = [](Block* block, unsigned thread, unsigned mask, unsigned long long value) {
-    BlockRunner& self = owner_of(block);
-    if (self.observer_ != nullptr) self.observer_->on_warp_operation(thread, mask);
-    Warp& warp = self.warp_of(thread);
-    warp.offered[thread % kWarpSize] = value;
-    // As on a GPU, nobody waits for a lane that is outside its own mask.
-    const Lanes lanes =
-        self.meet(thread, &Warp::exchanging, (mask & lane_bit(thread)) != 0 ? mask : lane_bit(thread));
-    return Gathered{warp.gathered.data(), lanes};
-  };
   converge = [](Block* block, unsigned thread, unsigned site) {
-    return owner_of(block).meet(thread, &Warp::converging, site);
+    owner_of(block).meet(thread, &Warp::converging, site);
   };
   yield = [](Block* block, unsigned thread) { owner_of(block).meet(thread, &Warp::yielding, 0); };
   keep_step = [](Block* block, unsigned thread, unsigned long long place) {
@@ -97,9 +78,11 @@ BlockRunner::BlockRunner() : Block{} {
     owner_of(block).meet(thread, &Warp::stepping, 0);
   };
   trap = [](Block* block, unsigned thread, const char* message, bool is_assertion) {
-    owner_of(block).trap_message_ = message;
-    owner_of(block).trap_kind_ = is_assertion ? backend::FaultKind::assertion : backend::FaultKind::other;
-    owner_of(block).wait(thread);
+    BlockRunner& self = owner_of(block);
+    self.trapped_thread_ = thread;
+    self.trap_message_ = message;
+    self.trap_kind_ = is_assertion ? backend::FaultKind::assertion : backend::FaultKind::other;
+    self.switch_to(self.home_);
   };
 }
 
@@ -113,6 +96,8 @@ void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launc
   block_dim = {shape.block[0], shape.block[1], shape.block[2]};
   function = kernel.address;
   run_threads_ = kernel.run;
+  barrier = arrive<false>;
+  exchange = offer<false>;
   observer_ = nullptr;
   checks = nullptr;
   grid_barrier_ = grid_barrier_if_cooperative;
@@ -124,20 +109,22 @@ void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launc
 }
 
 void BlockRunner::observe(BlockObserver& observer, const cupola_host::Checks& module_checks) {
+  barrier = arrive<true>;
+  exchange = offer<true>;
   observer_ = &observer;
   checks = &module_checks;
 }
 
 SharedLibrary::Range BlockRunner::own_data() const {
   const backend::Address start = backend::address_of(static_cast<const Block*>(this));
-  return {start, backend::address_of(&warps_.back() + 1) - start};
+  return {start, sizeof(Block)};
 }
 
 void BlockRunner::reset() {
   fibers_ = std::make_unique<Fibers>();
   warps_.fill({});
   waiting_count_ = 0;
-  arriving_ = {};
+  arrived_ = agreeing_ = 0;
   grid_is_syncing_ = false;
   trap_message_ = nullptr;
   crash_.reset();
@@ -151,46 +138,44 @@ void BlockRunner::run(uint64_t linear_block_index) {
     faults_->check();  // a thread may be spinning for one that has crashed
     if (observer_ != nullptr) observer_->on_round();
     if (wake_warps()) continue;
-    if (arriving_.arrived < waiting_count_) report_deadlock();
+    if (arrived_ < waiting_count_) report_deadlock();
     pass_barrier();
   }
 }
 
 void BlockRunner::start_threads() {
-  for (first_thread = 0; first_thread < thread_count_; first_thread = waiter_ + 1) {
-    Fiber& fiber = fiber_for_new_threads();
+  next_turn_ = round_end_ = round_.data();
+  first_thread = 0;
+  // The fibers come back here only at the end, or for a fiber that has yet to be made.
+  for (is_starting_ = true; first_thread < thread_count_;) {
     running_thread = cupola_host::kUnknownThread;
-    switch_to(fiber);
-    if (waiter_ == kNobody) return;
-    Warp& warp = warp_of(waiter_);
-    warp.waiting |= lane_bit(waiter_);
-    warp.fibers[waiter_ % kWarpSize] = &fiber;
-    ++waiting_count_;
+    enter(fiber_for_new_threads());
   }
+  is_starting_ = false;
 }
 
 Fiber& BlockRunner::fiber_for_new_threads() {
-  std::deque<Fiber>& fibers = fibers_->fibers;
-  if (waiting_count_ < fibers.size()) return fibers[waiting_count_];
+  std::optional<Fiber>& fiber = fibers_->fibers[waiting_count_];
+  if (fiber) return *fiber;
   const auto body = [](void* self) {
-    auto& runner = *static_cast<BlockRunner*>(self);
-    runner.run_threads_(&runner);
+    for (auto& runner = *static_cast<BlockRunner*>(self);; runner.retire()) runner.run_threads_(&runner);
   };
-  return fibers.emplace_back(fibers_->stacks.take(), body, this);
+  return fiber.emplace(fibers_->stacks.take(), body, this);
 }
 
 bool BlockRunner::wake_warps() {
-  bool woke = false;
-  for (Warp& warp : std::span(warps_).first(divide_rounding_up(thread_count_, kWarpSize))) {
-    Lanes ready = finish_exchanges(warp);
+  if (arrived_ == waiting_count_) return false;
+  round_end_ = round_.data();
+  for (unsigned index = 0; index * kWarpSize < thread_count_; ++index) {
+    Lanes ready = finish_exchanges(index);
     // Lanes that are still moving may yet reach the site that others wait at.
-    if (ready == 0) ready = finish_convergence(warp);
-    if (ready == 0) ready = finish_step(warp);
-    ready |= std::exchange(warp.yielding, 0);
-    woke |= ready != 0;
-    wake(warp, ready);
+    if (ready == 0) ready = finish_convergence(index);
+    if (ready == 0) ready = finish_step(warps_[index]);
+    add_to_round(index, ready | std::exchange(warps_[index].yielding, 0));
   }
-  return woke;
+  if (round_end_ == round_.data()) return false;
+  run_round();
+  return true;
 }
 
 void BlockRunner::pass_barrier() {
@@ -199,31 +184,40 @@ void BlockRunner::pass_barrier() {
     abandon("a grid barrier can never complete, because another block has returned");
   }
   if (observer_ != nullptr) observer_->on_barrier_passed();
-  passed_ = std::exchange(arriving_, {});
-  for (Warp& warp : warps_) wake(warp, warp.waiting);
+  arrived_ = 0;
+  agreed = std::exchange(agreeing_, 0);
+  // If the last round had every thread of the block, and none has returned, it serves again.
+  if (waiting_count_ != thread_count_ || round_end_ != round_.data() + thread_count_) {
+    round_end_ = round_.data();
+    for (unsigned index = 0; index * kWarpSize < thread_count_; ++index)
+      add_to_round(index, warps_[index].waiting);
+  }
+  run_round();
 }
 
-BlockRunner::Lanes BlockRunner::finish_exchanges(Warp& warp) {
+BlockRunner::Lanes BlockRunner::finish_exchanges(unsigned index) {
+  Warp& warp = warps_[index];
+  cupola_host::Meeting& meeting = meetings[index];
   Lanes ready = 0;
-  for_each_group(warp.exchanging, warp.keys, [&](Lanes group, Lanes mask) {
+  for_each_group(warp.exchanging, meeting.lanes, [&](Lanes group, Lanes mask) {
     if (group != (mask & warp.waiting)) return;
     ready |= group;
-    if (observer_ != nullptr)
-      observer_->on_lanes_met(static_cast<unsigned>(&warp - warps_.data()), group, warp.waiting);
+    if (observer_ != nullptr) observer_->on_lanes_met(index, group, warp.waiting);
     for_each_lane(group, [&](unsigned lane) {
-      warp.gathered[lane] = warp.offered[lane];
-      warp.keys[lane] = group;
+      meeting.values[lane] = warp.offered[lane];
+      meeting.lanes[lane] = group;
     });
   });
   warp.exchanging &= ~ready;
   return ready;
 }
 
-BlockRunner::Lanes BlockRunner::finish_convergence(Warp& warp) {
-  for_each_group(warp.converging, warp.keys, [&](Lanes group, uint32_t /*site*/) {
-    for_each_lane(group, [&](unsigned lane) { warp.keys[lane] = group; });
+BlockRunner::Lanes BlockRunner::finish_convergence(unsigned index) {
+  cupola_host::Meeting& meeting = meetings[index];
+  for_each_group(warps_[index].converging, meeting.lanes, [&](Lanes group, uint32_t /*site*/) {
+    for_each_lane(group, [&](unsigned lane) { meeting.lanes[lane] = group; });
   });
-  return std::exchange(warp.converging, 0);
+  return std::exchange(warps_[index].converging, 0);
 }
 
 BlockRunner::Lanes BlockRunner::finish_step(Warp& warp) {
@@ -243,32 +237,26 @@ BlockRunner::Lanes BlockRunner::finish_step(Warp& warp) {
   return ready;
 }
 
-void BlockRunner::wake(Warp& warp, Lanes lanes) {
-  const auto first = static_cast<unsigned>(&warp - warps_.data()) * kWarpSize;
-  for_each_lane(lanes, [&](unsigned lane) {
-    running_thread = first + lane;
-    switch_to(*warp.fibers[lane]);
-    if (waiter_ != kNobody) return;
-    warp.waiting &= ~lane_bit(lane);
-    --waiting_count_;
-  });
+void BlockRunner::add_to_round(unsigned index, Lanes lanes) {
+  Turn* end = round_end_;
+  for_each_lane(lanes, [&](unsigned lane) { *end++ = {warps_[index].fibers[lane], index * kWarpSize + lane}; });
+  round_end_ = end;
 }
 
-void BlockRunner::switch_to(Fiber& fiber) {
-  resume(fiber);
+void BlockRunner::run_round() {
+  next_turn_ = round_.data() + 1;
+  running_thread = round_[0].thread;
+  enter(*round_[0].fiber);
+}
+
+void BlockRunner::enter(Fiber& fiber) {
+  switch_to(fiber);
   if (crash_) [[unlikely]] {
     report_crash();
   }
   if (trap_message_ != nullptr) [[unlikely]] {
-    abandon(concat("thread ", to_string(unflatten(waiter_, block_dim)), ": ", trap_message_), trap_kind_);
+    abandon(concat("thread ", to_string(unflatten(trapped_thread_, block_dim)), ": ", trap_message_), trap_kind_);
   }
-}
-
-void BlockRunner::resume(Fiber& fiber) {
-  running_ = &fiber;
-  waiter_ = kNobody;
-  fiber.resume();
-  running_ = nullptr;
 }
 
 void BlockRunner::report_crash() {
@@ -286,24 +274,25 @@ unsigned BlockRunner::find_crashing_thread() {
   if (first_thread + 1 == thread_count_) return first_thread;
   reset();
   one_by_one = true;
-  resume(fiber_for_new_threads());
+  switch_to(fiber_for_new_threads());
   return crash_ ? running_thread : cupola_host::kUnknownThread;
 }
 
 void BlockRunner::report_deadlock() {
   const auto* stuck = std::ranges::find_if(warps_, [](const Warp& warp) { return warp.exchanging != 0; });
   const auto lane = static_cast<size_t>(std::countr_zero(stuck->exchanging));
+  const auto& masks = meetings[stuck - warps_.data()].lanes;
   if (observer_ != nullptr) {
-    const Lanes mask = stuck->keys[lane];
+    const Lanes mask = masks[lane];
     Lanes absent = mask & stuck->waiting;
     for_each_lane(stuck->exchanging,
-                  [&](unsigned other) { absent &= stuck->keys[other] == mask ? ~lane_bit(other) : ~0U; });
+                  [&](unsigned other) { absent &= masks[other] == mask ? ~lane_bit(other) : ~0U; });
     const auto first = static_cast<unsigned>(stuck - warps_.data()) * kWarpSize;
     observer_->on_deadlock(first + static_cast<unsigned>(lane), mask,
                            first + static_cast<unsigned>(std::countr_zero(absent)));
   }
   abandon(concat("a barrier can never complete: lane ", lane, " of warp ", stuck - warps_.data(),
-                 " waits in a warp operation for mask ", to_hex(stuck->keys[lane]),
+                 " waits in a warp operation for mask ", to_hex(masks[lane]),
                  ", but some of those lanes wait ",
                  stuck->exchanging != stuck->waiting ? "at __syncthreads()" : "with another mask"));
 }
@@ -313,22 +302,68 @@ void BlockRunner::abandon(const std::string& cause, backend::FaultKind kind) {
 }
 
 void BlockRunner::on_crash(const Crash& crash) {
-  if (running_ == nullptr) return;
+  if (running_ == &home_) return;
   crash_ = crash;
-  running_->abandon();
+  switch_to(home_);
 }
 
-void BlockRunner::wait(unsigned thread) {
-  waiter_ = thread;
-  running_->suspend();
+template <bool IsObserved>
+void BlockRunner::arrive(Block* block, unsigned thread, bool predicate) {
+  BlockRunner& self = owner_of(block);
+  if (IsObserved) self.observer_->on_barrier(thread);
+  ++self.arrived_;
+  if (predicate) ++self.agreeing_;
+  self.wait(thread);
 }
 
-BlockRunner::Lanes BlockRunner::meet(unsigned thread, Lanes Warp::* state, uint32_t key) {
-  Warp& warp = warp_of(thread);
-  warp.*state |= lane_bit(thread);
-  warp.keys[thread % kWarpSize] = key;
+template <bool IsObserved>
+void BlockRunner::offer(Block* block, unsigned thread, unsigned mask, unsigned long long value) {
+  BlockRunner& self = owner_of(block);
+  if (IsObserved) self.observer_->on_warp_operation(thread, mask);
+  self.warp_of(thread).offered[thread % kWarpSize] = value;
+  // As on a GPU, nobody waits for a lane that is outside its own mask.
+  self.meet(thread, &Warp::exchanging, (mask & lane_bit(thread)) != 0 ? mask : lane_bit(thread));
+}
+
+inline void BlockRunner::meet(unsigned thread, Lanes Warp::* state, uint32_t key) {
+  warp_of(thread).*state |= lane_bit(thread);
+  meetings[thread / kWarpSize].lanes[thread % kWarpSize] = key;
   wait(thread);
-  return warp.keys[thread % kWarpSize];
 }
+
+inline void BlockRunner::wait(unsigned thread) {
+  if (next_turn_ == round_end_) return is_starting_ ? wait_first(thread) : switch_to(home_);
+  const Turn& turn = *next_turn_++;
+  running_thread = turn.thread;
+  switch_to(*turn.fiber);
+}
+
+// The thread keeps this fiber, and the next fiber carries the loop over the threads on.
+void BlockRunner::wait_first(unsigned thread) {
+  if (one_by_one) return switch_to(home_);
+  Warp& warp = warp_of(thread);
+  warp.waiting |= lane_bit(thread);
+  warp.fibers[thread % kWarpSize] = running_;
+  ++waiting_count_;
+  first_thread = thread + 1;
+  if (first_thread == thread_count_) return switch_to(home_);
+  running_thread = cupola_host::kUnknownThread;
+  std::optional<Fiber>& next = fibers_->fibers[waiting_count_];
+  switch_to(next ? *next : home_);
+}
+
+// The fiber has reached the end of the loop over the threads, or else the thread that kept it has returned.
+inline void BlockRunner::retire() {
+  if (is_starting_) {
+    first_thread = thread_count_;
+    return switch_to(home_);
+  }
+  const unsigned thread = running_thread;
+  warp_of(thread).waiting &= ~lane_bit(thread);
+  --waiting_count_;
+  wait(thread);
+}
+
+inline void BlockRunner::switch_to(Fiber& next) { std::exchange(running_, &next)->switch_to(next); }
 
 }  // namespace cupola::host

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -48,7 +47,8 @@ class BlockObserver : Immovable {
 //
 // A block starts as a plain loop over its threads, on one fiber. When a thread has to wait it keeps that
 // fiber, and a new one carries the loop on. Once every thread waits or has returned, the runner wakes those
-// whose wait is over, in rounds and in order, so a block always runs the same way.
+// whose wait is over, in rounds and in order, so a block always runs the same way. Within a round, each thread
+// switches straight to the next.
 class BlockRunner final : private cupola_host::Block, private CrashCatcher {
  public:
   static BlockRunner& of_this_thread();
@@ -74,7 +74,6 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
 
  private:
   using Lanes = uint32_t;
-  static constexpr unsigned kNobody = kMaxThreadsPerBlock;
 
   struct Warp {
     Lanes waiting = 0;  // all that have started and not returned
@@ -84,28 +83,30 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
     Lanes stepping = 0;
     unsigned steps_apart = 0;  // in a row, in which some lanes were held back
     std::array<Fiber*, kWarpSize> fibers{};
-    // A waiting lane's mask or site, and then the lanes that it met.
-    std::array<uint32_t, kWarpSize> keys{};
     // A lane's value in an exchange, or its place in a step.
     std::array<unsigned long long, kWarpSize> offered{};
-    std::array<unsigned long long, kWarpSize> gathered{};
   };
 
   struct Fibers {
     StackArena stacks;
-    std::deque<Fiber> fibers;
+    std::array<std::optional<Fiber>, kMaxThreadsPerBlock> fibers;  // each is made when it is first needed
+  };
+
+  struct Turn {
+    Fiber* fiber;
+    unsigned thread;
   };
 
   void reset();
   void start_threads();
   bool wake_warps();
   void pass_barrier();
-  Lanes finish_exchanges(Warp& warp);
-  static Lanes finish_convergence(Warp& warp);
+  Lanes finish_exchanges(unsigned index);
+  Lanes finish_convergence(unsigned index);
   static Lanes finish_step(Warp& warp);
-  void wake(Warp& warp, Lanes lanes);
-  void switch_to(Fiber& fiber);
-  void resume(Fiber& fiber);
+  void add_to_round(unsigned index, Lanes lanes);
+  void run_round();
+  void enter(Fiber& fiber);
   Fiber& fiber_for_new_threads();
   [[noreturn]] void report_crash();
   unsigned find_crashing_thread();
@@ -116,8 +117,15 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   static BlockRunner& owner_of(Block* block) { return *static_cast<BlockRunner*>(block); }
   Warp& warp_of(unsigned thread) { return warps_[thread / kWarpSize]; }
   void on_crash(const Crash& crash) override;
+  template <bool IsObserved>
+  static void arrive(Block* block, unsigned thread, bool predicate);
+  template <bool IsObserved>
+  static void offer(Block* block, unsigned thread, unsigned mask, unsigned long long value);
+  void meet(unsigned thread, Lanes Warp::* state, uint32_t key);
   void wait(unsigned thread);
-  Lanes meet(unsigned thread, Lanes Warp::* state, uint32_t key);
+  void wait_first(unsigned thread);
+  void retire();
+  void switch_to(Fiber& next);
 
   void (*run_threads_)(Block*) = nullptr;
   BlockObserver* observer_ = nullptr;
@@ -125,17 +133,23 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   const backend::FaultLatch* faults_ = nullptr;
   unsigned thread_count_ = 0;
 
-  Fiber* running_ = nullptr;   // null between fibers
-  unsigned waiter_ = kNobody;  // the thread that the running fiber stopped in
+  Fiber home_;  // the OS thread's own stack
+  Fiber* running_ = &home_;
+  bool is_starting_ = false;  // the loop over the threads has not reached its end
+  // The turns of this round that are still to come.
+  Turn* next_turn_ = nullptr;
+  Turn* round_end_ = nullptr;
+  unsigned trapped_thread_ = 0;
   const char* trap_message_ = nullptr;
   backend::FaultKind trap_kind_ = backend::FaultKind::other;
   std::optional<Crash> crash_;
   unsigned waiting_count_ = 0;
-  cupola_host::Tally arriving_{};
-  cupola_host::Tally passed_{};
+  unsigned arrived_ = 0;   // at the barrier
+  unsigned agreeing_ = 0;  // those of them whose predicate held
   bool grid_is_syncing_ = false;
 
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
+  std::array<Turn, kMaxThreadsPerBlock> round_{};
   std::unique_ptr<Fibers> fibers_;
   alignas(1024) std::array<unsigned char, kMaxParamBytes> params_;
   // With a gap on each side, so that the checker can tell an access that is just outside.

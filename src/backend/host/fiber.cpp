@@ -1,13 +1,13 @@
 #include "backend/host/fiber.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
-#include <boost/context/detail/fcontext.hpp>
 #include <cerrno>
-#include <cstdlib>
 
+#include "backend/host/stack_switch.h"
 #include "base/error.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -26,11 +26,6 @@
 
 namespace cupola::host {
 namespace {
-
-// Boost's bare switch: its fiber class unwinds a stack to destroy it, which a kernel's frames do not allow.
-using boost::context::detail::jump_fcontext;
-using boost::context::detail::make_fcontext;
-using boost::context::detail::transfer_t;
 
 constexpr size_t kMostStacksPerSlab = 32;
 constexpr size_t kGuardSize = size_t{64} << 10;
@@ -80,24 +75,30 @@ void StackArena::add_slab() {
   unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size);
 }
 
+Fiber::Fiber() {
+  CUPOLA_FOR_TSAN(tracked_ = __tsan_get_current_fiber());
+#ifdef __SANITIZE_ADDRESS__
+  pthread_attr_t attributes;
+  if (const int error = pthread_getattr_np(pthread_self(), &attributes))
+    fail_with_errno(error, "cannot find this thread's stack");
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  stack_ = {static_cast<std::byte*>(lowest), size};
+#endif
+}
+
 Fiber::Fiber(std::span<std::byte> stack, void (*body)(void*), void* argument)
-    : stack_(stack), body_(body), argument_(argument) {
-  context_ = make_fcontext(stack.data() + stack.size(), stack.size(), [](transfer_t from) {
-    auto& self = *static_cast<Fiber*>(from.data);
-    self.arrive(from.fctx);
-    while (true) {
-      self.body_(self.argument_);
-      self.suspend();
-    }
-  });
-  CUPOLA_FOR_TSAN(tracked_self_ = __tsan_create_fiber(0));
-  CUPOLA_FOR_TSAN(tracked_resumer_ = __tsan_get_current_fiber());
+    : context_(new_context<start>(stack)), body_(body), argument_(argument), stack_(stack) {
+  CUPOLA_FOR_TSAN(tracked_ = __tsan_create_fiber(0));
 }
 
 Fiber::~Fiber() {
-  CUPOLA_FOR_TSAN(__tsan_destroy_fiber(tracked_self_));
+  if (body_ == nullptr) return;
+  CUPOLA_FOR_TSAN(__tsan_destroy_fiber(tracked_));
 #ifdef __SANITIZE_ADDRESS__
-  // An abandoned fiber stopped on the signal stack, so how much it used of its own is not known.
+  // A fiber that crashed stopped on the signal stack, so how much it used of its own is not known.
   auto* lowest = static_cast<std::byte*>(context_);
   std::byte* const top = stack_.data() + stack_.size();
   if (lowest < stack_.data() || lowest > top) lowest = stack_.data();
@@ -105,27 +106,18 @@ Fiber::~Fiber() {
 #endif
 }
 
-void Fiber::resume() {
-  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_resumer_, stack_.data(), stack_.size()));
-  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(tracked_self_, 0));
-  context_ = jump_fcontext(context_, this).fctx;
-  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_resumer_, nullptr, nullptr));
+void Fiber::start(void* self) {
+  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr));
+  const auto& fiber = *static_cast<Fiber*>(self);
+  fiber.body_(fiber.argument_);
 }
 
-void Fiber::suspend() {
-  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_self_, resumer_stack_, resumer_stack_size_));
-  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(tracked_resumer_, 0));
-  arrive(jump_fcontext(resumer_, nullptr).fctx);
-}
-
-void Fiber::abandon() {
-  suspend();
-  std::abort();
-}
-
-void Fiber::arrive(void* resumer) {
-  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_self_, &resumer_stack_, &resumer_stack_size_));
-  resumer_ = resumer;
+void Fiber::switch_to(Fiber& next) {
+  void* const target = next.context_;
+  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_, next.stack_.data(), next.stack_.size()));
+  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(next.tracked_, 0));
+  switch_context(&context_, target, &next);
+  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_, nullptr, nullptr));
 }
 
 }  // namespace cupola::host

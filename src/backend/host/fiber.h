@@ -31,32 +31,30 @@ class StackArena : Immovable {
   size_t inner_guards_ = 0;
 };
 
-// Runs `body` again and again on a stack of its own, suspending after each run. It is never unwound, so a
-// frame that is live when it is destroyed may own nothing. All calls come from one OS thread.
+// A stack, and the place where work on it stopped. It is never unwound, so a frame that is live when it is
+// destroyed may own nothing. All calls come from one OS thread.
 class Fiber : Immovable {
  public:
+  // Stands for the calling thread's own stack.
+  Fiber();
+  // `body` starts at the first switch to it, and must not return.
   Fiber(std::span<std::byte> stack, void (*body)(void*), void* argument);
   ~Fiber();
 
-  void resume();
-  void suspend();
-  // Suspends it for good, from a signal handler that interrupted it.
-  [[noreturn]] void abandon();
+  // Stops this fiber, which must be the one that runs, until something switches back to it. A signal handler
+  // that interrupted it may call this too.
+  void switch_to(Fiber& next);
 
  private:
-  void arrive(void* resumer);
+  static void start(void* self);
 
-  std::span<std::byte> stack_;
-  void (*body_)(void*);
-  void* argument_;
-  void* context_;
-  void* resumer_ = nullptr;
+  void* context_ = nullptr;
+  void (*body_)(void*) = nullptr;
+  void* argument_ = nullptr;
 
   // For sanitizers, which must be told of each switch.
-  [[maybe_unused]] void* tracked_self_ = nullptr;
-  [[maybe_unused]] void* tracked_resumer_ = nullptr;
-  [[maybe_unused]] const void* resumer_stack_ = nullptr;
-  [[maybe_unused]] size_t resumer_stack_size_ = 0;
+  [[maybe_unused]] std::span<std::byte> stack_;
+  [[maybe_unused]] void* tracked_ = nullptr;
 };
 
 }  // namespace cupola::host

@@ -7,14 +7,10 @@ struct Index {
   unsigned x, y, z;
 };
 
-struct Tally {
-  unsigned arrived;
-  unsigned agreed;  // those whose predicate held
-};
-
-struct Gathered {
-  const unsigned long long* values;  // by lane; good until this thread next waits
-  unsigned lanes;                    // those that took part
+// What the lanes of a warp find when they wake, by lane. It is good until they next wait.
+struct Meeting {
+  unsigned lanes[32];  // those that a lane met; while it waits, the mask or the site that it waits with
+  unsigned long long values[32];
 };
 
 constexpr unsigned kUnknownThread = ~0U;
@@ -81,17 +77,22 @@ struct Block {
   const Checks* checks;  // null unless the module was built for checking
   const void* frame;     // such a module sets it to the caller's, before each call of the library
 
-  Tally (*barrier)(Block*, unsigned thread, bool predicate);
+  void (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);
   // Waits for the lanes of `mask` to call it with the same mask, and gives each the values of all.
-  Gathered (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
-  // The lanes of this warp that reach `site` together.
-  unsigned (*converge)(Block*, unsigned thread, unsigned site);
+  void (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
+  // Meets the lanes of this warp that reach `site` together.
+  void (*converge)(Block*, unsigned thread, unsigned site);
   void (*yield)(Block*, unsigned thread);
   // Waits while another lane of this warp is at an earlier `place`, so that the lanes move in lockstep.
   void (*keep_step)(Block*, unsigned thread, unsigned long long place);
   // Ends the launch with a device fault, and does not return.
   void (*trap)(Block*, unsigned thread, const char* message, bool is_assertion);
+
+  // Those functions leave their results here. With nothing to do after a wait, they can end in the switch to
+  // the next thread, which saves a mispredicted return.
+  unsigned agreed;  // how many threads had a predicate that held, at the last barrier
+  Meeting meetings[32];  // by warp
 };
 
 // A kernel or a variable. The names of the symbols at `address` and `probe` say the rest. `Address` is typed

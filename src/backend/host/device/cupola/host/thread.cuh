@@ -86,10 +86,12 @@ struct Waiting {
   }
 };
 
-CUPOLA_CALLS_LIBRARY Tally barrier(bool predicate) {
+// Returns for how many threads the predicate held.
+CUPOLA_CALLS_LIBRARY unsigned barrier(bool predicate) {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
-  return block->barrier(block, thread_rank(), predicate);
+  block->barrier(block, thread_rank(), predicate);
+  return block->agreed;
 }
 
 CUPOLA_CALLS_LIBRARY void grid_barrier() {
@@ -98,15 +100,25 @@ CUPOLA_CALLS_LIBRARY void grid_barrier() {
   block->grid_barrier(block, thread_rank());
 }
 
+struct Gathered {
+  const unsigned long long* values;  // by lane; good until this thread next waits
+  unsigned lanes;                    // those that took part
+};
+
 CUPOLA_CALLS_LIBRARY Gathered exchange(unsigned mask, unsigned long long value) {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
-  return block->exchange(block, thread_rank(), mask, value);
+  const unsigned thread = thread_rank();
+  block->exchange(block, thread, mask, value);
+  const Meeting& meeting = block->meetings[thread / warpSize];
+  return {meeting.values, meeting.lanes[thread % warpSize]};
 }
 
 CUPOLA_UNCHECKED unsigned converge(unsigned site) {
   const Waiting waiting;
-  return block->converge(block, thread_rank(), site);
+  const unsigned thread = thread_rank();
+  block->converge(block, thread, site);
+  return block->meetings[thread / warpSize].lanes[thread % warpSize];
 }
 
 CUPOLA_UNCHECKED void yield() {
@@ -154,9 +166,9 @@ struct DynamicShared {
 }  // namespace cupola_host
 
 inline void __syncthreads() { cupola_host::barrier(false); }
-inline int __syncthreads_count(int predicate) { return cupola_host::barrier(predicate).agreed; }
-inline int __syncthreads_or(int predicate) { return cupola_host::barrier(predicate).agreed != 0; }
-inline int __syncthreads_and(int predicate) { return cupola_host::barrier(!predicate).agreed == 0; }
+inline int __syncthreads_count(int predicate) { return cupola_host::barrier(predicate); }
+inline int __syncthreads_or(int predicate) { return cupola_host::barrier(predicate) != 0; }
+inline int __syncthreads_and(int predicate) { return cupola_host::barrier(!predicate) == 0; }
 inline void __barrier_sync(unsigned /*barrier*/) { __syncthreads(); }
 
 [[noreturn]] inline void __trap() { cupola_host::trap("it called __trap()"); }
