@@ -15,9 +15,10 @@ folders = {
   ],
   'backend': ['fault_latch', 'inspection', 'source_tree'],
   'backend/host/checker': [
-    'accesses', 'block_checker', 'checked_module', 'evidence', 'footprints', 'knowledge', 'launch_check', 'ledger',
-    'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
+    'accesses', 'block_checker', 'checked_module', 'copies', 'evidence', 'footprints', 'knowledge', 'launch_check',
+    'ledger', 'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
   ],
+  'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
     'device_code', 'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',

@@ -132,3 +132,10 @@ BUG(shared_from_an_earlier_block, 3, 1, 0, uninitialized_read, "shared `carry`")
   if (Fixed || blockIdx.x == 0) carry = 1;
   out[blockIdx.x] = carry;  // here
 }
+
+BUG(ptx_load_past_a_shared_array, 1, 32, 0, bad_access, "shared `row[32]`") {
+  __shared__ int row[32];
+  row[threadIdx.x] = 1;
+  const unsigned at = __cvta_generic_to_shared(row + threadIdx.x) + (Fixed ? 0 : 4 * (threadIdx.x / 31));
+  asm volatile("ld.shared.u32 %0, [%1];" : "=r"(out[threadIdx.x]) : "r"(at) : "memory");  // here
+}

@@ -205,3 +205,44 @@ WARNING(same_value_and_its_read, 1, 64, 0, data_race, "the same value") {
   __syncthreads();
   out[threadIdx.x] = count;
 }
+
+__device__ unsigned shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+
+#define COPY_ASYNC(to, from)                                                                                \
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.commit_group;" ::"r"(shared_address(to)), \
+               "l"(from)                                                                                    \
+               : "memory")
+
+BUG(copy_is_read_before_its_wait, 2, 32, 0, data_race, "has not waited for it") {
+  __shared__ int stages[2][32];
+  COPY_ASYNC(&stages[0][threadIdx.x], in + threadIdx.x);
+  COPY_ASYNC(&stages[1][threadIdx.x], in + threadIdx.x);  // here
+  asm volatile("cp.async.wait_group %0;" ::"n"(Fixed ? 0 : 1) : "memory");
+  __syncthreads();
+  const int first = stages[0][31 - threadIdx.x];
+  out[blockIdx.x * 32 + threadIdx.x] = first + stages[1][threadIdx.x];  // here
+}
+
+BUG(copy_is_awaited_only_by_its_own_thread, 1, 64, 0, data_race, "shared `tile[") {
+  __shared__ int tile[64];
+  COPY_ASYNC(tile + threadIdx.x, in + threadIdx.x);  // here
+  __syncthreads();
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  if (Fixed) __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x / 2];  // here
+}
+
+BUG(mbarrier_is_not_waited_for, 2, 64, 0, data_race, "shared `tile[") {
+  __shared__ int tile[64];
+  __shared__ unsigned long long barrier;
+  const unsigned at = shared_address(&barrier);
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], 64;" ::"r"(at) : "memory");
+  __syncthreads();
+  asm volatile("st.shared.u32 [%0], 1;" ::"r"(shared_address(tile + threadIdx.x)) : "memory");  // here
+  asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(at) : "memory");
+  if (Fixed)
+    asm volatile(
+        "{ .reg .pred p; again: mbarrier.test_wait.parity.shared.b64 p, [%0], 0; @!p bra again; }" ::"r"(at)
+        : "memory");
+  out[blockIdx.x * 64 + threadIdx.x] = tile[threadIdx.x / 2];  // here
+}

@@ -45,7 +45,7 @@ TEST_F(OneMeaning, TheHostLeavesOnlyTheBranchesThatItCannotRunAndSaysSo) {
   const Module module = compile(R"(__device__ int one() {
       int value;
     #ifdef __CUDA_ARCH__
-      asm("mov.u32 %0, 1;" : "=r"(value));
+      asm("{ .local .u32 t; mov.u32 %0, 1; }" : "=r"(value));
     #else
       value = 2;
     #endif
@@ -59,17 +59,18 @@ TEST_F(OneMeaning, TheHostLeavesOnlyTheBranchesThatItCannotRunAndSaysSo) {
   EXPECT_EQ(answer_of(module), on_gpu() ? 11 : 12);
   if (on_gpu()) return;
   EXPECT_THAT(module.log(), HasSubstr("kernel.cu:3: warning: the host takes another branch here than a GPU, "
-                                      "because of kernel.cu:4: inline PTX"));
+                                      "because of kernel.cu:4: the PTX directive .local"));
 }
 
 TEST_F(OneMeaning, AKernelIsNeverEmptiedToMakeItRun) {
   SKIP_UNLESS_HOST();
   const Module module = compile(R"(__global__ void answer(int* out) {
     #if __CUDA_ARCH__ >= 700
-      asm("mov.u32 %0, 1;" : "=r"(*out));
+      asm("pmevent 1;");
     #endif
     })");
-  EXPECT_REFUSED(UNSUPPORTED, "kernel.cu:3: inline PTX cannot run on the host", module.kernel("answer"));
+  EXPECT_REFUSED(UNSUPPORTED, "kernel.cu:3: the PTX instruction pmevent cannot run on the host",
+                 module.kernel("answer"));
 }
 
 TEST_F(OneMeaning, TheNamesThatNvccHasNeedNoInclude) {
@@ -113,7 +114,7 @@ TEST_F(OneMeaning, AnAddressOrAVariableTemplateCanBeNamed) {
 
 TEST_F(OneMeaning, WhatTheHostLacksRefusesOnlyTheKernelsThatReachIt) {
   SKIP_UNLESS_HOST();
-  const std::string source = R"(__device__ int lane() { int id; asm("mov.u32 %0, 1;" : "=r"(id)); return id; }
+  const std::string source = R"(__device__ int lane() { asm("pmevent 1;"); return 1; }
     template <bool Ptx> __global__ void either(int* out) {
       *out = Ptx ? lane() : 5;
     }
@@ -130,7 +131,8 @@ TEST_F(OneMeaning, WhatTheHostLacksRefusesOnlyTheKernelsThatReachIt) {
     const Module module = compile(source + '\n' + host_code);
     EXPECT_EQ(answer_of(module, "either<false>"), 5);
     EXPECT_REFUSED(UNSUPPORTED,
-                   "the kernel either<true> needs a GPU:\nkernel.cu:1: inline PTX cannot run on the host "
+                   "the kernel either<true> needs a GPU:\nkernel.cu:1: the PTX instruction pmevent cannot "
+                   "run on the host "
                    "(called from kernel.cu:3)",
                    module.kernel("either<true>"));
     EXPECT_REFUSED(UNSUPPORTED, "kernel.cu:6: dynamic parallelism", module.kernel("parent"));

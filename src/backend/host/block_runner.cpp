@@ -239,7 +239,8 @@ BlockRunner::Lanes BlockRunner::finish_step(Warp& warp) {
 
 void BlockRunner::add_to_round(unsigned index, Lanes lanes) {
   Turn* end = round_end_;
-  for_each_lane(lanes, [&](unsigned lane) { *end++ = {warps_[index].fibers[lane], index * kWarpSize + lane}; });
+  for_each_lane(lanes,
+                [&](unsigned lane) { *end++ = {warps_[index].fibers[lane], index * kWarpSize + lane}; });
   round_end_ = end;
 }
 
@@ -255,7 +256,8 @@ void BlockRunner::enter(Fiber& fiber) {
     report_crash();
   }
   if (trap_message_ != nullptr) [[unlikely]] {
-    abandon(concat("thread ", to_string(unflatten(trapped_thread_, block_dim)), ": ", trap_message_), trap_kind_);
+    abandon(concat("thread ", to_string(unflatten(trapped_thread_, block_dim)), ": ", trap_message_),
+            trap_kind_);
   }
 }
 

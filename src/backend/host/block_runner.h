@@ -47,8 +47,8 @@ class BlockObserver : Immovable {
 //
 // A block starts as a plain loop over its threads, on one fiber. When a thread has to wait it keeps that
 // fiber, and a new one carries the loop on. Once every thread waits or has returned, the runner wakes those
-// whose wait is over, in rounds and in order, so a block always runs the same way. Within a round, each thread
-// switches straight to the next.
+// whose wait is over, in rounds and in order, so a block always runs the same way. Within a round, each
+// thread switches straight to the next.
 class BlockRunner final : private cupola_host::Block, private CrashCatcher {
  public:
   static BlockRunner& of_this_thread();

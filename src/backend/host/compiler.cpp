@@ -10,7 +10,7 @@ namespace cupola::host {
 namespace {
 
 // Part of the cache key: raise it when the translation or the builds change what a source compiles to.
-constexpr int kTranslationVersion = 6;
+constexpr int kTranslationVersion = 7;
 
 class Compiler final : public backend::Compiler {
  public:

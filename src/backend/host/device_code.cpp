@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backend/compiler.h"
+#include "backend/host/ptx/asm_statement.h"
 #include "backend/host/translate.h"
 #include "backend/host/translator.h"
 #include "base/text.h"
@@ -49,11 +50,17 @@ class DeviceTranslator final : public Translator {
 
   DeviceCode translate() {
     std::string text = run();
-    return {std::move(text), std::move(variable_templates_)};
+    return {std::move(text), std::move(variable_templates_), runs_ptx_};
   }
 
  private:
   bool keeps_host_assembly() const override { return false; }
+
+  std::string inline_ptx(size_t opening) override {
+    ptx::Replacement replacement = ptx::translate_asm(tokens(), opening, ptx_serial_);
+    runs_ptx_ |= replacement.runs;
+    return std::move(replacement.code);
+  }
 
   std::string next_entry(std::string_view value) { return entry_definition(concat('_', entries_++), value); }
 
@@ -169,6 +176,8 @@ class DeviceTranslator final : public Translator {
   const bool lists_shared_arrays_;
   bool inline_kernels_ = true;
   size_t entries_ = 0;
+  size_t ptx_serial_ = 0;
+  bool runs_ptx_ = false;
   std::set<std::string, std::less<>> variable_templates_;
 };
 

@@ -14,6 +14,7 @@ class HostTranslator final : public Translator {
 
  private:
   bool keeps_host_assembly() const override { return true; }
+  std::string inline_ptx(size_t /*opening*/) override { return "__builtin_trap()"; }
 
   void kernel(size_t /*marker*/, const FunctionHead& head) override {
     if (tokens()[head.end] != "{") return;

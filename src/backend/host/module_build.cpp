@@ -15,6 +15,8 @@
 namespace cupola::host {
 namespace {
 
+constexpr const char* kWithPtx = "-DCUPOLA_INLINE_PTX";
+
 class ModuleBuild {
  public:
   ModuleBuild(const backend::CompileRequest& request, Toolchain& toolchain)
@@ -34,21 +36,25 @@ class ModuleBuild {
   backend::Binary run() {
     const Arguments source = toolchain_.source_arguments(instantiation_requests(request_.instantiations));
     Arguments macros = request_.checked ? Arguments{"-DCUPOLA_CHECKED"} : Arguments();
+    // Few sources need PTX's functions, so they are read only on a second try. Beside a whole file's headers
+    // they cost less than that try would.
+    if (is_whole_file_) macros.emplace_back(kWithPtx);
     std::string preprocessed = preprocess(macros, source);
-    if (!request_.generated && uses_volatile(preprocessed)) {
+    const auto preprocess_again_with = [&](const char* macro) {
       toolchain_.log().clear();
-      macros.emplace_back("-DCUPOLA_LOCKSTEP");
+      macros.emplace_back(macro);
       preprocessed = preprocess(macros, source);
-    }
-    if (!macros.empty())
+    };
+    const bool needs_lockstep = !request_.generated && uses_volatile(preprocessed);
+    if (needs_lockstep) preprocess_again_with("-DCUPOLA_LOCKSTEP");
+    if (needs_lockstep || request_.checked)
       hook_flags_ = (request_.checked ? checking_flags : lockstep_flags)(toolchain_.is_clang());
-    preprocessed = toolchain_.with_lasting_names(std::move(preprocessed));
+    translate(preprocessed);
+    if (code_.runs_ptx && !is_whole_file_) {
+      preprocess_again_with(kWithPtx);
+      translate(preprocessed);
+    }
     for (std::string& flag : flags_for_cub(preprocessed, toolchain_)) own_flags_.push_back(std::move(flag));
-    // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
-    // wait.
-    code_ =
-        translate_device_code(preprocessed, {.may_inline_kernels = hook_flags_.empty() && !is_unoptimized(),
-                                             .lists_shared_arrays = request_.checked});
     std::string assembly = compile();
     add_variable_instances(assembly);
 
@@ -77,7 +83,16 @@ class ModuleBuild {
         "-include", "cupola/host/prelude.cuh"};
     if (request_.generated) arguments.emplace_back("-DCUPOLA_PROBE_NO_MEMBERS");
     if (is_whole_file_) arguments.emplace_back("-DCUPOLA_WHOLE_FILE");
-    return toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, macros, source});
+    return toolchain_.with_lasting_names(
+        toolchain_.run("preprocessed.ii", {own_flags_, users_flags_, arguments, macros, source}));
+  }
+
+  void translate(std::string_view preprocessed) {
+    // The compiler assumes that the instrumentation's calls change nothing, so an inlined loop would miss a
+    // wait.
+    code_ =
+        translate_device_code(preprocessed, {.may_inline_kernels = hook_flags_.empty() && !is_unoptimized(),
+                                             .lists_shared_arrays = request_.checked});
   }
 
   // The user's flags may turn optimization off, and so come after those for the hooks.

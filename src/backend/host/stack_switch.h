@@ -1,7 +1,8 @@
 // The bare switch from one stack to another. A context is the place where work on a stack stopped.
 //
 //   new_context<Entry>(stack)             a context that calls Entry, which must not return
-//   switch_context(saved, next, argument) stores the running context in *saved, and goes on at `next`. If that
+//   switch_context(saved, next, argument) stores the running context in *saved, and goes on at `next`. If
+//   that
 //                                         is a new one, its Entry gets `argument`.
 #pragma once
 

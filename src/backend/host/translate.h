@@ -29,6 +29,7 @@ bool uses_volatile(std::string_view preprocessed);
 struct DeviceCode {
   std::string text;
   std::set<std::string, std::less<>> variable_templates;  // their names, with no scope
+  bool runs_ptx = false;  // the prelude must then have been read with CUPOLA_INLINE_PTX
 };
 
 struct DeviceOptions {

@@ -150,8 +150,9 @@ void Translator::assembly(size_t keyword) {
   // An empty statement only holds the optimizer back, and can stay unless it names a GPU's registers.
   const bool is_empty = tokens_[opening + 1] == "\"\"" && !tokens_[opening + 2].starts_with('"');
   if (is_empty && !names_ptx_register(opening)) return;
+  std::string code = is_empty ? R"(__asm__ volatile("" ::: "memory"))" : inline_ptx(opening);
   tokens_.erase(keyword, tokens_.after(opening));
-  tokens_.replace(keyword, is_empty ? R"(__asm__ volatile("" ::: "memory"))" : "::cupola_host::inline_ptx()");
+  tokens_.replace(keyword, std::move(code));
 }
 
 bool Translator::names_ptx_register(size_t opening) const {

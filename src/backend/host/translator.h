@@ -23,6 +23,8 @@ class Translator : Immovable {
   virtual void device_variables(size_t marker, const std::vector<Declarator>& variables) = 0;
   virtual void static_shared_variables(size_t /*marker*/, const std::vector<Declarator>& /*variables*/) {}
   virtual void launch(const Launch& launch, const std::string& configuration) = 0;
+  // What takes the place of the `asm` statement whose parenthesis is at `opening`.
+  virtual std::string inline_ptx(size_t opening) = 0;
   // Any token that is none of CUDA's.
   virtual void other(size_t /*token*/) {}
   // Whether `asm` outside a __device__ function is for the CPU, and may run.

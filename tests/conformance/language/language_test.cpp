@@ -39,7 +39,7 @@ class Language : public OnDevice {
       if (line.find("CHECK(") == std::string::npos) continue;
       // Compilers disagree on which line of a long statement is its __LINE__.
       const size_t first = number;
-      for (std::string more; line.find(';') == std::string::npos && std::getline(lines, more); ++number) {
+      for (std::string more; line.find(");") == std::string::npos && std::getline(lines, more); ++number) {
         line += more;
       }
       const bool has_failed = failed.at(first) != 0 || failed.at(number) != 0;
@@ -100,6 +100,16 @@ TEST_F(Language, VolatileAccessesKeepAWarpInStepAndLetOtherThreadsRun) { expect_
 TEST_F(Language, SharedMemoryIsSharedHoweverItIsDeclared) { expect_checks_hold("shared.cu"); }
 TEST_F(Language, VectorsHintsAndTheHeapNeedNoHeader) { expect_checks_hold("builtins.cu"); }
 
+TEST_F(Language, PtxComputesWhatPlainCodeDoes) {
+  if (on_gpu() && context.device().compute_major < 9) GTEST_SKIP() << "some of these instructions need sm_90";
+  expect_checks_hold("ptx_arithmetic.cu");
+}
+
+TEST_F(Language, PtxReachesMemoryAndOtherThreads) {
+  if (on_gpu() && context.device().compute_major < 9) GTEST_SKIP() << "some of these instructions need sm_90";
+  expect_checks_hold("ptx_threads.cu");
+}
+
 TEST_F(Language, CooperativeGroupsWorkTogether) {
   if (on_gpu() && outcome_of<Error>([&] { compile("#include <cooperative_groups.h>"); }).status != CUPOLA_OK)
     GTEST_SKIP() << "NVIDIA's headers are not installed";
@@ -117,7 +127,7 @@ TEST_F(Language, BuiltInsWorkWithClang) {
   SetUp();
   if (outcome_of<Error>([&] { compile(""); }).status == CUPOLA_ERROR_MISSING_DEPENDENCY)
     GTEST_SKIP() << "clang++ is not installed";
-  for (const char* name : {"builtins.cu", "shared.cu", "groups.cu", "volatile.cu"})
+  for (const char* name : {"builtins.cu", "shared.cu", "groups.cu", "volatile.cu", "ptx_threads.cu"})
     expect_checks_hold(name, {.flags = {"-std=c++14"}});
   expect_local_memory_to_be_limited();
 }
@@ -299,7 +309,8 @@ TEST_F(Language, TheHostRefusesWhatItCannotRunByNameAndLine) {
     const std::string include = header.empty() ? "" : "#include <" + header + ">";
     expect_refused(include + "\n__global__ void k(int* p) {\n" + body + "\n}", 3, reason);
   };
-  in_kernel("", R"(asm volatile("mov.u32 %0, %%laneid;" : "=r"(*p));)", "inline PTX");
+  in_kernel("", R"(asm volatile("wgmma.fence.sync.aligned;");)",
+            "the PTX instruction wgmma.fence.sync.aligned");
   in_kernel("", "k<<<1, 1>>>(p);", "dynamic parallelism");
   in_kernel("", "cudaDeviceSynchronize();", "dynamic parallelism");
   in_kernel("", "*p = tex2D<int4>(cudaTextureObject_t(*p), 0.5f, 0.5f).x;", "textures");

@@ -10,6 +10,10 @@ class Library : public OnDevice {
   Module load(const std::string& file) const {
     return Module::compile_file(context, source_file("conformance/sources/" + file));
   }
+  static bool has_toolkit() {
+    cupola_dependency_info nvcc{.struct_size = sizeof nvcc};
+    return cupola_dependency_get_info(CUPOLA_DEPENDENCY_NVCC, &nvcc) == CUPOLA_OK;
+  }
 };
 
 TEST_F(Library, StandardFunctionsGiveWhatTheSystemsDo) {
@@ -27,8 +31,8 @@ TEST_F(Library, StandardFunctionsGiveWhatTheSystemsDo) {
   }
 }
 
-TEST_F(Library, CubReducesABlockOnAGpu) {
-  SKIP_UNLESS_GPU();
+TEST_F(Library, CubReducesABlock) {
+  if (!on_gpu() && !has_toolkit()) GTEST_SKIP() << "CUB comes with the CUDA toolkit";
   std::vector<int32_t> values(256);
   std::iota(values.begin(), values.end(), 0);
   auto sums = zeros<int32_t>(2);
@@ -36,12 +40,16 @@ TEST_F(Library, CubReducesABlockOnAGpu) {
   EXPECT_THAT(read(sums), ElementsAre(64 * 127, 64 * (128 + 255)));
 }
 
-TEST_F(Library, CubIsRefusedByNameOnTheHost) {
-  SKIP_UNLESS_HOST();
-  cupola_dependency_info nvcc{.struct_size = sizeof nvcc};
-  if (cupola_dependency_get_info(CUPOLA_DEPENDENCY_NVCC, &nvcc) != CUPOLA_OK)
-    GTEST_SKIP() << "CUB comes with the CUDA toolkit";
-  EXPECT_REFUSED(UNSUPPORTED, "inline PTX cannot run on the host", load("cub_sum.cu").kernel("block_sums"));
+TEST_F(Library, LibcudacxxStagesCopiesWithABarrierOrAPipeline) {
+  if (!on_gpu() && !has_toolkit()) GTEST_SKIP() << "libcu++ comes with the CUDA toolkit";
+  std::vector<int32_t> values(size_t{5} * 64);
+  std::iota(values.begin(), values.end(), 1);
+  const Module module = load("staged_sums.cu");
+  for (const char* name : {"with_barrier", "with_pipeline"}) {
+    auto total = zeros<int32_t>(1);
+    launch(module.kernel(name), {stream, 2, 64}, buffer_of(values), 5, total);
+    EXPECT_THAT(read(total), ElementsAre(320 * 321)) << name;
+  }
 }
 
 }  // namespace

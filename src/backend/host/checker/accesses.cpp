@@ -98,7 +98,7 @@ template <size_t Size>
   for (const Stamp earlier : {cell.write, cell.others[0], cell.others[1]}) {
     if (!order_.clearly_precedes(earlier, thread(), has_leftovers)) return false;
   }
-  if (!doubtful_stores_.empty()) return false;
+  if (!doubtful_stores_.empty() || kind_of(cell.others[1]) == Kind::unfinished_copy) return false;
   if (!route.is_shared) {
     if (is_trial_ && (address < page.saved_begin || address + Size > page.saved_end)) return false;
     page.uses.written.add(address, Size);
@@ -117,6 +117,14 @@ void BlockChecker::access(Address address, size_t size, Access access, const voi
     part = std::min(size, route.end - address);
     if (route.chunk != nullptr) access_within(route, address, part, access);
   }
+}
+
+BlockChecker::Route& BlockChecker::route_for(Site site) {
+  // No code is at a site's number, so it can stand for one.
+  const void* code = backend::pointer_to(4 * Address{site} + 1);
+  Route& route = route_for(code);
+  if (route.code != code) route = {.code = code, .site = site};
+  return route;
 }
 
 void BlockChecker::find_route(Route& route, Address address, size_t size, Kind kind) {
@@ -174,21 +182,6 @@ void BlockChecker::count_shared_array(const cupola_host::SharedArray& array, Sta
           .memory = concat("shared `", array.name, '`'),
           .advice = is_static ? "a kernel can have more only as dynamic shared memory" : ""},
          {{"access", stamp}});
-}
-
-// Calls visit(page, cell, piece).
-template <class Visitor>
-void BlockChecker::for_each_piece(const Route& route, Address address, size_t size, const Visitor& visit) {
-  Shadow& shadow = route.is_shared ? shared_shadow_ : global_shadow_;
-  // Each thread of a trial would have a shadow of all that the block touches, and turns need only one.
-  constexpr size_t kMostPagesInTrial = size_t{1} << 15;
-  if (trial_shadow_.page_count() > kMostPagesInTrial) need_turns();
-  for (const Address end = address + size; address < end;) {
-    const Address page_end = std::min(end, page_start(address) + kPageSize);
-    Page& page = shadow.page_for(*route.chunk, address, page_end - address);
-    for (; address < page_end; address += page.piece())
-      visit(page, page.cell_at(address), Piece{address, page.piece(), size, route.is_shared});
-  }
 }
 
 void BlockChecker::prepare_write(const Route& route, Page& page, const Piece& piece) {
@@ -293,10 +286,7 @@ void BlockChecker::before_atomic(Address address, size_t size, Atomic operation,
   settle_stores();
   const Site site = site_at(block_.frame);
   atomic_ = {address, size, operation, scope};
-  // No code is at a site's number, so it can stand for one.
-  const void* code = backend::pointer_to(4 * Address{site} + 1);
-  Route& route = route_for(code);
-  if (route.code != code) route = {.code = code, .site = site};
+  Route& route = route_for(site);
   if (address % size != 0)
     undefined(cupola_host::Undefined::misaligned, static_cast<long>(address), "'atomic'");
   if (address < route.begin || address >= route.end || size > route.end - address) {
@@ -334,7 +324,7 @@ void BlockChecker::after_atomic(bool changed) {
       before,  value_at(address, size)};
 
   if (!changed) polls(address, route.site);
-  order_.acquire(thread(), strong);
+  if (operation != Atomic::arrival) order_.acquire(thread(), strong);
   const Stamp now = stamp(route.site, is_write ? write : read);
   for_each_piece(route, address, size, [&](Page&, Cell& cell, const Piece& piece) {
     if (!is_trial_) observe(cell, strong);

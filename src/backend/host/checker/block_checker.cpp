@@ -24,6 +24,15 @@ const cupola_host::Checks BlockChecker::kChecks = {
           hook(block, [&](BlockChecker& self) { self.after_atomic(changed); });
         },
     .fence = [](Block* block, Scope scope) { hook(block, [&](BlockChecker& self) { self.fence(scope); }); },
+    .start_copy =
+        [](Block* block, const void* address, unsigned size) {
+          hook(block, [&](BlockChecker& self) { self.start_copy(backend::address_of(address), size); });
+        },
+    .commit_copies = [](Block* block) { ++of(block).state().copy_groups; },
+    .await_copies =
+        [](Block* block, int groups_left) {
+          hook(block, [&](BlockChecker& self) { self.await_copies(groups_left); });
+        },
     .undefined =
         [](Block* block, Undefined what, long value, const char* type) {
           hook(block, [&](BlockChecker& self) { self.undefined(what, value, type); });

@@ -9,8 +9,8 @@ namespace cupola::host::checker {
 // The checker itself has ended the run, with a finding or to start it again.
 struct Stopped : std::exception {};
 
-// Its work is in three files: block_checker.cpp follows the threads, accesses.cpp finds where each access
-// lands, and races.cpp compares it with earlier ones.
+// Its work is in four files: block_checker.cpp follows the threads, accesses.cpp finds where each access
+// lands, races.cpp compares it with earlier ones, and copies.cpp follows asynchronous copies.
 class BlockChecker final : private BlockObserver {
  public:
   BlockChecker(Run& run, const backend::FaultLatch& faults);
@@ -61,12 +61,21 @@ class BlockChecker final : private BlockObserver {
     bool was_release = false;
   };
 
+  struct UnfinishedCopy {
+    backend::Address address;
+    size_t size;
+    Site site;
+    int64_t group;
+  };
+
   struct Thread {
     uint64_t block = UINT64_MAX;  // that the rest is about
     backend::Address last_polled = 0;
     Site last_polling_site = 0;
     backend::Address last_updated = 0;
     Observation observed;
+    int64_t copy_groups = 0;             // that it has committed
+    std::vector<UnfinishedCopy> copies;  // the oldest first
   };
 
   // For Evidence::is_new. Those of cupola_host::Undefined are their own numbers.
@@ -112,6 +121,7 @@ class BlockChecker final : private BlockObserver {
   static void plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept;
   static cupola_host::Checks::Plain plain_hooks();
   Route& route_for(const void* code) { return routes_[backend::address_of(code) / 4 % routes_.size()]; }
+  Route& route_for(Site site);
   template <size_t Size>
   bool try_quick_load(const Route& route, Page& page, backend::Address address);
   template <size_t Size>
@@ -136,6 +146,12 @@ class BlockChecker final : private BlockObserver {
                      cupola_host::Scope scope);
   void after_atomic(bool changed);
   bool polls(backend::Address address, Site site);
+
+  // copies.cpp
+  void start_copy(backend::Address address, size_t size);
+  void await_copies(int groups_left);
+  template <class Visitor>
+  void for_each_cell(const UnfinishedCopy& copy, const Visitor& visit);
 
   // races.cpp
   void record(Cell& cell, const Piece& piece, Stamp now);
@@ -194,6 +210,22 @@ void BlockChecker::hook(cupola_host::Block* block, const Action& action) noexcep
     self.failure_ = std::current_exception();
   }
   block->trap(block, block->running_thread, "", false);
+}
+
+// Calls visit(page, cell, piece).
+template <class Visitor>
+void BlockChecker::for_each_piece(const Route& route, backend::Address address, size_t size,
+                                  const Visitor& visit) {
+  Shadow& shadow = route.is_shared ? shared_shadow_ : global_shadow_;
+  // Each thread of a trial would have a shadow of all that the block touches, and turns need only one.
+  constexpr size_t kMostPagesInTrial = size_t{1} << 15;
+  if (trial_shadow_.page_count() > kMostPagesInTrial) need_turns();
+  for (const backend::Address end = address + size; address < end;) {
+    const backend::Address page_end = std::min(end, page_start(address) + kPageSize);
+    Page& page = shadow.page_for(*route.chunk, address, page_end - address);
+    for (; address < page_end; address += page.piece())
+      visit(page, page.cell_at(address), Piece{address, page.piece(), size, route.is_shared});
+  }
 }
 
 std::string_view action_of(Kind kind);

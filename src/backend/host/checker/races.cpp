@@ -10,6 +10,7 @@ using backend::Address;
 
 std::string_view action_of(Kind kind) {
   if (is_atomic(kind)) return "atomic";
+  if (kind == Kind::unfinished_copy) return "copy";
   return writes(kind) ? "write" : "read";
 }
 
@@ -26,7 +27,10 @@ void BlockChecker::record(Cell& cell, const Piece& piece, Stamp now) {
   for (Stamp& slot : cell.others) {
     const Stamp other = current(slot);
     if (other == 0 || !(writes(kind) || writes(kind_of(other)))) continue;
-    if (!order_.precedes(other, thread())) {
+    if (kind_of(other) == Kind::unfinished_copy) {
+      // Otherwise it has been compared with the copy's store, above.
+      if (is_after_write) report_race(other, now, piece);
+    } else if (!order_.precedes(other, thread())) {
       compare(other, now, piece, is_after_write ? 0 : last_write);
     } else if (!writes(kind) && !is_strong(kind)) {
       // A read follows this atomic, which so is the write that later reads must follow too.
@@ -147,7 +151,9 @@ void BlockChecker::report_race(Stamp earlier, Stamp later, const Piece& piece) {
   const bool is_in_block = order_.is_of_this_block(earlier);
   const bool is_narrow = is_atomic(kind_of(earlier)) && is_atomic(kind_of(later));
   const char* advice = "nothing orders them: is a __syncthreads() missing?";
-  if (is_narrow) {
+  if (kind_of(earlier) == Kind::unfinished_copy) {
+    advice = "the copy is asynchronous, and its thread has not waited for it";
+  } else if (is_narrow) {
     advice = "an atomic of block scope is not atomic for another block";
   } else if (is_atomic(kind_of(earlier)) || is_atomic(kind_of(later))) {
     advice = "nothing orders them, and only one of them is atomic";

@@ -17,6 +17,7 @@ using Site = uint32_t;
 enum class Kind : uint8_t {
   write = 1,
   read = 2,
+  unfinished_copy = 3,  // an asynchronous one, which not even its own thread comes after
   volatile_read = 4,
   volatile_write = 5,
   flag_write = 7,  // a volatile write after a fence that no atomic has made use of

@@ -16,7 +16,8 @@ struct Meeting {
 constexpr unsigned kUnknownThread = ~0U;
 
 enum class Access : unsigned char { load, store, volatile_load, volatile_store };
-enum class Atomic : unsigned char { load, exchange, update, compare_and_swap };
+// An arrival at a barrier is an update that does not acquire what others have released there.
+enum class Atomic : unsigned char { load, exchange, update, compare_and_swap, arrival };
 enum class Scope : unsigned char { block, device, system };
 enum class Undefined : unsigned char {
   division_by_zero,
@@ -27,6 +28,9 @@ enum class Undefined : unsigned char {
   cast_out_of_range,
   shuffle_from_absent_lane
 };
+
+// For Checks::await_copies: also those that are in no group yet.
+constexpr int kAllCopies = -1;
 
 struct Block;
 
@@ -42,6 +46,10 @@ struct Checks {
   void (*before_atomic)(Block*, const void* address, unsigned size, Atomic, Scope);
   void (*after_atomic)(Block*, bool changed);
   void (*fence)(Block*, Scope);
+  // The thread has just stored these bytes, and a GPU would do so asynchronously.
+  void (*start_copy)(Block*, const void* address, unsigned size);
+  void (*commit_copies)(Block*);
+  void (*await_copies)(Block*, int groups_left);
   // `value` is the index or the address, and `type` names what it was used with.
   void (*undefined)(Block*, Undefined, long value, const char* type);
   void (*before_output)(Block*);
@@ -91,7 +99,7 @@ struct Block {
 
   // Those functions leave their results here. With nothing to do after a wait, they can end in the switch to
   // the next thread, which saves a mispredicted return.
-  unsigned agreed;  // how many threads had a predicate that held, at the last barrier
+  unsigned agreed;       // how many threads had a predicate that held, at the last barrier
   Meeting meetings[32];  // by warp
 };
 

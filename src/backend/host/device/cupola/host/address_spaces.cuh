@@ -1,4 +1,4 @@
-// Which of a GPU's memories a pointer would be in.
+// Which of a GPU's memories a pointer would be in, and its address within that memory.
 #pragma once
 
 #include <cupola/host/thread.cuh>
@@ -50,6 +50,25 @@ inline Region static_shared_region() {
   return own_storage;
 }
 
+// An address in shared, constant or local memory has 32 bits. It counts from an origin below that memory,
+// which is aligned so that the address keeps its pointer's alignment.
+constexpr unsigned long kReachOfSpace = 1 << 24;
+CUPOLA_UNCHECKED unsigned long origin_near(const volatile void* anchor) {
+  return (reinterpret_cast<unsigned long>(anchor) & ~1023UL) - kReachOfSpace / 2;
+}
+CUPOLA_UNCHECKED unsigned long static_shared_origin() { return origin_near(&own_storage); }
+// Dynamic shared memory is elsewhere on the host, and gets the addresses after those.
+CUPOLA_UNCHECKED unsigned long dynamic_shared_origin() {
+  return origin_near(block->dynamic_shared) - kReachOfSpace;
+}
+// A module may have large variables between its table and its constants.
+inline unsigned long constant_origin() { return origin_near(listings) - (1UL << 31); }
+
+// Some code gives an instruction for one space a generic pointer, which is left as it is.
+inline void* pointer_from(unsigned long origin, unsigned long address) {
+  return reinterpret_cast<void*>(address >> 32 != 0 ? address : origin + address);
+}
+
 }  // namespace cupola_host
 
 CUPOLA_BUILTIN unsigned __isShared(const void* address) {
@@ -57,6 +76,10 @@ CUPOLA_BUILTIN unsigned __isShared(const void* address) {
   return Region{block->dynamic_shared, block->dynamic_shared_bytes}.holds(address) ||
          static_shared_region().holds(address);
 }
+
+// On the host, a block is always alone in its cluster.
+CUPOLA_BUILTIN unsigned __isCtaShared(const void* address) { return __isShared(address); }
+CUPOLA_BUILTIN unsigned __isClusterShared(const void* address) { return __isShared(address); }
 
 CUPOLA_BUILTIN unsigned __isConstant(const void* address) {
   using namespace cupola_host;
@@ -79,3 +102,28 @@ inline unsigned long __cvta_generic_to_global(const void* address) {
   return reinterpret_cast<unsigned long>(address);
 }
 inline void* __cvta_global_to_generic(unsigned long address) { return reinterpret_cast<void*>(address); }
+
+CUPOLA_BUILTIN unsigned long __cvta_generic_to_shared(const void* address) {
+  using namespace cupola_host;
+  const unsigned long generic = reinterpret_cast<unsigned long>(address);
+  const bool is_static = generic - static_shared_origin() < kReachOfSpace;
+  return generic - (is_static ? static_shared_origin() : dynamic_shared_origin());
+}
+CUPOLA_BUILTIN void* __cvta_shared_to_generic(unsigned long address) {
+  using namespace cupola_host;
+  return pointer_from(address < kReachOfSpace ? static_shared_origin() : dynamic_shared_origin(), address);
+}
+
+CUPOLA_BUILTIN unsigned long __cvta_generic_to_constant(const void* address) {
+  return reinterpret_cast<unsigned long>(address) - cupola_host::constant_origin();
+}
+CUPOLA_BUILTIN void* __cvta_constant_to_generic(unsigned long address) {
+  return cupola_host::pointer_from(cupola_host::constant_origin(), address);
+}
+
+CUPOLA_BUILTIN unsigned long __cvta_generic_to_local(const void* address) {
+  return reinterpret_cast<unsigned long>(address) - cupola_host::origin_near(cupola_host::stack_top);
+}
+CUPOLA_BUILTIN void* __cvta_local_to_generic(unsigned long address) {
+  return cupola_host::pointer_from(cupola_host::origin_near(cupola_host::stack_top), address);
+}

@@ -18,6 +18,10 @@
 #include <cupola/host/builtins.cuh>
 #include <cupola/host/math.cuh>
 
+#ifdef CUPOLA_INLINE_PTX
+#include <cupola/host/ptx.cuh>
+#endif
+
 #ifdef CUPOLA_WHOLE_FILE
 #include <cupola/host/toolkit.cuh>
 #endif

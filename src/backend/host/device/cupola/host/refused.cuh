@@ -65,8 +65,6 @@ CUPOLA_NEEDS_GPU(int, __cluster_barrier_wait)
 CUPOLA_NEEDS_GPU(int, __cluster_query_shared_rank)
 CUPOLA_NEEDS_GPU(void*, __cluster_map_shared_rank)
 CUPOLA_NEEDS_GPU(int, __threadfence_cluster)
-CUPOLA_NEEDS_GPU(int, __isCtaShared)
-CUPOLA_NEEDS_GPU(int, __isClusterShared)
 #undef CUPOLA_FEATURE
 
 #define CUPOLA_FEATURE "dynamic parallelism and the device runtime"
@@ -74,9 +72,7 @@ typedef struct CUstream_st* cudaStream_t;
 
 namespace cupola_host {
 
-// What the translator puts in place of an `asm` statement, of <<<...>>>, and of a kernel's cluster
-// attributes.
-inline void inline_ptx() { CUPOLA_REFUSED("inline PTX"); }
+// What the translator puts in place of <<<...>>>, and of a kernel's cluster attributes.
 inline void nested_launch(dim3, dim3, unsigned long = 0, cudaStream_t = nullptr) {
   CUPOLA_REFUSED(CUPOLA_FEATURE);
 }
@@ -117,14 +113,8 @@ CUPOLA_NEEDS_GPU(int, cudaGridDependencySynchronize)
 CUPOLA_NEEDS_GPU(int, cudaTriggerProgrammaticLaunchCompletion)
 #undef CUPOLA_FEATURE
 
-#define CUPOLA_FEATURE "PTX's address spaces"
+#define CUPOLA_FEATURE "the address space of a kernel's parameters"
 CUPOLA_NEEDS_GPU(int, __isGridConstant)
-CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_shared)
-CUPOLA_NEEDS_GPU(void*, __cvta_shared_to_generic)
-CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_constant)
-CUPOLA_NEEDS_GPU(void*, __cvta_constant_to_generic)
-CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_local)
-CUPOLA_NEEDS_GPU(void*, __cvta_local_to_generic)
 CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_grid_constant)
 CUPOLA_NEEDS_GPU(void*, __cvta_grid_constant_to_generic)
 #undef CUPOLA_FEATURE

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backend/host/ptx/values.h"
+
+namespace cupola::host::ptx {
+
+// One C++ statement, without its semicolon and on one line, that does what the PTX does. `serial` counts the
+// module's instructions. Throws Unsupported.
+std::string lower(std::string_view text, std::span<const Binding> bindings, size_t& serial);
+
+}  // namespace cupola::host::ptx
