@@ -21,9 +21,9 @@ folders = {
   'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
-    'device_code', 'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
-    'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch', 'stream_threads', 'tokens',
-    'toolchain', 'translator', 'worker',
+    'device_code', 'entry_table', 'fiber', 'flags', 'function', 'hook_calls', 'host_code', 'instrumentation',
+    'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
+    'stream_threads', 'tokens', 'toolchain', 'translator', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',

@@ -146,12 +146,13 @@ void BlockRunner::run(uint64_t linear_block_index) {
 void BlockRunner::start_threads() {
   next_turn_ = round_end_ = round_.data();
   first_thread = 0;
+  storing_thread = cupola_host::kUnknownThread;
   // The fibers come back here only at the end, or for a fiber that has yet to be made.
-  for (is_starting_ = true; first_thread < thread_count_;) {
+  for (is_starting = true; first_thread < thread_count_;) {
     running_thread = cupola_host::kUnknownThread;
     enter(fiber_for_new_threads());
   }
-  is_starting_ = false;
+  is_starting = false;
 }
 
 Fiber& BlockRunner::fiber_for_new_threads() {
@@ -160,7 +161,9 @@ Fiber& BlockRunner::fiber_for_new_threads() {
   const auto body = [](void* self) {
     for (auto& runner = *static_cast<BlockRunner*>(self);; runner.retire()) runner.run_threads_(&runner);
   };
-  return fiber.emplace(fibers_->stacks.take(), body, this);
+  const std::span<std::byte> stack = fibers_->stacks.take();
+  new (stack.data() + stack.size()) cupola_host::StackTop{this};
+  return fiber.emplace(stack, body, this);
 }
 
 bool BlockRunner::wake_warps() {
@@ -334,7 +337,7 @@ inline void BlockRunner::meet(unsigned thread, Lanes Warp::* state, uint32_t key
 }
 
 inline void BlockRunner::wait(unsigned thread) {
-  if (next_turn_ == round_end_) return is_starting_ ? wait_first(thread) : switch_to(home_);
+  if (next_turn_ == round_end_) return is_starting ? wait_first(thread) : switch_to(home_);
   const Turn& turn = *next_turn_++;
   running_thread = turn.thread;
   switch_to(*turn.fiber);
@@ -356,7 +359,7 @@ void BlockRunner::wait_first(unsigned thread) {
 
 // The fiber has reached the end of the loop over the threads, or else the thread that kept it has returned.
 inline void BlockRunner::retire() {
-  if (is_starting_) {
+  if (is_starting) {
     first_thread = thread_count_;
     return switch_to(home_);
   }

@@ -135,7 +135,6 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
 
   Fiber home_;  // the OS thread's own stack
   Fiber* running_ = &home_;
-  bool is_starting_ = false;  // the loop over the threads has not reached its end
   // The turns of this round that are still to come.
   Turn* next_turn_ = nullptr;
   Turn* round_end_ = nullptr;

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "backend/host/device/cupola/host/abi.cuh"
 #include "backend/host/stack_switch.h"
 #include "base/error.h"
 
@@ -26,6 +27,8 @@
 
 namespace cupola::host {
 namespace {
+
+using cupola_host::kStackSpan;
 
 constexpr size_t kMostStacksPerSlab = 32;
 constexpr size_t kGuardSize = size_t{64} << 10;
@@ -50,10 +53,10 @@ std::span<std::byte> StackArena::take() {
     ++inner_guards_of_process;
     ++inner_guards_;
   }
-  // The tops are staggered, or all of them would compete for the same few cache sets.
-  constexpr size_t kStagger = 5 * size_t{64};
-  const auto stack = unused_.subspan(kGuardSize, kStackSize - kGuardSize - taken_++ % 256 * kStagger);
-  unused_ = unused_.subspan(kStackSize);
+  ++taken_;
+  const auto start = reinterpret_cast<uintptr_t>(unused_.data());
+  const auto stack = unused_.first(cupola_host::StackTop::above(start) - start).subspan(kGuardSize);
+  unused_ = unused_.subspan(kStackSpan);
   return stack;
 }
 
@@ -66,13 +69,15 @@ bool StackArena::contains(const void* address) const {
 // Slabs start small, since a kernel that never waits needs one stack.
 void StackArena::add_slab() {
   slabs_.reserve(slabs_.size() + 1);
-  const size_t size = std::clamp<size_t>(taken_, 1, kMostStacksPerSlab) * kStackSize;
-  void* slab = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+  const size_t size = std::clamp<size_t>(taken_, 1, kMostStacksPerSlab) * kStackSpan;
+  const size_t size_with_slack = size + kStackSpan;  // for the alignment
+  void* slab = mmap(nullptr, size_with_slack, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (slab == MAP_FAILED) fail_with_errno(errno, "cannot map stacks for a block's threads");
-  madvise(slab, size, MADV_NOHUGEPAGE);
-  mprotect(slab, kGuardSize, PROT_NONE);
-  unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size);
+  madvise(slab, size_with_slack, MADV_NOHUGEPAGE);
+  const size_t skipped = -reinterpret_cast<uintptr_t>(slab) % kStackSpan;
+  mprotect(slab, skipped + kGuardSize, PROT_NONE);
+  unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size_with_slack).subspan(skipped, size);
 }
 
 Fiber::Fiber() {

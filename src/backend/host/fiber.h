@@ -11,12 +11,10 @@ namespace cupola::host {
 // Address space for fibers' stacks. Only the pages that are touched take memory.
 class StackArena : Immovable {
  public:
-  // Twice the local memory that a GPU allows a thread.
-  static constexpr size_t kStackSize = size_t{1} << 20;
-
   StackArena() = default;
   ~StackArena();
 
+  // Above its end, there is room for a StackTop of abi.cuh.
   std::span<std::byte> take();
 
   // An access that faults here has hit the guard below a stack.

@@ -40,6 +40,7 @@ Arguments access_flags(bool is_clang) {
 
 Arguments lockstep_flags(bool is_clang) {
   Arguments flags = access_flags(is_clang);
+  flags.emplace_back("-fno-plt");
   if (is_clang) add_for_llvm(flags, {"-tsan-instrument-atomics=0", "-tsan-instrument-memintrinsics=0"});
   return flags;
 }

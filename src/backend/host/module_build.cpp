@@ -5,6 +5,7 @@
 #include "backend/host/coverage.h"
 #include "backend/host/entry_table.h"
 #include "backend/host/flags.h"
+#include "backend/host/hook_calls.h"
 #include "backend/host/instrumentation.h"
 #include "backend/host/limits.h"
 #include "backend/host/refusals.h"
@@ -62,7 +63,11 @@ class ModuleBuild {
         assembly, [&] { return compile_with_lines(); },
         [&](std::string_view file) { return toolchain_.is_supplied(file); });
     for (backend::Symbol& kernel : refusals.kernels) kernel.refusal = toolchain_.clean(kernel.refusal);
-    if (request_.checked) assembly = with_gaps_around_shared_arrays(assembly);
+    if (!hook_flags_.empty()) {
+      assembly = without_hooks_for_dimensions(assembly);
+      assembly = request_.checked ? with_gaps_around_shared_arrays(assembly)
+                                  : without_steps_after_barriers(assembly);
+    }
     std::string image = link(with_entry_table(assembly, refusals.runtime_calls));
     return {.image = std::move(image),
             .log = std::string(trim(toolchain_.log())),

@@ -1,8 +1,8 @@
 #include "backend/host/stack_switch.h"
 
 #ifdef __x86_64__
-// It ends in a jump. The processor would predict that a `ret` goes back to where the stopped thread made its
-// call, but the next thread is still at the barrier before that one.
+// The processor predicts that a `ret` goes back to where the stopped thread made its call. The next thread is
+// often somewhere else, such as at the barrier before that one, and then a jump is predicted better.
 __asm__(R"(
   .pushsection .text.cupola_switch_context, "ax", @progbits
   .globl cupola_switch_context
@@ -10,6 +10,7 @@ __asm__(R"(
   .type cupola_switch_context, @function
   .p2align 6
 cupola_switch_context:
+  movq (%rsp), %rax
   pushq %rbp
   pushq %rbx
   pushq %r12
@@ -24,6 +25,10 @@ cupola_switch_context:
   popq %r12
   popq %rbx
   popq %rbp
+  cmpq (%rsp), %rax
+  jne 1f
+  retq
+1:
   popq %rcx
   movq %rdx, %rdi
   jmpq *%rcx

@@ -21,17 +21,28 @@ uint64_t value_at(Address address, size_t size) {
 
 bool stores(Access access) { return access == Access::store || access == Access::volatile_store; }
 
+// The checker takes locks, which a crash would leave locked. So a stack that is nearly used up overflows
+// first.
+[[gnu::no_sanitize("address", "thread")]] void overflow_if_deep() {
+  constexpr ptrdiff_t kStackNeeded = 32 << 10;
+  const auto* frame = static_cast<const volatile char*>(__builtin_frame_address(0));
+  if (reinterpret_cast<uintptr_t>(frame) % cupola_host::kStackSpan < cupola_host::kStackSpan / 8)
+      [[maybe_unused]]
+    const char byte = frame[-kStackNeeded];
+}
+
 }  // namespace
 
 [[gnu::noinline]] void BlockChecker::access_hook(cupola_host::Block* block, const void* address,
                                                  unsigned long size, Access access,
                                                  const void* code) noexcept {
+  overflow_if_deep();
   hook(block, [&](BlockChecker& self) { self.access(backend::address_of(address), size, access, code); });
 }
 
 // Nearly all accesses are plain, go where the last one from their line went, and race with nothing. This does
 // for those what `access` would, in a tenth of the time.
-template <size_t Size, bool Stores>
+template <size_t Size, bool Stores, bool IsTrial>
 void BlockChecker::plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept {
   BlockChecker& self = of(block);
   const Address address = backend::address_of(pointer);
@@ -40,71 +51,80 @@ void BlockChecker::plain_hook(cupola_host::Block* block, const void* pointer, co
       [[likely]] {
     if (route.chunk == nullptr) return;
     Page* page = route.chunk->find(address);
-    if (page != nullptr && page->piece() == Size &&
-        (Stores ? self.try_quick_store<Size>(route, *page, address)
-                : self.try_quick_load<Size>(route, *page, address))) [[likely]] {
-      return;
+    if (page != nullptr && page->shift == std::countr_zero(Size)) [[likely]] {
+      constexpr auto kInShared = Stores ? quick_store<Size, true, true> : quick_load<Size, true, true>;
+      constexpr auto kInGlobal =
+          Stores ? quick_store<Size, false, IsTrial> : quick_load<Size, false, IsTrial>;
+      return route.is_shared ? kInShared(self, address, route, *page)
+                             : kInGlobal(self, address, route, *page);
     }
   }
   access_hook(block, pointer, Size, Stores ? Access::store : Access::load, code);
 }
 
+template <bool IsTrial>
 cupola_host::Checks::Plain BlockChecker::plain_hooks() {
-  return {{plain_hook<1, false>, plain_hook<2, false>, plain_hook<4, false>, plain_hook<8, false>,
-           plain_hook<16, false>},
-          {plain_hook<1, true>, plain_hook<2, true>, plain_hook<4, true>, plain_hook<8, true>,
-           plain_hook<16, true>}};
+  return {{plain_hook<1, false, IsTrial>, plain_hook<2, false, IsTrial>, plain_hook<4, false, IsTrial>,
+           plain_hook<8, false, IsTrial>, plain_hook<16, false, IsTrial>},
+          {plain_hook<1, true, IsTrial>, plain_hook<2, true, IsTrial>, plain_hook<4, true, IsTrial>,
+           plain_hook<8, true, IsTrial>, plain_hook<16, true, IsTrial>}};
 }
 
-template <size_t Size>
-[[gnu::always_inline]] inline bool BlockChecker::try_quick_load(const Route& route, Page& page,
-                                                                Address address) {
+cupola_host::Checks::Plain BlockChecker::plain_hooks(bool is_trial) {
+  return is_trial ? plain_hooks<true>() : plain_hooks<false>();
+}
+
+// These two stay apart from their caller, and give up by a tail call, so that none of them has to save
+// registers.
+template <size_t Size, bool IsShared, bool IsPrivate>
+[[gnu::noinline]] void BlockChecker::quick_load(BlockChecker& self, Address address, const Route& route,
+                                                Page& page) noexcept {
+  const auto give_up = [&] {
+    access_hook(&self.block_, backend::pointer_to(address), Size, Access::load, route.code);
+  };
+  const BlockOrder& order = self.order_;
   Cell& cell = page.cells[address % kPageSize / Size];
-  const unsigned me = thread();
-  const bool has_leftovers = is_private(route.is_shared);
+  const unsigned me = self.thread();
   auto& [one, other] = cell.others;
-  if (!order_.clearly_precedes(cell.write, me, has_leftovers) || ((one | other) & 1) != 0) return false;
-  if (route.is_shared) {
-    if (cell.write == 0 || !order_.is_of_this_block(cell.write)) return false;
+  if (!order.clearly_precedes(cell.write, me, IsPrivate) || ((one | other) & 1) != 0) return give_up();
+  if (IsShared) {
+    if (!order.is_since_start(cell.write)) return give_up();
   } else {
     if (route.allocation != nullptr && !page.uses.written.has(address) &&
         !route.allocation->was_written(address))
-      return false;
+      return give_up();
     for (size_t offset = 0; offset + sizeof(Address) <= Size; offset += sizeof(Address)) {
-      if (run_.regions.might_be_pointer(value_at(address + offset, sizeof(Address)))) return false;
+      if (self.run_.regions.might_be_pointer(value_at(address + offset, sizeof(Address)))) return give_up();
     }
     page.uses.read.add(address, Size);
   }
 
-  if (order_.clearly_precedes(one, me, has_leftovers)) {
-    one = stamp(route.site);
-    return true;
+  if (order.clearly_precedes(one, me, IsPrivate)) {
+    one = stamp_at(order.now(), me, route.site, Kind::read);
+    return;
   }
-  if (!order_.is_recent(one, me)) return false;
-  if (!order_.clearly_precedes(other, me, has_leftovers)) {
-    if (!order_.is_recent(other, me) || kind_of(other) != Kind::read) return false;
+  if (!order.is_recent(one, me, IsPrivate)) return give_up();
+  if (!order.clearly_precedes(other, me, IsPrivate)) {
+    if (!order.is_recent(other, me, IsPrivate) || kind_of(other) != Kind::read) return give_up();
     const unsigned warp = thread_of(one) / kWarpSize;
-    if (warp != thread_of(other) / kWarpSize || warp == me / kWarpSize) return true;
+    if (warp != thread_of(other) / kWarpSize || warp == me / kWarpSize) return;
   }
-  other = stamp(route.site);
-  return true;
+  other = stamp_at(order.now(), me, route.site, Kind::read);
 }
 
-template <size_t Size>
-[[gnu::always_inline]] inline bool BlockChecker::try_quick_store(const Route& route, Page& page,
-                                                                 Address address) {
+template <size_t Size, bool IsShared, bool IsPrivate>
+[[gnu::noinline]] void BlockChecker::quick_store(BlockChecker& self, Address address, const Route& route,
+                                                 Page& page) noexcept {
   Cell& cell = page.cells[address % kPageSize / Size];
-  const bool has_leftovers = is_private(route.is_shared);
-  for (const Stamp earlier : {cell.write, cell.others[0], cell.others[1]}) {
-    if (!order_.clearly_precedes(earlier, thread(), has_leftovers)) return false;
-  }
-  if (!doubtful_stores_.empty() || kind_of(cell.others[1]) == Kind::unfinished_copy) return false;
-  if (!route.is_shared) {
-    if (is_trial_ && (address < page.saved_begin || address + Size > page.saved_end)) return false;
-    page.uses.written.add(address, Size);
-  }
-  cell = {stamp(route.site, Kind::write)};
-  return true;
+  const unsigned me = self.thread();
+  const auto is_behind = [&](Stamp earlier) { return self.order_.clearly_precedes(earlier, me, IsPrivate); };
+  const bool needs_saving =
+      !IsShared && IsPrivate && (address < page.saved_begin || address + Size > page.saved_end);
+  if (!is_behind(cell.write) || !is_behind(cell.others[0]) || !is_behind(cell.others[1]) || needs_saving ||
+      kind_of(cell.others[1]) == Kind::unfinished_copy || !self.doubtful_stores_.empty())
+    return access_hook(&self.block_, backend::pointer_to(address), Size, Access::store, route.code);
+  if (!IsShared) page.uses.written.add(address, Size);
+  cell = {stamp_at(self.order_.now(), me, route.site, Kind::write)};
 }
 
 void BlockChecker::access(Address address, size_t size, Access access, const void* code) {

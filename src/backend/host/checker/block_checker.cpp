@@ -11,7 +11,6 @@ using cupola_host::Scope;
 using cupola_host::Undefined;
 
 const cupola_host::Checks BlockChecker::kChecks = {
-    .plain = plain_hooks(),
     .access = access_hook,
     .before_atomic =
         [](Block* block, const void* address, unsigned size, cupola_host::Atomic operation, Scope scope) {
@@ -59,7 +58,8 @@ BlockChecker::BlockChecker(Run& run, const backend::FaultLatch& faults)
       global_shadow_(is_trial_ ? trial_shadow_ : run.shadow),
       footprints_(run.footprints) {
   runner_.prepare(run.kernel.entry, run.launch, nullptr, faults);
-  runner_.observe(*this, kChecks);
+  checks_.plain = plain_hooks(is_trial_);
+  runner_.observe(*this, checks_);
 }
 
 void BlockChecker::run(uint64_t block) {

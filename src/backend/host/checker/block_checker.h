@@ -20,7 +20,7 @@ class BlockChecker final : private BlockObserver {
 
  private:
   // What the last access from one place in the code found out, which mostly holds for the next.
-  struct Route {
+  struct alignas(64) Route {
     const void* code = nullptr;
     backend::Address begin = 0, end = 0;  // within one region and one chunk
     Shadow::Chunk* chunk = nullptr;       // null for internal memory
@@ -117,15 +117,19 @@ class BlockChecker final : private BlockObserver {
   // accesses.cpp
   static void access_hook(cupola_host::Block* block, const void* address, unsigned long size,
                           cupola_host::Access access, const void* code) noexcept;
-  template <size_t Size, bool Stores>
+  template <size_t Size, bool Stores, bool IsTrial>
   static void plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept;
+  template <bool IsTrial>
   static cupola_host::Checks::Plain plain_hooks();
+  static cupola_host::Checks::Plain plain_hooks(bool is_trial);
   Route& route_for(const void* code) { return routes_[backend::address_of(code) / 4 % routes_.size()]; }
   Route& route_for(Site site);
-  template <size_t Size>
-  bool try_quick_load(const Route& route, Page& page, backend::Address address);
-  template <size_t Size>
-  bool try_quick_store(const Route& route, Page& page, backend::Address address);
+  template <size_t Size, bool IsShared, bool IsPrivate>
+  static void quick_load(BlockChecker& self, backend::Address address, const Route& route,
+                         Page& page) noexcept;
+  template <size_t Size, bool IsShared, bool IsPrivate>
+  static void quick_store(BlockChecker& self, backend::Address address, const Route& route,
+                          Page& page) noexcept;
   // Whether only this block has stamps there, so that those of earlier blocks are leftovers.
   bool is_private(bool is_shared) const { return is_shared || is_trial_; }
   void prepare_write(const Route& route, Page& page, const Piece& piece);
@@ -166,7 +170,8 @@ class BlockChecker final : private BlockObserver {
 
   Run& run_;
   BlockRunner& runner_;
-  const cupola_host::Block& block_;
+  cupola_host::Block& block_;
+  cupola_host::Checks checks_ = kChecks;
   const bool is_trial_;
   uint64_t block_index_ = 0;
   std::exception_ptr failure_;

@@ -54,6 +54,8 @@ class BlockOrder {
   Stamp tick();
 
   bool is_of_this_block(Stamp stamp) const { return stamp - start_ < end_ - start_; }
+  // The same, where no later block can have left a stamp. It is false for no access.
+  bool is_since_start(Stamp stamp) const { return stamp > start_; }
   // A quick form of `precedes`, which may say no in error. With `has_leftovers`, so are all earlier blocks'
   // stamps.
   bool clearly_precedes(Stamp stamp, unsigned thread, bool has_leftovers) const {
@@ -61,9 +63,9 @@ class BlockOrder {
     return stamp < barrier_ || thread_of(stamp) == thread;
   }
   // Whether it is this block's, and nothing has synchronized `thread` with its warp since.
-  bool is_recent(Stamp stamp, unsigned thread) const {
+  bool is_recent(Stamp stamp, unsigned thread, bool has_leftovers) const {
     const Stamp since = std::max(barrier_, warps_[thread / kWarpSize].last_sync);
-    return stamp - since < end_ - since;
+    return stamp >= since && (has_leftovers || stamp < end_);
   }
   // Whether `earlier` happens before what `thread` does now.
   bool precedes(Stamp earlier, unsigned thread) const {

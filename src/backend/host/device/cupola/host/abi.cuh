@@ -78,12 +78,15 @@ struct Block {
   Index block_dim;
   Index block_index;
   unsigned first_thread;  // where Entry::run is to start
+  bool is_starting;       // no thread that had to wait has been woken yet
+  void* thread_index;     // a module that has hooks keeps the address of its threadIdx here
   const void* function;   // the kernel
   bool one_by_one;        // the block has crashed, and runs again to find out in which thread
   // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.
   volatile unsigned running_thread;
-  const Checks* checks;  // null unless the module was built for checking
-  const void* frame;     // such a module sets it to the caller's, before each call of the library
+  unsigned storing_thread;  // for lockstep.cuh
+  const Checks* checks;     // null unless the module was built for checking
+  const void* frame;        // such a module sets it to the caller's, before each call of the library
 
   void (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);
@@ -101,6 +104,20 @@ struct Block {
   // the next thread, which saves a mispredicted return.
   unsigned agreed;       // how many threads had a predicate that held, at the last barrier
   Meeting meetings[32];  // by warp
+};
+
+// Each thread's stack lies in an aligned span of this size, and has at least 800 KiB of it.
+constexpr unsigned long kStackSpan = 2 << 20;
+
+// It is just above each stack. A hook finds it by arithmetic, where a thread-local variable would take a
+// call.
+struct alignas(16) StackTop {
+  Block* block;
+
+  // The tops are staggered, or all of them would compete for the same few sets of the caches and the TLB.
+  __attribute__((always_inline)) static unsigned long above(unsigned long address) {
+    return (address | (kStackSpan - 1)) + 1 - sizeof(StackTop) - address / kStackSpan % 256 * (4096 + 320);
+  }
 };
 
 // A kernel or a variable. The names of the symbols at `address` and `probe` say the rest. `Address` is typed

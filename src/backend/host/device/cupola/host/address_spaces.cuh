@@ -91,7 +91,7 @@ CUPOLA_BUILTIN unsigned __isConstant(const void* address) {
 
 // Not inlined, so that its frame is below the caller's variables.
 CUPOLA_BUILTIN __attribute__((noinline)) unsigned __isLocal(const void* address) {
-  return __builtin_frame_address(0) < address && address < cupola_host::stack_top;
+  return __builtin_frame_address(0) < address && address < cupola_host::stack_top();
 }
 
 CUPOLA_BUILTIN unsigned __isGlobal(const void* address) {
@@ -122,8 +122,8 @@ CUPOLA_BUILTIN void* __cvta_constant_to_generic(unsigned long address) {
 }
 
 CUPOLA_BUILTIN unsigned long __cvta_generic_to_local(const void* address) {
-  return reinterpret_cast<unsigned long>(address) - cupola_host::origin_near(cupola_host::stack_top);
+  return reinterpret_cast<unsigned long>(address) - cupola_host::origin_near(cupola_host::stack_top());
 }
 CUPOLA_BUILTIN void* __cvta_local_to_generic(unsigned long address) {
-  return cupola_host::pointer_from(cupola_host::origin_near(cupola_host::stack_top), address);
+  return cupola_host::pointer_from(cupola_host::origin_near(cupola_host::stack_top()), address);
 }

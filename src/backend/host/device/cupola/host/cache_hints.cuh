@@ -9,7 +9,7 @@ namespace cupola_host {
 #ifdef CUPOLA_CHECKED
 // Like a volatile access, one that bypasses that cache may be of a flag.
 CUPOLA_CALLS_LIBRARY void note_uncached(const void* address, unsigned long size, Access access) {
-  if (address < __builtin_frame_address(0) || address >= stack_top)
+  if (address < __builtin_frame_address(0) || address >= stack_top())
     block->checks->access(block, address, size, access, __builtin_return_address(0));
 }
 

@@ -93,7 +93,7 @@ CUPOLA_HOOK void __ubsan_handle_type_mismatch_v1(void* data, void* pointer) {
   const auto address = reinterpret_cast<unsigned long>(pointer);
   const bool is_misaligned = address % (1UL << check.log_alignment) != 0;
   // A GPU keeps most local arrays in registers, which have no alignment.
-  if (is_misaligned && pointer > __builtin_frame_address(0) && pointer < stack_top) return;
+  if (is_misaligned && pointer > __builtin_frame_address(0) && pointer < stack_top()) return;
   note_undefined(is_misaligned ? Undefined::misaligned : Undefined::outside_object,
                  static_cast<long>(address), check.type->name);
 }

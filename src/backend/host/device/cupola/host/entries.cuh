@@ -15,12 +15,14 @@ constexpr unsigned long max_threads(unsigned long threads, unsigned long = 0, un
 template <class T>
 struct Stored {
   using type = T;
-  static const T& load(const unsigned char* place) { return *reinterpret_cast<const T*>(place); }
+  CUPOLA_IN_FRAME static const T& load(const unsigned char* place) {
+    return *reinterpret_cast<const T*>(place);
+  }
 };
 template <class T>
 struct Stored<T&> {
   using type = T*;
-  static T& load(const unsigned char* place) { return **reinterpret_cast<T* const*>(place); }
+  CUPOLA_IN_FRAME static T& load(const unsigned char* place) { return **reinterpret_cast<T* const*>(place); }
 };
 
 template <class... Params>
@@ -53,6 +55,17 @@ using SequenceOf = Sequence<__integer_pack(Count)...>;
 // Each thread of a block that starts here has a global index that fits an int.
 constexpr unsigned kLastInlinedOrigin = __INT_MAX__ - 1024;
 
+CUPOLA_IN_FRAME void enter_block(Block* current, bool with_names) {
+  block = current;
+  names_threads = with_names;
+#ifdef CUPOLA_CHECKED
+  atomic_scope = Scope::device;  // the checker may have ended the last launch inside an atomic
+#endif
+  gridDim = {current->grid_dim.x, current->grid_dim.y, current->grid_dim.z};
+  blockDim = {current->block_dim.x, current->block_dim.y, current->block_dim.z};
+  blockIdx = {current->block_index.x, current->block_index.y, current->block_index.z};
+}
+
 template <class Function>
 struct Kernel;
 
@@ -78,19 +91,16 @@ struct Kernel<void (*)(Params...)> {
     // The counter is the int that most kernels compute, blockIdx.x * blockDim.x + threadIdx.x. It cannot
     // wrap, so g++ splits the loop at `if (i < n)` and vectorizes it without masks, which are slow on AMD.
     const unsigned origin = Known != nullptr ? blockIdx.x * blockDim.x : 0;
-    names_threads = Known == nullptr;
     for (; z < size.z; ++z, y = 0) {
       for (; y < size.y; ++y, x = 0) {
         for (int global = origin + x; global < static_cast<int>(origin + size.x); ++global) {
-          threadIdx = {static_cast<unsigned>(global - static_cast<int>(origin)), y, z};
-          has_waited = false;
-          if (names_threads) current->running_thread = thread_rank();
+          start_thread(current, global - static_cast<int>(origin), y, z);
           if (Known != nullptr) {
             Known(params...);
           } else {
             unknown(params...);
           }
-          if (has_waited) return;
+          if (has_waited(current)) return;
         }
       }
     }
@@ -109,14 +119,14 @@ struct Kernel<void (*)(Params...)> {
         (current->one_by_one || current->block_index.x * current->block_dim.x > kLastInlinedOrigin)) {
       return run<nullptr>(current);
     }
-    block = current;
-#ifdef CUPOLA_CHECKED
-    atomic_scope = Scope::device;  // the checker may have ended the last launch inside an atomic
+#ifdef CUPOLA_HOOKED
+    if (current->first_thread == 0) {
+      enter_block(current, true);
+      current->thread_index = &threadIdx;
+    }
+#else
+    enter_block(current, Known == nullptr);
 #endif
-    stack_top = __builtin_frame_address(0);
-    gridDim = {current->grid_dim.x, current->grid_dim.y, current->grid_dim.z};
-    blockDim = {current->block_dim.x, current->block_dim.y, current->block_dim.z};
-    blockIdx = {current->block_index.x, current->block_index.y, current->block_index.z};
     unpack<Known>(current, SequenceOf<sizeof...(Params)>{});
   }
 

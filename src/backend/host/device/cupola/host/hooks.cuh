@@ -13,45 +13,45 @@
 #else
 #define CUPOLA_HOOK extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, visibility("hidden")))
 #endif
-#define CUPOLA_IN_HOOK CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) inline
 
 namespace cupola_host {
 
 #ifdef CUPOLA_CHECKED
-CUPOLA_IN_HOOK bool needs_check(const void* address) {
+CUPOLA_IN_FRAME bool is_local(const void* address) {
   const auto frame = reinterpret_cast<unsigned long>(__builtin_dwarf_cfa());
-  const unsigned long depth = reinterpret_cast<unsigned long>(stack_top) - frame;
-  constexpr unsigned long kDeep = 512 << 10;
-  if (__builtin_expect(depth > kDeep, false)) before_locking();
-  return reinterpret_cast<unsigned long>(address) - frame >= depth;  // or else it is a local variable's
+  return reinterpret_cast<unsigned long>(address) - frame <
+         reinterpret_cast<unsigned long>(stack_top()) - frame;
 }
 
-CUPOLA_IN_HOOK void check_range(const void* address, unsigned long size, Access access, const void* code) {
-  if (needs_check(address)) block->checks->access(block, address, size, access, code);
+CUPOLA_IN_FRAME void check_range(const void* address, unsigned long size, Access access, const void* code) {
+  if (!is_local(address)) stack_top()->block->checks->access(stack_top()->block, address, size, access, code);
 }
 
-CUPOLA_IN_HOOK void check_access(const void* address, unsigned size, unsigned alignment, Access access,
-                                 const void* code) {
-  if (!needs_check(address)) return;
+CUPOLA_IN_FRAME void check_access(const void* address, unsigned size, unsigned alignment, Access access,
+                                  const void* code) {
+  if (is_local(address)) return;
   if (__builtin_expect(reinterpret_cast<unsigned long>(address) % alignment != 0, false))
-    note_undefined(Undefined::misaligned, reinterpret_cast<long>(address), "'value'");
-  if (access > Access::store) return block->checks->access(block, address, size, access, code);
-  const Checks::Plain& hooks = block->checks->plain;
-  (access == Access::load ? hooks.load : hooks.store)[__builtin_ctz(size)](block, address, code);
+    return note_undefined(Undefined::misaligned, reinterpret_cast<long>(address), "'value'");
+  Block* const current = stack_top()->block;
+  if (access > Access::store) return current->checks->access(current, address, size, access, code);
+  const Checks::Plain& hooks = current->checks->plain;
+  (access == Access::load ? hooks.load : hooks.store)[__builtin_ctz(size)](current, address, code);
 }
 #else
-CUPOLA_IN_HOOK void check_range(const void*, unsigned long, Access, const void*) {}
-CUPOLA_IN_HOOK void check_access(const void*, unsigned, unsigned, Access, const void*) {}
+CUPOLA_IN_FRAME void check_range(const void*, unsigned long, Access, const void*) {}
+CUPOLA_IN_FRAME void check_access(const void*, unsigned, unsigned, Access, const void*) {}
 #endif
 
 #ifdef CUPOLA_LOCKSTEP
 // The empty statement stops a tail call, which would change the depth of the stack.
-CUPOLA_IN_HOOK void step(const void* address, Access access, const void* code) {
-  if (access > Access::store || has_stored) keep_step(address, code, access);
+CUPOLA_IN_FRAME void step(const void* address, Access access, const void* code) {
+  const Block* const current = stack_top()->block;
+  if (access > Access::store || current->storing_thread == current->running_thread)
+    keep_step(address, code, access);
   __asm__ volatile("");
 }
 #else
-CUPOLA_IN_HOOK void step(const void*, Access, const void*) {}
+CUPOLA_IN_FRAME void step(const void*, Access, const void*) {}
 #endif
 
 }  // namespace cupola_host
@@ -82,6 +82,14 @@ CUPOLA_IN_HOOK void step(const void*, Access, const void*) {}
 CUPOLA_SIZES(__tsan_, true)
 CUPOLA_HOOK void __tsan_init() {}
 
+#ifndef CUPOLA_CHECKED
+// hook_calls.cpp puts this in place of the hook of a volatile store that need not wait.
+CUPOLA_HOOK void cupola_note_store() {
+  cupola_host::Block* const current = cupola_host::stack_top()->block;
+  current->storing_thread = current->running_thread;
+}
+#endif
+
 #ifdef __clang__
 CUPOLA_SIZES(__tsan_unaligned_, false)
 CUPOLA_HOOK void __tsan_vptr_read(void* address) { CUPOLA_RANGE(address, sizeof address, load); }
@@ -101,7 +109,7 @@ CUPOLA_HOOK void __tsan_vptr_update(void* address, void*) { CUPOLA_RANGE(address
 namespace cupola_host {
 
 template <class T, class Change>
-CUPOLA_IN_HOOK T hooked_update(const volatile void* address, Atomic operation, int order, Change change) {
+CUPOLA_IN_FRAME T hooked_update(const volatile void* address, Atomic operation, int order, Change change) {
   T* const place = static_cast<T*>(const_cast<void*>(address));
 #ifdef CUPOLA_CHECKED
   const Ordered ordered(operation, order, Scope::system);
@@ -178,5 +186,4 @@ CUPOLA_HOOK void __tsan_atomic_signal_fence(int) {}
 #undef CUPOLA_SIZES
 #undef CUPOLA_ACCESSES
 #undef CUPOLA_ACCESS
-#undef CUPOLA_IN_HOOK
 #undef CUPOLA_HOOK

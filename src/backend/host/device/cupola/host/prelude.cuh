@@ -33,7 +33,7 @@
 #include <cupola/host/entries.cuh>
 #endif
 
-#if defined CUPOLA_LOCKSTEP || defined CUPOLA_CHECKED
+#ifdef CUPOLA_HOOKED
 #include <cupola/host/hooks.cuh>
 #endif
 // clang-format on

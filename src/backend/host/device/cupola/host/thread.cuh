@@ -13,11 +13,14 @@
 #define CUPOLA_UNINSTRUMENTED __attribute__((no_sanitize("thread", "undefined")))
 #endif
 
-// In a module that is checked, the accesses of Cupola's own functions are not. One that calls the library has
-// a frame of its own, from which the library finds the calls that led to it.
-#ifdef CUPOLA_CHECKED
+#if defined CUPOLA_CHECKED || defined CUPOLA_LOCKSTEP
+#define CUPOLA_HOOKED
+#endif
+
+// In a module that has hooks, the accesses of Cupola's own functions call none. One that calls the library
+// has a frame of its own, from which the checker finds the calls that led to it.
+#ifdef CUPOLA_HOOKED
 #define CUPOLA_UNCHECKED CUPOLA_UNINSTRUMENTED inline
-#define CUPOLA_NOTE_FRAME() (::cupola_host::block->frame = __builtin_frame_address(0))
 #ifdef __clang__
 // One barrier in the source must stay one call, since the checker tells barriers apart by their addresses.
 #define CUPOLA_CALLS_LIBRARY __attribute__((noinline, nomerge, noduplicate)) CUPOLA_UNCHECKED
@@ -26,13 +29,18 @@
 #endif
 #else
 #define CUPOLA_UNCHECKED inline
-#define CUPOLA_NOTE_FRAME() static_cast<void>(0)
 #define CUPOLA_CALLS_LIBRARY inline
+#endif
+
+#ifdef CUPOLA_CHECKED
+#define CUPOLA_NOTE_FRAME() (::cupola_host::stack_top()->block->frame = __builtin_frame_address(0))
+#else
+#define CUPOLA_NOTE_FRAME() static_cast<void>(0)
 #endif
 
 // With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
 // in registers, and the loop over a block's threads can be vectorized.
-#if defined CUPOLA_CHECKED && defined __OPTIMIZE__ && !defined __clang__
+#if defined CUPOLA_HOOKED && defined __OPTIMIZE__ && !defined __clang__
 // The reads of a constant are not instrumented. So kernels see constants, and Cupola sets them by other
 // names.
 #define CUPOLA_INDEX(Type, name)                                                                     \
@@ -54,12 +62,16 @@ static constexpr int warpSize = 32;
 namespace cupola_host {
 
 static __thread Block* block;
-// Set when a thread wakes: by then another fiber has taken over the threads after it.
-static __thread bool has_waited;
 // Whether the loop over threads keeps Block::running_thread.
 static __thread bool names_threads;
+
+// Always part of its caller's frame, and so of a hook or of the loop over threads.
+#define CUPOLA_IN_FRAME CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) inline
+
 // The running thread's local variables are below this.
-static __thread const void* stack_top;
+CUPOLA_IN_FRAME const StackTop* stack_top() {
+  return reinterpret_cast<StackTop*>(StackTop::above(reinterpret_cast<unsigned long>(__builtin_dwarf_cfa())));
+}
 
 CUPOLA_UNCHECKED unsigned thread_rank() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
@@ -74,30 +86,60 @@ CUPOLA_UNCHECKED void note_effect() {
   block->running_thread = thread_rank();
 }
 
-// Spans a call that lets other threads run.
+// `Waiting` spans a call that lets other threads run. The loop over a block's threads calls `start_thread`,
+// and stops after one that `has_waited`: by then another fiber has taken over the threads after it.
+#ifdef CUPOLA_HOOKED
+// No kernel is inlined here, so each use of a thread-local variable would take a call.
 struct Waiting {
-  uint3 index;
-  const void* top;
-  CUPOLA_UNCHECKED Waiting() : index(threadIdx), top(stack_top) {}
-  CUPOLA_UNCHECKED ~Waiting() {
+  Block* const block;
+  const unsigned thread;
+  const uint3 index;
+  CUPOLA_IN_FRAME Waiting()
+      : block(stack_top()->block),
+        thread(block->running_thread),
+        index(*static_cast<uint3*>(block->thread_index)) {}
+  CUPOLA_IN_FRAME ~Waiting() { *static_cast<uint3*>(block->thread_index) = index; }
+};
+
+CUPOLA_IN_FRAME void start_thread(Block* current, unsigned x, unsigned y, unsigned z) {
+  *static_cast<uint3*>(current->thread_index) = {x, y, z};
+  current->running_thread = x + current->block_dim.x * (y + current->block_dim.y * z);
+}
+CUPOLA_IN_FRAME bool has_waited(const Block* current) { return !current->is_starting; }
+#else
+// The compiler can tell when a kernel never sets this.
+static __thread bool has_woken;
+
+struct Waiting {
+  Block* const block = cupola_host::block;
+  const unsigned thread = thread_rank();
+  const uint3 index = threadIdx;
+  ~Waiting() {
     threadIdx = index;
-    stack_top = top;
-    has_waited = true;
+    has_woken = true;
   }
 };
+
+CUPOLA_IN_FRAME void start_thread(Block* current, unsigned x, unsigned y, unsigned z) {
+  threadIdx = {x, y, z};
+  has_woken = false;
+  if (names_threads) current->running_thread = thread_rank();
+}
+CUPOLA_IN_FRAME bool has_waited(const Block*) { return has_woken; }
+#endif
 
 // Returns for how many threads the predicate held.
 CUPOLA_CALLS_LIBRARY unsigned barrier(bool predicate) {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
-  block->barrier(block, thread_rank(), predicate);
-  return block->agreed;
+  waiting.block->barrier(waiting.block, waiting.thread, predicate);
+  return waiting.block->agreed;
 }
 
 CUPOLA_CALLS_LIBRARY void grid_barrier() {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
-  block->grid_barrier(block, thread_rank());
+  waiting.block->grid_barrier(waiting.block, waiting.thread);
 }
 
 struct Gathered {
@@ -108,22 +150,20 @@ struct Gathered {
 CUPOLA_CALLS_LIBRARY Gathered exchange(unsigned mask, unsigned long long value) {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
-  const unsigned thread = thread_rank();
-  block->exchange(block, thread, mask, value);
-  const Meeting& meeting = block->meetings[thread / warpSize];
-  return {meeting.values, meeting.lanes[thread % warpSize]};
+  waiting.block->exchange(waiting.block, waiting.thread, mask, value);
+  const Meeting& meeting = waiting.block->meetings[waiting.thread / warpSize];
+  return {meeting.values, meeting.lanes[waiting.thread % warpSize]};
 }
 
 CUPOLA_UNCHECKED unsigned converge(unsigned site) {
   const Waiting waiting;
-  const unsigned thread = thread_rank();
-  block->converge(block, thread, site);
-  return block->meetings[thread / warpSize].lanes[thread % warpSize];
+  waiting.block->converge(waiting.block, waiting.thread, site);
+  return waiting.block->meetings[waiting.thread / warpSize].lanes[waiting.thread % warpSize];
 }
 
 CUPOLA_UNCHECKED void yield() {
   const Waiting waiting;
-  block->yield(block, thread_rank());
+  waiting.block->yield(waiting.block, waiting.thread);
 }
 
 // For an operation that a loop may repeat until another thread acts. A thread that does many gives way.
