@@ -246,3 +246,24 @@ BUG(mbarrier_is_not_waited_for, 2, 64, 0, data_race, "shared `tile[") {
         : "memory");
   out[blockIdx.x * 64 + threadIdx.x] = tile[threadIdx.x / 2];  // here
 }
+
+// The checker takes a short cut for a word that many threads have read, which these must not slip through.
+BUG(read_by_all_and_then_again_after_a_barrier, 1, 96, 0, data_race, "shared `word`") {
+  __shared__ int word;
+  if (threadIdx.x == 0) word = 1;
+  for (int round = 0; round < in[2]; ++round) {
+    __syncthreads();
+    out[threadIdx.x] += word;  // here
+  }
+  if (Fixed) __syncthreads();
+  if (threadIdx.x == 95) word = 2;  // here
+}
+
+BUG(read_by_a_warp_and_then_by_the_next, 1, 64, 0, data_race, "shared `word`") {
+  __shared__ int word;
+  if (threadIdx.x == 0) word = 1;
+  __syncthreads();
+  out[threadIdx.x] = word;  // here
+  Fixed ? __syncthreads() : __syncwarp();
+  if (threadIdx.x == 0) word = 2;  // here
+}

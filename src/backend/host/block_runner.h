@@ -114,7 +114,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   [[noreturn]] void abandon(const std::string& cause, backend::FaultKind kind = backend::FaultKind::other);
 
   // On a fiber.
-  static BlockRunner& owner_of(Block* block) { return *static_cast<BlockRunner*>(block); }
+  static BlockRunner& owner_of(Block* block) { return static_cast<BlockRunner&>(*block); }
   Warp& warp_of(unsigned thread) { return warps_[thread / kWarpSize]; }
   void on_crash(const Crash& crash) override;
   template <bool IsObserved>

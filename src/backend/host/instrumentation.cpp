@@ -45,7 +45,7 @@ Arguments lockstep_flags(bool is_clang) {
   return flags;
 }
 
-Arguments checking_flags(bool is_clang) {
+Arguments checking_flags(bool is_clang, bool in_lockstep) {
   Arguments flags = access_flags(is_clang);
   flags.insert(flags.end(), {"-fsanitize=integer-divide-by-zero,shift-exponent,float-cast-overflow,alignment",
                              "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
@@ -60,6 +60,8 @@ Arguments checking_flags(bool is_clang) {
     // The last of these keep the optimizer from moving accesses out of their conditions, or splitting them.
     flags.insert(flags.end(), {"-gdwarf-4", "-g1", "-fsanitize=bounds,object-size", "-fno-tree-loop-im",
                                "-fno-tree-sra", "-fno-ssa-phiopt"});
+    // It moves the calls for failed checks out of the way, so that a check that passes takes no jump.
+    if (!in_lockstep) flags.emplace_back("-freorder-blocks");
   }
   return flags;
 }

@@ -9,7 +9,7 @@ namespace cupola::host {
 Arguments lockstep_flags(bool is_clang);
 
 // Those, and all else that the checker needs.
-Arguments checking_flags(bool is_clang);
+Arguments checking_flags(bool is_clang, bool in_lockstep);
 
 // Gives the assembly. Clang would instrument code that it has optimized, where the copy of a struct has
 // become separate reads, some of nothing but padding. So it is run in steps, which instrument first.

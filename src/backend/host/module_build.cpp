@@ -48,8 +48,11 @@ class ModuleBuild {
     };
     const bool needs_lockstep = !request_.generated && uses_volatile(preprocessed);
     if (needs_lockstep) preprocess_again_with("-DCUPOLA_LOCKSTEP");
-    if (needs_lockstep || request_.checked)
-      hook_flags_ = (request_.checked ? checking_flags : lockstep_flags)(toolchain_.is_clang());
+    if (request_.checked) {
+      hook_flags_ = checking_flags(toolchain_.is_clang(), needs_lockstep);
+    } else if (needs_lockstep) {
+      hook_flags_ = lockstep_flags(toolchain_.is_clang());
+    }
     translate(preprocessed);
     if (code_.runs_ptx && !is_whole_file_) {
       preprocess_again_with(kWithPtx);

@@ -47,6 +47,10 @@ void BlockChecker::plain_hook(cupola_host::Block* block, const void* pointer, co
   BlockChecker& self = of(block);
   const Address address = backend::address_of(pointer);
   const Route& route = self.route_for(code);
+  if (!Stores && route.is_shared && self.settled_.has<Size>(address, block->running_thread / kWarpSize))
+      [[likely]] {
+    return;
+  }
   if (route.code == code && address >= route.begin && address + (Size - 1) < route.end && address % Size == 0)
       [[likely]] {
     if (route.chunk == nullptr) return;
@@ -107,7 +111,14 @@ template <size_t Size, bool IsShared, bool IsPrivate>
   if (!order.clearly_precedes(other, me, IsPrivate)) {
     if (!order.is_recent(other, me, IsPrivate) || kind_of(other) != Kind::read) return give_up();
     const unsigned warp = thread_of(one) / kWarpSize;
-    if (warp != thread_of(other) / kWarpSize || warp == me / kWarpSize) return;
+    const bool spans_warps = warp != thread_of(other) / kWarpSize;
+    if (spans_warps || warp == me / kWarpSize) {
+      // With two different readers, no store can take the quick path, and the other path clears this.
+      if (IsShared && order.is_before_barrier(cell.write) && thread_of(one) != thread_of(other))
+        self.settled_.add<Size>(
+            address, spans_warps && !order.has_warp_syncs() ? SettledReads::kEveryWarp : me / kWarpSize);
+      return;
+    }
   }
   other = stamp_at(order.now(), me, route.site, Kind::read);
 }
@@ -128,7 +139,10 @@ template <size_t Size, bool IsShared, bool IsPrivate>
 }
 
 void BlockChecker::access(Address address, size_t size, Access access, const void* code) {
-  if (stores(access) && !doubtful_stores_.empty()) settle_stores();
+  if (stores(access)) {
+    settle_stores();
+    settled_.clear();
+  }
   Route& route = route_for(code);
   if (route.code != code) route = {.code = code, .site = run_.evidence.site_of({backend::address_of(code)})};
   for (size_t part = 0; size > 0; address += part, size -= part) {
@@ -304,6 +318,7 @@ bool BlockChecker::polls(Address address, Site site) {
 
 void BlockChecker::before_atomic(Address address, size_t size, Atomic operation, cupola_host::Scope scope) {
   settle_stores();
+  settled_.clear();
   const Site site = site_at(block_.frame);
   atomic_ = {address, size, operation, scope};
   Route& route = route_for(site);

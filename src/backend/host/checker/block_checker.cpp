@@ -66,6 +66,7 @@ void BlockChecker::run(uint64_t block) {
   if (run_.is_stopped) throw Stopped();
   block_index_ = block;
   order_.start(block);
+  settled_.clear();
   observed_ = {};
   impatience_ = 0;
   try {
@@ -146,6 +147,7 @@ void BlockChecker::on_barrier(unsigned thread) {
 
 void BlockChecker::on_barrier_passed() {
   first_at_barrier_.reset();
+  settled_.clear();
   order_.pass_barrier();
 }
 
@@ -177,6 +179,7 @@ void BlockChecker::on_warp_operation(unsigned thread, uint32_t mask) {
 }
 
 void BlockChecker::on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) {
+  settled_.clear();
   order_.sync_lanes(warp, lanes, live);
 }
 

@@ -3,6 +3,7 @@
 
 #include "backend/host/block_runner.h"
 #include "backend/host/checker/launch_check.h"
+#include "backend/host/checker/settled_reads.h"
 
 namespace cupola::host::checker {
 
@@ -183,6 +184,7 @@ class BlockChecker final : private BlockObserver {
   Shadow& global_shadow_;
   Footprints::Writer footprints_;
   std::array<Route, 1024> routes_;
+  SettledReads settled_;
   std::map<Calls, Site> sites_;
   Calls calls_;  // kept for its storage
 

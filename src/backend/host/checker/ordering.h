@@ -56,6 +56,8 @@ class BlockOrder {
   bool is_of_this_block(Stamp stamp) const { return stamp - start_ < end_ - start_; }
   // The same, where no later block can have left a stamp. It is false for no access.
   bool is_since_start(Stamp stamp) const { return stamp > start_; }
+  bool is_before_barrier(Stamp stamp) const { return stamp < barrier_; }
+  bool has_warp_syncs() const { return has_warp_syncs_; }
   // A quick form of `precedes`, which may say no in error. With `has_leftovers`, so are all earlier blocks'
   // stamps.
   bool clearly_precedes(Stamp stamp, unsigned thread, bool has_leftovers) const {

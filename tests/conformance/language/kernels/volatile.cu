@@ -39,6 +39,26 @@ __global__ void warp_scan() {
   CHECK(sums[32 + rank] == rank * (rank + 1) / 2);
 }
 
+// The host saves some of its waits after a barrier, and must keep these.
+__global__ void just_after_a_barrier() {
+  __shared__ int plain[64];
+  volatile int* const cells = plain;
+  const unsigned rank = own_rank(), other = rank < 32 ? rank ^ 1 : rank;
+  __syncthreads();
+  cells[rank] = rank;
+  const int stored = plain[other];
+  __syncthreads();
+  const int loaded = cells[other];
+  cells[rank] = loaded + 100;
+  __syncthreads();
+  const int swapped = cells[rank];
+  __syncthreads();
+  if (rank == 20) cells[0] = -1;
+  const int late = cells[0];
+  CHECK(stored == other && loaded == other && swapped == other + 100);
+  CHECK(rank >= 32 || late == -1);
+}
+
 __global__ void broadcast_from_a_later_lane() {
   __shared__ volatile int value;
   if (own_rank() >= 32) return;

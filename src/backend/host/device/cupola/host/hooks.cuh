@@ -11,28 +11,34 @@
 #define CUPOLA_HOOK \
   extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, nodebug, visibility("hidden")))
 #else
-#define CUPOLA_HOOK extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, visibility("hidden")))
+// The module's flags keep its code in the order of the source and make no tail calls, which a hook can do
+// without.
+#define CUPOLA_HOOK                                                                     \
+  extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, visibility("hidden"), \
+                                                  optimize("reorder-blocks", "optimize-sibling-calls")))
 #endif
 
 namespace cupola_host {
 
 #ifdef CUPOLA_CHECKED
-CUPOLA_IN_FRAME bool is_local(const void* address) {
+CUPOLA_IN_FRAME bool is_local(const void* address, const StackTop* top) {
   const auto frame = reinterpret_cast<unsigned long>(__builtin_dwarf_cfa());
-  return reinterpret_cast<unsigned long>(address) - frame <
-         reinterpret_cast<unsigned long>(stack_top()) - frame;
+  return __builtin_expect(
+      reinterpret_cast<unsigned long>(address) - frame < reinterpret_cast<unsigned long>(top) - frame, false);
 }
 
 CUPOLA_IN_FRAME void check_range(const void* address, unsigned long size, Access access, const void* code) {
-  if (!is_local(address)) stack_top()->block->checks->access(stack_top()->block, address, size, access, code);
+  const StackTop* const top = stack_top();
+  if (!is_local(address, top)) top->block->checks->access(top->block, address, size, access, code);
 }
 
 CUPOLA_IN_FRAME void check_access(const void* address, unsigned size, unsigned alignment, Access access,
                                   const void* code) {
-  if (is_local(address)) return;
+  const StackTop* const top = stack_top();
+  Block* const current = top->block;
+  if (is_local(address, top)) return;
   if (__builtin_expect(reinterpret_cast<unsigned long>(address) % alignment != 0, false))
     return note_undefined(Undefined::misaligned, reinterpret_cast<long>(address), "'value'");
-  Block* const current = stack_top()->block;
   if (access > Access::store) return current->checks->access(current, address, size, access, code);
   const Checks::Plain& hooks = current->checks->plain;
   (access == Access::load ? hooks.load : hooks.store)[__builtin_ctz(size)](current, address, code);
