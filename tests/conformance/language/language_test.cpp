@@ -110,6 +110,11 @@ TEST_F(Language, PtxReachesMemoryAndOtherThreads) {
   expect_checks_hold("ptx_threads.cu");
 }
 
+TEST_F(Language, PtxMultipliesAndMovesMatrices) {
+  if (on_gpu() && context.device().compute_major < 9) GTEST_SKIP() << "some of these instructions need sm_90";
+  expect_checks_hold("ptx_matrices.cu");
+}
+
 TEST_F(Language, CooperativeGroupsWorkTogether) {
   if (on_gpu() && outcome_of<Error>([&] { compile("#include <cooperative_groups.h>"); }).status != CUPOLA_OK)
     GTEST_SKIP() << "NVIDIA's headers are not installed";

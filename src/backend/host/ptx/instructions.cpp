@@ -25,6 +25,8 @@ constexpr Group kGroups[] = {
     {"SCOPE", "cta|cluster|gpu|sys"},
 };
 
+constexpr std::string_view kMultiplyAdd = "ptx::multiply_add<$T, $U, $V>($M, $a, $b, $c)";
+
 // clang-format off
 constexpr Instruction kInstructions[] = {
     // Moves and choices
@@ -191,6 +193,26 @@ constexpr Instruction kInstructions[] = {
     {"match all sync", "b32|b64", "rp=Tr", "ptx::match_all($b, $a)"},
     {"redux sync add|min|max|and|or|xor", "b32|s32|u32", "T=Tr", "ptx::reduce($M, $a, $b)"},
     {"elect sync", "", "rp=r", "ptx::elect($a)"},
+
+    // Tensor cores
+    {"ldmatrix sync aligned m8n8 x1 trans? shared?", "b16", "1=m", "ptx::load_tiles<1>($[trans], $a)"},
+    {"ldmatrix sync aligned m8n8 x2 trans? shared?", "b16", "2=m", "ptx::load_tiles<2>($[trans], $a)"},
+    {"ldmatrix sync aligned m8n8 x4 trans? shared?", "b16", "4=m", "ptx::load_tiles<4>($[trans], $a)"},
+    {"stmatrix sync aligned m8n8 x1 trans? shared?", "b16", "m1", "ptx::store_tiles($[trans], $a, $b)"},
+    {"stmatrix sync aligned m8n8 x2 trans? shared?", "b16", "m2", "ptx::store_tiles($[trans], $a, $b)"},
+    {"stmatrix sync aligned m8n8 x4 trans? shared?", "b16", "m4", "ptx::store_tiles($[trans], $a, $b)"},
+    {"movmatrix sync aligned m8n8 trans", "b16", "r=r", "ptx::transposed($a)"},
+    {"mma sync aligned row col m16n8k8", "f16 f16 f16 f16", "2=212", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k16", "f16 f16 f16 f16", "2=422", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k8", "f32 HALF HALF f32", "4=214", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k16", "f32 HALF HALF f32", "4=424", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k4", "f32 tf32 tf32 f32", "4=214", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k8", "f32 tf32 tf32 f32", "4=424", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k32", "f32 e4m3|e5m2 e4m3|e5m2 f32", "4=424", kMultiplyAdd},
+    {"mma sync aligned row col m8n8k4", "f64 f64 f64 f64", "2=112", kMultiplyAdd},
+    {"mma sync aligned row col m8n8k16 satfinite?", "s32 BYTE BYTE s32", "2=112", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k16 satfinite?", "s32 BYTE BYTE s32", "4=214", kMultiplyAdd},
+    {"mma sync aligned row col m16n8k32 satfinite?", "s32 BYTE BYTE s32", "4=424", kMultiplyAdd},
 
     // Control
     {"bra uni?", "", "L", "goto $a"},

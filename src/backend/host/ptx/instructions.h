@@ -20,6 +20,7 @@ struct Instruction {
   //   r, l, f, p  .u32, .u64, .f32 and .pred
   //   K           a T, or a vector of registers that packs into one
   //   V           as many of T as .v2 or .v4 says, or else one
+  //   1, 2, 4     that many registers of a matrix
   //   m           an address, in the state space that the instruction names
   //   s, g        an address in shared memory, and one in global memory
   //   L           a label
@@ -27,7 +28,7 @@ struct Instruction {
   // C++ over the functions of cupola/host/ptx.cuh, which gives the destination's value.
   //
   //   $a ... $e   the sources
-  //   $T, $U      the types
+  //   $T, $U, $V  the first three types
   //   $N          the length of a V
   //   $M          the set of those modifiers that modifiers.inc lists
   //   $[name]     whether it has that modifier

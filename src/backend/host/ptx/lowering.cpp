@@ -20,6 +20,8 @@ constexpr const char* kResult = "cupola_result";
 
 std::string qualified(std::string_view name) { return concat("::cupola_host::ptx::", name); }
 
+bool is_list(char letter) { return letter == 'V' || is_digit(letter); }
+
 // One instruction, read by one row of the table.
 class Lowering {
  public:
@@ -49,7 +51,7 @@ class Lowering {
     const std::string value = expand(serial);
     if (destination_.empty())
       return sources_ == "L" ? value + "; " : concat("static_cast<void>(", value, "); ");
-    const bool is_compound = destination_.size() == 2 || destination_[0] == 'V';
+    const bool is_compound = destination_.size() == 2 || is_list(destination_[0]);
     return concat("const ", is_compound ? "auto" : qualified(type_of(destination_[0])), ' ', kResult, " = ",
                   value, "; ", write_result());
   }
@@ -59,6 +61,7 @@ class Lowering {
   size_t vector_length() const { return name_.has("v4") ? 4 : name_.has("v2") ? 2 : 1; }
 
   std::string type_of(char letter) const {
+    if (is_digit(letter)) return name_.types[0] == "f64" ? "u64" : "u32";
     switch (letter) {
       case 'U': return std::string(name_.types[1]);
       case 'W': return concat(name_.types[0][0], 2 * bits_of(name_.types[0]));
@@ -76,6 +79,7 @@ class Lowering {
   bool fits(const Operand& operand, char letter) const {
     const size_t count = operand.parts.size();
     if (letter == 'm' || letter == 's' || letter == 'g') return operand.shape == Shape::address && count == 1;
+    if (is_digit(letter)) return operand.shape == Shape::vector && count == static_cast<size_t>(letter - '0');
     if (operand.shape == Shape::single) return letter != 'V' || vector_length() == 1;
     if (operand.shape != Shape::vector) return false;
     if (letter == 'K') return (count == 1 || count == 2 || count == 4) && packed_bits(operand) >= 8;
@@ -109,6 +113,7 @@ class Lowering {
     for (const Expression& part : operand.parts)
       parts.push_back(values_.read(part, is_packed ? concat('u', packed_bits(operand)) : type, scope_));
     if (is_packed) return concat(qualified("pack<"), qualified(type), ">(", join(parts), ')');
+    if (is_digit(letter)) return concat(qualified("Registers<"), letter, ">{{", join(parts), "}}");
     if (letter != 'V') return parts[0];
     return concat(qualified("Vector<"), qualified(type), ", ", parts.size(), ">{{", join(parts), "}}");
   }
@@ -123,7 +128,8 @@ class Lowering {
       }
       switch (const char key = pattern[++at]) {
         case 'T':
-        case 'U': text += qualified(type_of(key)); break;
+        case 'U':
+        case 'V': text += qualified(name_.types[static_cast<size_t>(key - 'T')]); break;
         case 'N': text += concat(vector_length()); break;
         case 'M': text += modifier_set(); break;
         case '#': text += concat(serial); break;
@@ -146,7 +152,7 @@ class Lowering {
       std::string value = kResult;
       if (destination_.size() == 2) {
         value += i == 0 ? ".value" : ".predicate";
-      } else if (destination_[0] == 'V') {
+      } else if (is_list(destination_[0])) {
         value += concat(".at[", i, ']');
       } else if (target.parts.size() > 1) {
         value = concat(qualified("unpack<"), qualified(concat('u', packed_bits(target))), ">(", value, ", ",

@@ -21,7 +21,7 @@ bool is_among(std::string_view word, std::string_view alternatives) {
 
 size_t bits_of(std::string_view type) {
   if (type == "pred") return 1;
-  if (is_among(type, "b8|s8|u8")) return 8;
+  if (is_among(type, "b8|s8|u8|e4m3|e5m2")) return 8;
   if (is_among(type, "b16|s16|u16|f16|bf16|e4m3x2|e5m2x2")) return 16;
   if (is_among(type, "b32|s32|u32|f32|tf32|f16x2|bf16x2")) return 32;
   return is_among(type, "b64|s64|u64|f64") ? 64 : 0;

@@ -4,5 +4,6 @@
 #include <cupola/host/ptx/floats.cuh>
 #include <cupola/host/ptx/integers.cuh>
 #include <cupola/host/ptx/lanes.cuh>
+#include <cupola/host/ptx/matrices.cuh>
 #include <cupola/host/ptx/mbarrier.cuh>
 #include <cupola/host/ptx/memory.cuh>

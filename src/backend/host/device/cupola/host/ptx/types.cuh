@@ -55,6 +55,8 @@ using f16 = Narrow<5, 10, 1>;
 using f16x2 = Narrow<5, 10, 2>;
 using bf16 = Narrow<8, 7, 1>;
 using bf16x2 = Narrow<8, 7, 2>;
+using e4m3 = Narrow<4, 3, 1>;
+using e5m2 = Narrow<5, 2, 1>;
 using e4m3x2 = Narrow<4, 3, 2>;
 using e5m2x2 = Narrow<5, 2, 2>;
 
