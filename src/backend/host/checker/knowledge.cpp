@@ -39,12 +39,19 @@ bool Horizon::raise(Part part, Stamp time) {
 
 bool Horizon::raise(const Horizon& other) {
   bool changed = false;
+  const size_t own = times_.size();
   size_t at = 0;
   for (const auto& [part, time] : other.times_) {
-    while (at < times_.size() && times_[at].first < part) ++at;
-    if (at == times_.size() || times_[at].first != part || times_[at].second < time)
-      changed |= raise(part, time);
+    while (at < own && times_[at].first < part) ++at;
+    if (at == own || times_[at].first != part) {
+      times_.emplace_back(part, time);
+      changed |= time != 0;
+    } else if (times_[at].second < time) {
+      times_[at].second = time;
+      changed = true;
+    }
   }
+  std::inplace_merge(times_.begin(), times_.begin() + static_cast<ptrdiff_t>(own), times_.end());
   return changed;
 }
 

@@ -45,7 +45,7 @@ CUPOLA_UNCHECKED int find_own_storage(const LoadedObject* object, unsigned long,
   return own_storage.size != 0;
 }
 
-inline Region static_shared_region() {
+CUPOLA_UNCHECKED Region static_shared_region() {
   if (own_storage.size == 0) for_each_loaded_object(find_own_storage, nullptr);
   return own_storage;
 }
@@ -71,7 +71,7 @@ inline void* pointer_from(unsigned long origin, unsigned long address) {
 
 }  // namespace cupola_host
 
-CUPOLA_BUILTIN unsigned __isShared(const void* address) {
+CUPOLA_BUILTIN CUPOLA_UNINSTRUMENTED unsigned __isShared(const void* address) {
   using namespace cupola_host;
   return Region{block->dynamic_shared, block->dynamic_shared_bytes}.holds(address) ||
          static_shared_region().holds(address);
@@ -81,7 +81,7 @@ CUPOLA_BUILTIN unsigned __isShared(const void* address) {
 CUPOLA_BUILTIN unsigned __isCtaShared(const void* address) { return __isShared(address); }
 CUPOLA_BUILTIN unsigned __isClusterShared(const void* address) { return __isShared(address); }
 
-CUPOLA_BUILTIN unsigned __isConstant(const void* address) {
+CUPOLA_BUILTIN CUPOLA_UNINSTRUMENTED unsigned __isConstant(const void* address) {
   using namespace cupola_host;
   for (const Listing* row = listings; row->entry != nullptr; ++row) {
     if (Region{row->entry->address, row->entry->constant_bytes}.holds(address)) return 1;
