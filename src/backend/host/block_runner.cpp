@@ -340,6 +340,7 @@ inline void BlockRunner::wait(unsigned thread) {
   if (next_turn_ == round_end_) return is_starting ? wait_first(thread) : switch_to(home_);
   const Turn& turn = *next_turn_++;
   running_thread = turn.thread;
+  if (next_turn_ != round_end_) next_turn_->fiber->prefetch();
   switch_to(*turn.fiber);
 }
 

@@ -42,6 +42,10 @@ class Fiber : Immovable {
   // Stops this fiber, which must be the one that runs, until something switches back to it. A signal handler
   // that interrupted it may call this too.
   void switch_to(Fiber& next);
+  // For one that runs soon. The frames of a whole block do not fit in the nearest cache.
+  void prefetch() const {
+    for (const int offset : {0, 64, 128}) __builtin_prefetch(static_cast<const char*>(context_) + offset);
+  }
 
  private:
   static void start(void* self);
