@@ -98,6 +98,7 @@ void BlockRunner::prepare(const cupola_host::Entry& kernel, const backend::Launc
   run_threads_ = kernel.run;
   barrier = arrive<false>;
   exchange = offer<false>;
+  thread_index = nullptr;
   observer_ = nullptr;
   checks = nullptr;
   grid_barrier_ = grid_barrier_if_cooperative;
@@ -247,9 +248,14 @@ void BlockRunner::add_to_round(unsigned index, Lanes lanes) {
   round_end_ = end;
 }
 
+inline void BlockRunner::set_running_thread(unsigned thread) {
+  running_thread = thread;
+  if (thread_index != nullptr) std::memcpy(thread_index, &indices_[thread], sizeof(Index));
+}
+
 void BlockRunner::run_round() {
   next_turn_ = round_.data() + 1;
-  running_thread = round_[0].thread;
+  set_running_thread(round_[0].thread);
   enter(*round_[0].fiber);
 }
 
@@ -339,7 +345,7 @@ inline void BlockRunner::meet(unsigned thread, Lanes Warp::* state, uint32_t key
 inline void BlockRunner::wait(unsigned thread) {
   if (next_turn_ == round_end_) return is_starting ? wait_first(thread) : switch_to(home_);
   const Turn& turn = *next_turn_++;
-  running_thread = turn.thread;
+  set_running_thread(turn.thread);
   if (next_turn_ != round_end_) next_turn_->fiber->prefetch();
   switch_to(*turn.fiber);
 }
@@ -350,6 +356,7 @@ void BlockRunner::wait_first(unsigned thread) {
   Warp& warp = warp_of(thread);
   warp.waiting |= lane_bit(thread);
   warp.fibers[thread % kWarpSize] = running_;
+  if (thread_index != nullptr) std::memcpy(&indices_[thread], thread_index, sizeof(Index));
   ++waiting_count_;
   first_thread = thread + 1;
   if (first_thread == thread_count_) return switch_to(home_);

@@ -105,6 +105,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   Lanes finish_convergence(unsigned index);
   static Lanes finish_step(Warp& warp);
   void add_to_round(unsigned index, Lanes lanes);
+  void set_running_thread(unsigned thread);
   void run_round();
   void enter(Fiber& fiber);
   Fiber& fiber_for_new_threads();
@@ -149,6 +150,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
 
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
   std::array<Turn, kMaxThreadsPerBlock> round_{};
+  std::array<cupola_host::Index, kMaxThreadsPerBlock> indices_{};  // for Block::thread_index
   std::unique_ptr<Fibers> fibers_;
   alignas(1024) std::array<unsigned char, kMaxParamBytes> params_;
   // With a gap on each side, so that the checker can tell an access that is just outside.

@@ -79,7 +79,7 @@ struct Block {
   Index block_index;
   unsigned first_thread;  // where Entry::run is to start
   bool is_starting;       // no thread that had to wait has been woken yet
-  void* thread_index;     // a module that has hooks keeps the address of its threadIdx here
+  void* thread_index;     // null, or the threadIdx of a module that leaves it to the library to restore
   const void* function;   // the kernel
   bool one_by_one;        // the block has crashed, and runs again to find out in which thread
   // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.

@@ -89,16 +89,12 @@ CUPOLA_UNCHECKED void note_effect() {
 // `Waiting` spans a call that lets other threads run. The loop over a block's threads calls `start_thread`,
 // and stops after one that `has_waited`: by then another fiber has taken over the threads after it.
 #ifdef CUPOLA_HOOKED
-// No kernel is inlined here, so each use of a thread-local variable would take a call.
+// No kernel is inlined here, so each use of a thread-local variable would take a call. The library puts
+// threadIdx back.
 struct Waiting {
   Block* const block;
   const unsigned thread;
-  const uint3 index;
-  CUPOLA_IN_FRAME Waiting()
-      : block(stack_top()->block),
-        thread(block->running_thread),
-        index(*static_cast<uint3*>(block->thread_index)) {}
-  CUPOLA_IN_FRAME ~Waiting() { *static_cast<uint3*>(block->thread_index) = index; }
+  CUPOLA_IN_FRAME Waiting() : block(stack_top()->block), thread(block->running_thread) {}
 };
 
 CUPOLA_IN_FRAME void start_thread(Block* current, unsigned x, unsigned y, unsigned z) {
@@ -128,12 +124,21 @@ CUPOLA_IN_FRAME void start_thread(Block* current, unsigned x, unsigned y, unsign
 CUPOLA_IN_FRAME bool has_waited(const Block*) { return has_woken; }
 #endif
 
-// Returns for how many threads the predicate held.
-CUPOLA_CALLS_LIBRARY unsigned barrier(bool predicate) {
+// With a tail call, the switch goes straight back to the kernel. But the checker needs the frame.
+#if defined CUPOLA_LOCKSTEP && !defined CUPOLA_CHECKED && !defined __clang__
+__attribute__((optimize("optimize-sibling-calls")))
+#endif
+CUPOLA_CALLS_LIBRARY void
+barrier(bool predicate) {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
   waiting.block->barrier(waiting.block, waiting.thread, predicate);
-  return waiting.block->agreed;
+}
+
+// A barrier that returns for how many threads the predicate held.
+CUPOLA_CALLS_LIBRARY unsigned count_at_barrier(bool predicate) {
+  barrier(predicate);
+  return block->agreed;
 }
 
 CUPOLA_CALLS_LIBRARY void grid_barrier() {
@@ -206,9 +211,9 @@ struct DynamicShared {
 }  // namespace cupola_host
 
 inline void __syncthreads() { cupola_host::barrier(false); }
-inline int __syncthreads_count(int predicate) { return cupola_host::barrier(predicate); }
-inline int __syncthreads_or(int predicate) { return cupola_host::barrier(predicate) != 0; }
-inline int __syncthreads_and(int predicate) { return cupola_host::barrier(!predicate) == 0; }
+inline int __syncthreads_count(int predicate) { return cupola_host::count_at_barrier(predicate); }
+inline int __syncthreads_or(int predicate) { return cupola_host::count_at_barrier(predicate) != 0; }
+inline int __syncthreads_and(int predicate) { return cupola_host::count_at_barrier(!predicate) == 0; }
 inline void __barrier_sync(unsigned /*barrier*/) { __syncthreads(); }
 
 [[noreturn]] inline void __trap() { cupola_host::trap("it called __trap()"); }
