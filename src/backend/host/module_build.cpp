@@ -143,7 +143,7 @@ class ModuleBuild {
 
   // The C library's functions that a kernel reaches by way of one of the prelude's.
   Arguments wraps() const {
-    Arguments flags = {"-Wl,--wrap=malloc,--wrap=free"};
+    Arguments flags = {"-Wl,--wrap=malloc,--wrap=free,--wrap=__cxa_thread_atexit"};
     if (request_.checked) flags.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
     if (is_whole_file_) {
       flags.emplace_back(

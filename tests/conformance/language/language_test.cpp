@@ -115,6 +115,16 @@ TEST_F(Language, PtxMultipliesAndMovesMatrices) {
   expect_checks_hold("ptx_matrices.cu");
 }
 
+TEST_F(Language, ASharedVariableIsNeverDestroyed) {
+  SKIP_UNLESS_HOST();  // where the blocks of a cooperative launch have OS threads that end with it
+  const Module module = compile(R"(
+    __device__ int destroyed;
+    struct Counted { int value; __device__ ~Counted() { destroyed = 1; } };
+    __global__ void k() { __shared__ Counted counted; counted.value = 1; })");
+  launch(module.kernel("k"), {.stream = stream, .grid = 2, .block = 1, .cooperative = true});
+  EXPECT_THAT(read(module.variable<int>("destroyed")), ElementsAre(0));
+}
+
 TEST_F(Language, CooperativeGroupsWorkTogether) {
   if (on_gpu() && outcome_of<Error>([&] { compile("#include <cooperative_groups.h>"); }).status != CUPOLA_OK)
     GTEST_SKIP() << "NVIDIA's headers are not installed";

@@ -305,8 +305,7 @@ TEST_F(Corpus, MontgomeryMultipliesModuloAPrime) {
   const std::array<uint64_t, 4> prime = {-uint64_t{19}, UINT64_MAX, UINT64_MAX, INT64_MAX};
   const Module module =
       Module::compile_file(context, source_file("conformance/sources/corpus/montgomery.cu"));
-  EXPECT_EQ(module.log().find("takes another branch") != std::string::npos,
-            !on_gpu());  // in place of the PTX
+  EXPECT_THAT(module.log(), testing::Not(HasSubstr("takes another branch")));
   launch(module.kernel("multiply"), {stream, 3, 32}, as.slice().reinterpret<uint64_t>(),
          bs.slice().reinterpret<uint64_t>(), products.slice().reinterpret<uint64_t>(), n,
          as_struct(prime, kInverseOf19));

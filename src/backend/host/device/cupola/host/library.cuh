@@ -90,6 +90,12 @@ extern "C" __attribute__((used)) inline void* __wrap_malloc(size_t size) {
 }
 extern "C" __attribute__((used)) inline void __wrap_free(void* memory) { cupola_host::release(memory); }
 
+// It sends this one here too, which would have a __shared__ variable destroyed when its OS thread exits. A
+// GPU never destroys one.
+extern "C" __attribute__((used)) inline int __wrap___cxa_thread_atexit(void (*)(void*), void*, void*) {
+  return 0;
+}
+
 // Returns the number of arguments, as CUDA's does.
 template <class... Args>
 CUPOLA_UNCHECKED int printf(const char* format, Args... args) {
