@@ -84,6 +84,9 @@ SEEDS = {
         "__constant__ int a = f<1, 2>(), *b[2] = {};\n__device__ struct S { int x; } s{1}, (*t)(int), u(-1);",
         '# 1 "k.cu"\n__noinline__ void f() {\n#pragma unroll\nasm volatile("" : "+f"(x)); asm(R"p(mov)p");\n'
         "k<<<1, 1'000>>>('\\'', \"\\\"\"); }",
+        'void f() { asm("{ .reg .pred p; .reg .b32 r<2>; a: ld.shared::cta.v2.u32 {r0, _}, [%1 + 4 * %2];"\n'
+        '"setp.lt.f32 p|_, r0, 0f3F800000; @!p bra a; mov.b64 %0, {r0, %%laneid}; }"\n'
+        ': "=l"(x) : "r"(y), "n"(2) : "memory"); }',
     ],
     "type_names": [
         "bfloat16",

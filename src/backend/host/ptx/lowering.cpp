@@ -35,9 +35,8 @@ class Lowering {
 
   bool has_right_operands() const {
     if (operands_.size() != first_source() + sources_.size()) return false;
-    if (!destination_.empty() && !fits(operands_[0], destination_[0]) &&
-        !(destination_.size() == 2 && operands_[0].shape == Shape::pair))
-      return false;
+    const bool is_pair = destination_.size() == 2 && operands_[0].shape == Shape::pair;
+    if (!destination_.empty() && !is_pair && !fits(operands_[0], destination_[0])) return false;
     for (size_t i = 0; i < sources_.size(); ++i) {
       const Operand& operand = operands_[first_source() + i];
       if (!fits(operand, sources_[i]) ||
