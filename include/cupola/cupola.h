@@ -6,6 +6,7 @@
 #include <cupola/arg.h>
 #include <cupola/array.h>
 #include <cupola/array_create.h>
+#include <cupola/array_linalg.h>
 #include <cupola/array_math.h>
 #include <cupola/array_move.h>
 #include <cupola/array_view.h>
@@ -21,6 +22,7 @@
 #include <cupola/event.h>
 #include <cupola/graph.h>
 #include <cupola/interop.h>
+#include <cupola/jit.h>
 #include <cupola/kernel.h>
 #include <cupola/launch.h>
 #include <cupola/log.h>

@@ -9,12 +9,14 @@
 #include <cupola/cpp/arguments.hpp>
 #include <cupola/cpp/array.hpp>
 #include <cupola/cpp/array_create.hpp>
+#include <cupola/cpp/array_linalg.hpp>
 #include <cupola/cpp/array_math.hpp>
 #include <cupola/cpp/array_move.hpp>
 #include <cupola/cpp/array_view.hpp>
 #include <cupola/cpp/binary.hpp>
 #include <cupola/cpp/buffer.hpp>
 #include <cupola/cpp/graph.hpp>
+#include <cupola/cpp/jit.hpp>
 #include <cupola/cpp/library.hpp>
 #include <cupola/cpp/module.hpp>
 

@@ -9,11 +9,7 @@ The array functions follow the Array API standard. `Context` is where kernels, b
 
 from math import e, inf, nan, pi
 
-from cupola import _dlpack as _dlpack
-from cupola import _indexing as _indexing
-from cupola import _printing as _printing
-from cupola import _stream as _stream
-from cupola import random
+from cupola import linalg, random
 from cupola._arguments import Address, Struct, struct
 from cupola._array import Array
 from cupola._benchmark import Timing, benchmark
@@ -36,7 +32,7 @@ from cupola._creation import (
     zeros,
     zeros_like,
 )
-from cupola._current import current_stream, default_context
+from cupola._defaults import current_stream, default_context
 from cupola._device import DeviceInfo, device_count, device_info, set_log_callback, set_log_level, type_uses
 from cupola._dlpack import from_dlpack
 from cupola._elementwise import CustomOp, binary_op, clip, log, unary_op, where
@@ -71,6 +67,7 @@ from cupola._evaluation import eval, fuse
 from cupola._findings import Finding, Place
 from cupola._indexing import take, take_along_axis
 from cupola._installation import CacheInfo, DependencyInfo, cache_info, clear_cache, dependency_info
+from cupola._jit import jit
 from cupola._kernel import Kernel, KernelInfo, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import (
@@ -166,9 +163,9 @@ __all__ = [
     "dtype", "e", "empty", "empty_like", "eval", "expand_dims", "eye", "finfo", "flex32", "flip",
     "float4_e2m1fn", "float4_e2m1fn_x2", "float6_e2m3fn", "float6_e3m2fn", "float8_e4m3fn", "float8_e5m2",
     "float8_e8m0fnu", "float16", "float32", "float64", "from_dlpack", "full", "full_like", "fuse", "iinfo",
-    "inf", "int8", "int16", "int32", "int64", "isdtype", "linspace", "log", "matmul", "matrix_transpose",
-    "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like", "opaque",
-    "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
+    "inf", "int8", "int16", "int32", "int64", "isdtype", "jit", "linalg", "linspace", "log", "matmul",
+    "matrix_transpose", "max", "mean", "meshgrid", "min", "moveaxis", "nan", "newaxis", "ones", "ones_like",
+    "opaque", "permute_dims", "pi", "prod", "random", "reshape", "result_type", "roll", "set_log_callback",
     "set_log_level", "squeeze", "stack", "std", "struct", "sum", "take", "take_along_axis", "tf32", "tril",
     "triu", "type_uses", "uint8", "uint16", "uint32", "uint64", "unary_op", "unstack", "var", "vecdot",
     "where", "zeros", "zeros_like",

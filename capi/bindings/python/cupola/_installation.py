@@ -4,9 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from cupola import _abi
-from cupola._device import number_of, record
-from cupola._library import api
+from cupola._device import record
+from cupola._library import Enumeration, api
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,11 @@ class CacheInfo:
 
 
 def dependency_info(dependency: str) -> DependencyInfo:
-    """Finds "driver", "nvrtc", "nvcc", "cublaslt" or "host_compiler", or raises MissingDependencyError."""
-    raw = api.dependency_get_info(number_of(dependency, _abi.DEPENDENCY, "a dependency"))
+    """Finds "driver", "nvrtc", "nvcc", "cublaslt", "cusolver", "host_compiler" or "lapack".
+
+    It raises MissingDependencyError for one that is not there.
+    """
+    raw = api.dependency_get_info(Enumeration("DEPENDENCY_").value_of(dependency, "a dependency"))
     return record(DependencyInfo, raw, path=Path(os.fsdecode(raw.path)))
 
 
