@@ -16,14 +16,15 @@ folders = {
   ],
   'backend': ['fault_latch', 'inspection', 'source_tree'],
   'backend/host/checker': [
-    'accesses', 'block_checker', 'checked_module', 'evidence', 'footprints', 'knowledge', 'launch_check', 'ledger',
-    'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
+    'accesses', 'block_checker', 'checked_module', 'copies', 'evidence', 'footprints', 'knowledge', 'launch_check',
+    'ledger', 'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
   ],
+  'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
-    'device_code', 'entry_table', 'fiber', 'flags', 'function', 'host_code', 'instrumentation', 'libcudacxx', 'memory',
-    'module_build', 'program', 'program_build', 'queue', 'refusals', 'stream_threads', 'tokens', 'toolchain',
-    'lapack', 'translator', 'worker',
+    'device_code', 'entry_table', 'fiber', 'flags', 'function', 'hook_calls', 'host_code', 'instrumentation',
+    'lapack', 'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
+    'stream_threads', 'tokens', 'toolchain', 'translator', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',

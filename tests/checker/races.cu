@@ -205,3 +205,65 @@ WARNING(same_value_and_its_read, 1, 64, 0, data_race, "the same value") {
   __syncthreads();
   out[threadIdx.x] = count;
 }
+
+__device__ unsigned shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+
+#define COPY_ASYNC(to, from)                                                                                \
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.commit_group;" ::"r"(shared_address(to)), \
+               "l"(from)                                                                                    \
+               : "memory")
+
+BUG(copy_is_read_before_its_wait, 2, 32, 0, data_race, "has not waited for it") {
+  __shared__ int stages[2][32];
+  COPY_ASYNC(&stages[0][threadIdx.x], in + threadIdx.x);
+  COPY_ASYNC(&stages[1][threadIdx.x], in + threadIdx.x);  // here
+  asm volatile("cp.async.wait_group %0;" ::"n"(Fixed ? 0 : 1) : "memory");
+  __syncthreads();
+  const int first = stages[0][31 - threadIdx.x];
+  out[blockIdx.x * 32 + threadIdx.x] = first + stages[1][threadIdx.x];  // here
+}
+
+BUG(copy_is_awaited_only_by_its_own_thread, 1, 64, 0, data_race, "shared `tile[") {
+  __shared__ int tile[64];
+  COPY_ASYNC(tile + threadIdx.x, in + threadIdx.x);  // here
+  __syncthreads();
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  if (Fixed) __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x / 2];  // here
+}
+
+BUG(mbarrier_is_not_waited_for, 2, 64, 0, data_race, "shared `tile[") {
+  __shared__ int tile[64];
+  __shared__ unsigned long long barrier;
+  const unsigned at = shared_address(&barrier);
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], 64;" ::"r"(at) : "memory");
+  __syncthreads();
+  asm volatile("st.shared.u32 [%0], 1;" ::"r"(shared_address(tile + threadIdx.x)) : "memory");  // here
+  asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(at) : "memory");
+  if (Fixed)
+    asm volatile(
+        "{ .reg .pred p; again: mbarrier.test_wait.parity.shared.b64 p, [%0], 0; @!p bra again; }" ::"r"(at)
+        : "memory");
+  out[blockIdx.x * 64 + threadIdx.x] = tile[threadIdx.x / 2];  // here
+}
+
+// The checker takes a short cut for a word that many threads have read, which these must not slip through.
+BUG(read_by_all_and_then_again_after_a_barrier, 1, 96, 0, data_race, "shared `word`") {
+  __shared__ int word;
+  if (threadIdx.x == 0) word = 1;
+  for (int round = 0; round < in[2]; ++round) {
+    __syncthreads();
+    out[threadIdx.x] += word;  // here
+  }
+  if (Fixed) __syncthreads();
+  if (threadIdx.x == 95) word = 2;  // here
+}
+
+BUG(read_by_a_warp_and_then_by_the_next, 1, 64, 0, data_race, "shared `word`") {
+  __shared__ int word;
+  if (threadIdx.x == 0) word = 1;
+  __syncthreads();
+  out[threadIdx.x] = word;  // here
+  Fixed ? __syncthreads() : __syncwarp();
+  if (threadIdx.x == 0) word = 2;  // here
+}

@@ -1,13 +1,14 @@
 #include "backend/host/fiber.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
-#include <boost/context/detail/fcontext.hpp>
 #include <cerrno>
-#include <cstdlib>
 
+#include "backend/host/device/cupola/host/abi.cuh"
+#include "backend/host/stack_switch.h"
 #include "base/error.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -27,10 +28,7 @@
 namespace cupola::host {
 namespace {
 
-// Boost's bare switch: its fiber class unwinds a stack to destroy it, which a kernel's frames do not allow.
-using boost::context::detail::jump_fcontext;
-using boost::context::detail::make_fcontext;
-using boost::context::detail::transfer_t;
+using cupola_host::kStackSpan;
 
 constexpr size_t kMostStacksPerSlab = 32;
 constexpr size_t kGuardSize = size_t{64} << 10;
@@ -55,10 +53,10 @@ std::span<std::byte> StackArena::take() {
     ++inner_guards_of_process;
     ++inner_guards_;
   }
-  // The tops are staggered, or all of them would compete for the same few cache sets.
-  constexpr size_t kStagger = 5 * size_t{64};
-  const auto stack = unused_.subspan(kGuardSize, kStackSize - kGuardSize - taken_++ % 256 * kStagger);
-  unused_ = unused_.subspan(kStackSize);
+  ++taken_;
+  const auto start = reinterpret_cast<uintptr_t>(unused_.data());
+  const auto stack = unused_.first(cupola_host::StackTop::above(start) - start).subspan(kGuardSize);
+  unused_ = unused_.subspan(kStackSpan);
   return stack;
 }
 
@@ -71,33 +69,41 @@ bool StackArena::contains(const void* address) const {
 // Slabs start small, since a kernel that never waits needs one stack.
 void StackArena::add_slab() {
   slabs_.reserve(slabs_.size() + 1);
-  const size_t size = std::clamp<size_t>(taken_, 1, kMostStacksPerSlab) * kStackSize;
-  void* slab = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+  const size_t size = std::clamp<size_t>(taken_, 1, kMostStacksPerSlab) * kStackSpan;
+  const size_t size_with_slack = size + kStackSpan;  // for the alignment
+  void* slab = mmap(nullptr, size_with_slack, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (slab == MAP_FAILED) fail_with_errno(errno, "cannot map stacks for a block's threads");
-  madvise(slab, size, MADV_NOHUGEPAGE);
-  mprotect(slab, kGuardSize, PROT_NONE);
-  unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size);
+  madvise(slab, size_with_slack, MADV_NOHUGEPAGE);
+  const size_t skipped = -reinterpret_cast<uintptr_t>(slab) % kStackSpan;
+  mprotect(slab, skipped + kGuardSize, PROT_NONE);
+  unused_ = slabs_.emplace_back(static_cast<std::byte*>(slab), size_with_slack).subspan(skipped, size);
+}
+
+Fiber::Fiber() {
+  CUPOLA_FOR_TSAN(tracked_ = __tsan_get_current_fiber());
+#ifdef __SANITIZE_ADDRESS__
+  pthread_attr_t attributes;
+  if (const int error = pthread_getattr_np(pthread_self(), &attributes))
+    fail_with_errno(error, "cannot find this thread's stack");
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  stack_ = {static_cast<std::byte*>(lowest), size};
+#endif
 }
 
 Fiber::Fiber(std::span<std::byte> stack, void (*body)(void*), void* argument)
-    : stack_(stack), body_(body), argument_(argument) {
-  context_ = make_fcontext(stack.data() + stack.size(), stack.size(), [](transfer_t from) {
-    auto& self = *static_cast<Fiber*>(from.data);
-    self.arrive(from.fctx);
-    while (true) {
-      self.body_(self.argument_);
-      self.suspend();
-    }
-  });
-  CUPOLA_FOR_TSAN(tracked_self_ = __tsan_create_fiber(0));
-  CUPOLA_FOR_TSAN(tracked_resumer_ = __tsan_get_current_fiber());
+    : context_(new_context<start>(stack)), body_(body), argument_(argument), stack_(stack) {
+  CUPOLA_FOR_TSAN(tracked_ = __tsan_create_fiber(0));
 }
 
 Fiber::~Fiber() {
-  CUPOLA_FOR_TSAN(__tsan_destroy_fiber(tracked_self_));
+  if (body_ == nullptr) return;
+  CUPOLA_FOR_TSAN(__tsan_destroy_fiber(tracked_));
 #ifdef __SANITIZE_ADDRESS__
-  // An abandoned fiber stopped on the signal stack, so how much it used of its own is not known.
+  // A fiber that crashed stopped on the signal stack, so how much it used of its own is not known.
   auto* lowest = static_cast<std::byte*>(context_);
   std::byte* const top = stack_.data() + stack_.size();
   if (lowest < stack_.data() || lowest > top) lowest = stack_.data();
@@ -105,27 +111,18 @@ Fiber::~Fiber() {
 #endif
 }
 
-void Fiber::resume() {
-  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_resumer_, stack_.data(), stack_.size()));
-  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(tracked_self_, 0));
-  context_ = jump_fcontext(context_, this).fctx;
-  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_resumer_, nullptr, nullptr));
+void Fiber::start(void* self) {
+  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(nullptr, nullptr, nullptr));
+  const auto& fiber = *static_cast<Fiber*>(self);
+  fiber.body_(fiber.argument_);
 }
 
-void Fiber::suspend() {
-  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_self_, resumer_stack_, resumer_stack_size_));
-  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(tracked_resumer_, 0));
-  arrive(jump_fcontext(resumer_, nullptr).fctx);
-}
-
-void Fiber::abandon() {
-  suspend();
-  std::abort();
-}
-
-void Fiber::arrive(void* resumer) {
-  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_self_, &resumer_stack_, &resumer_stack_size_));
-  resumer_ = resumer;
+void Fiber::switch_to(Fiber& next) {
+  void* const target = next.context_;
+  CUPOLA_FOR_ASAN(__sanitizer_start_switch_fiber(&tracked_, next.stack_.data(), next.stack_.size()));
+  CUPOLA_FOR_TSAN(__tsan_switch_to_fiber(next.tracked_, 0));
+  switch_context(&context_, target, &next);
+  CUPOLA_FOR_ASAN(__sanitizer_finish_switch_fiber(tracked_, nullptr, nullptr));
 }
 
 }  // namespace cupola::host

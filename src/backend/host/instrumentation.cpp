@@ -40,11 +40,12 @@ Arguments access_flags(bool is_clang) {
 
 Arguments lockstep_flags(bool is_clang) {
   Arguments flags = access_flags(is_clang);
+  flags.emplace_back("-fno-plt");
   if (is_clang) add_for_llvm(flags, {"-tsan-instrument-atomics=0", "-tsan-instrument-memintrinsics=0"});
   return flags;
 }
 
-Arguments checking_flags(bool is_clang) {
+Arguments checking_flags(bool is_clang, bool in_lockstep) {
   Arguments flags = access_flags(is_clang);
   flags.insert(flags.end(), {"-fsanitize=integer-divide-by-zero,shift-exponent,float-cast-overflow,alignment",
                              "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
@@ -59,6 +60,8 @@ Arguments checking_flags(bool is_clang) {
     // The last of these keep the optimizer from moving accesses out of their conditions, or splitting them.
     flags.insert(flags.end(), {"-gdwarf-4", "-g1", "-fsanitize=bounds,object-size", "-fno-tree-loop-im",
                                "-fno-tree-sra", "-fno-ssa-phiopt"});
+    // It moves the calls for failed checks out of the way, so that a check that passes takes no jump.
+    if (!in_lockstep) flags.emplace_back("-freorder-blocks");
   }
   return flags;
 }

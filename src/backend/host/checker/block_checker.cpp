@@ -11,7 +11,6 @@ using cupola_host::Scope;
 using cupola_host::Undefined;
 
 const cupola_host::Checks BlockChecker::kChecks = {
-    .plain = plain_hooks(),
     .access = access_hook,
     .before_atomic =
         [](Block* block, const void* address, unsigned size, cupola_host::Atomic operation, Scope scope) {
@@ -24,6 +23,15 @@ const cupola_host::Checks BlockChecker::kChecks = {
           hook(block, [&](BlockChecker& self) { self.after_atomic(changed); });
         },
     .fence = [](Block* block, Scope scope) { hook(block, [&](BlockChecker& self) { self.fence(scope); }); },
+    .start_copy =
+        [](Block* block, const void* address, unsigned size) {
+          hook(block, [&](BlockChecker& self) { self.start_copy(backend::address_of(address), size); });
+        },
+    .commit_copies = [](Block* block) { ++of(block).state().copy_groups; },
+    .await_copies =
+        [](Block* block, int groups_left) {
+          hook(block, [&](BlockChecker& self) { self.await_copies(groups_left); });
+        },
     .undefined =
         [](Block* block, Undefined what, long value, const char* type) {
           hook(block, [&](BlockChecker& self) { self.undefined(what, value, type); });
@@ -50,13 +58,15 @@ BlockChecker::BlockChecker(Run& run, const backend::FaultLatch& faults)
       global_shadow_(is_trial_ ? trial_shadow_ : run.shadow),
       footprints_(run.footprints) {
   runner_.prepare(run.kernel.entry, run.launch, nullptr, faults);
-  runner_.observe(*this, kChecks);
+  checks_.plain = plain_hooks(is_trial_);
+  runner_.observe(*this, checks_);
 }
 
 void BlockChecker::run(uint64_t block) {
   if (run_.is_stopped) throw Stopped();
   block_index_ = block;
   order_.start(block);
+  settled_.clear();
   observed_ = {};
   impatience_ = 0;
   try {
@@ -137,6 +147,7 @@ void BlockChecker::on_barrier(unsigned thread) {
 
 void BlockChecker::on_barrier_passed() {
   first_at_barrier_.reset();
+  settled_.clear();
   order_.pass_barrier();
 }
 
@@ -168,6 +179,7 @@ void BlockChecker::on_warp_operation(unsigned thread, uint32_t mask) {
 }
 
 void BlockChecker::on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) {
+  settled_.clear();
   order_.sync_lanes(warp, lanes, live);
 }
 

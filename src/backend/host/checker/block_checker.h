@@ -3,14 +3,15 @@
 
 #include "backend/host/block_runner.h"
 #include "backend/host/checker/launch_check.h"
+#include "backend/host/checker/settled_reads.h"
 
 namespace cupola::host::checker {
 
 // The checker itself has ended the run, with a finding or to start it again.
 struct Stopped : std::exception {};
 
-// Its work is in three files: block_checker.cpp follows the threads, accesses.cpp finds where each access
-// lands, and races.cpp compares it with earlier ones.
+// Its work is in four files: block_checker.cpp follows the threads, accesses.cpp finds where each access
+// lands, races.cpp compares it with earlier ones, and copies.cpp follows asynchronous copies.
 class BlockChecker final : private BlockObserver {
  public:
   BlockChecker(Run& run, const backend::FaultLatch& faults);
@@ -20,7 +21,7 @@ class BlockChecker final : private BlockObserver {
 
  private:
   // What the last access from one place in the code found out, which mostly holds for the next.
-  struct Route {
+  struct alignas(64) Route {
     const void* code = nullptr;
     backend::Address begin = 0, end = 0;  // within one region and one chunk
     Shadow::Chunk* chunk = nullptr;       // null for internal memory
@@ -61,12 +62,21 @@ class BlockChecker final : private BlockObserver {
     bool was_release = false;
   };
 
+  struct UnfinishedCopy {
+    backend::Address address;
+    size_t size;
+    Site site;
+    int64_t group;
+  };
+
   struct Thread {
     uint64_t block = UINT64_MAX;  // that the rest is about
     backend::Address last_polled = 0;
     Site last_polling_site = 0;
     backend::Address last_updated = 0;
     Observation observed;
+    int64_t copy_groups = 0;             // that it has committed
+    std::vector<UnfinishedCopy> copies;  // the oldest first
   };
 
   // For Evidence::is_new. Those of cupola_host::Undefined are their own numbers.
@@ -108,14 +118,19 @@ class BlockChecker final : private BlockObserver {
   // accesses.cpp
   static void access_hook(cupola_host::Block* block, const void* address, unsigned long size,
                           cupola_host::Access access, const void* code) noexcept;
-  template <size_t Size, bool Stores>
+  template <size_t Size, bool Stores, bool IsTrial>
   static void plain_hook(cupola_host::Block* block, const void* pointer, const void* code) noexcept;
+  template <bool IsTrial>
   static cupola_host::Checks::Plain plain_hooks();
+  static cupola_host::Checks::Plain plain_hooks(bool is_trial);
   Route& route_for(const void* code) { return routes_[backend::address_of(code) / 4 % routes_.size()]; }
-  template <size_t Size>
-  bool try_quick_load(const Route& route, Page& page, backend::Address address);
-  template <size_t Size>
-  bool try_quick_store(const Route& route, Page& page, backend::Address address);
+  Route& route_for(Site site);
+  template <size_t Size, bool IsShared, bool IsPrivate>
+  static void quick_load(BlockChecker& self, backend::Address address, const Route& route,
+                         Page& page) noexcept;
+  template <size_t Size, bool IsShared, bool IsPrivate>
+  static void quick_store(BlockChecker& self, backend::Address address, const Route& route,
+                          Page& page) noexcept;
   // Whether only this block has stamps there, so that those of earlier blocks are leftovers.
   bool is_private(bool is_shared) const { return is_shared || is_trial_; }
   void prepare_write(const Route& route, Page& page, const Piece& piece);
@@ -137,6 +152,12 @@ class BlockChecker final : private BlockObserver {
   void after_atomic(bool changed);
   bool polls(backend::Address address, Site site);
 
+  // copies.cpp
+  void start_copy(backend::Address address, size_t size);
+  void await_copies(int groups_left);
+  template <class Visitor>
+  void for_each_cell(const UnfinishedCopy& copy, const Visitor& visit);
+
   // races.cpp
   void record(Cell& cell, const Piece& piece, Stamp now);
   void compare(Stamp earlier, Stamp later, const Piece& piece, Stamp last_write);
@@ -150,7 +171,8 @@ class BlockChecker final : private BlockObserver {
 
   Run& run_;
   BlockRunner& runner_;
-  const cupola_host::Block& block_;
+  cupola_host::Block& block_;
+  cupola_host::Checks checks_ = kChecks;
   const bool is_trial_;
   uint64_t block_index_ = 0;
   std::exception_ptr failure_;
@@ -162,6 +184,7 @@ class BlockChecker final : private BlockObserver {
   Shadow& global_shadow_;
   Footprints::Writer footprints_;
   std::array<Route, 1024> routes_;
+  SettledReads settled_;
   std::map<Calls, Site> sites_;
   Calls calls_;  // kept for its storage
 
@@ -194,6 +217,22 @@ void BlockChecker::hook(cupola_host::Block* block, const Action& action) noexcep
     self.failure_ = std::current_exception();
   }
   block->trap(block, block->running_thread, "", false);
+}
+
+// Calls visit(page, cell, piece).
+template <class Visitor>
+void BlockChecker::for_each_piece(const Route& route, backend::Address address, size_t size,
+                                  const Visitor& visit) {
+  Shadow& shadow = route.is_shared ? shared_shadow_ : global_shadow_;
+  // Each thread of a trial would have a shadow of all that the block touches, and turns need only one.
+  constexpr size_t kMostPagesInTrial = size_t{1} << 15;
+  if (trial_shadow_.page_count() > kMostPagesInTrial) need_turns();
+  for (const backend::Address end = address + size; address < end;) {
+    const backend::Address page_end = std::min(end, page_start(address) + kPageSize);
+    Page& page = shadow.page_for(*route.chunk, address, page_end - address);
+    for (; address < page_end; address += page.piece())
+      visit(page, page.cell_at(address), Piece{address, page.piece(), size, route.is_shared});
+  }
 }
 
 std::string_view action_of(Kind kind);

@@ -7,20 +7,17 @@ struct Index {
   unsigned x, y, z;
 };
 
-struct Tally {
-  unsigned arrived;
-  unsigned agreed;  // those whose predicate held
-};
-
-struct Gathered {
-  const unsigned long long* values;  // by lane; good until this thread next waits
-  unsigned lanes;                    // those that took part
+// What the lanes of a warp find when they wake, by lane. It is good until they next wait.
+struct Meeting {
+  unsigned lanes[32];  // those that a lane met; while it waits, the mask or the site that it waits with
+  unsigned long long values[32];
 };
 
 constexpr unsigned kUnknownThread = ~0U;
 
 enum class Access : unsigned char { load, store, volatile_load, volatile_store };
-enum class Atomic : unsigned char { load, exchange, update, compare_and_swap };
+// An arrival at a barrier is an update that does not acquire what others have released there.
+enum class Atomic : unsigned char { load, exchange, update, compare_and_swap, arrival };
 enum class Scope : unsigned char { block, device, system };
 enum class Undefined : unsigned char {
   division_by_zero,
@@ -31,6 +28,9 @@ enum class Undefined : unsigned char {
   cast_out_of_range,
   shuffle_from_absent_lane
 };
+
+// For Checks::await_copies: also those that are in no group yet.
+constexpr int kAllCopies = -1;
 
 struct Block;
 
@@ -46,6 +46,10 @@ struct Checks {
   void (*before_atomic)(Block*, const void* address, unsigned size, Atomic, Scope);
   void (*after_atomic)(Block*, bool changed);
   void (*fence)(Block*, Scope);
+  // The thread has just stored these bytes, and a GPU would do so asynchronously.
+  void (*start_copy)(Block*, const void* address, unsigned size);
+  void (*commit_copies)(Block*);
+  void (*await_copies)(Block*, int groups_left);
   // `value` is the index or the address, and `type` names what it was used with.
   void (*undefined)(Block*, Undefined, long value, const char* type);
   void (*before_output)(Block*);
@@ -74,24 +78,46 @@ struct Block {
   Index block_dim;
   Index block_index;
   unsigned first_thread;  // where Entry::run is to start
+  bool is_starting;       // no thread that had to wait has been woken yet
+  void* thread_index;     // null, or the threadIdx of a module that leaves it to the library to restore
   const void* function;   // the kernel
   bool one_by_one;        // the block has crashed, and runs again to find out in which thread
   // For naming the thread that crashed. It is kUnknownThread in a loop that may be vectorized.
   volatile unsigned running_thread;
-  const Checks* checks;  // null unless the module was built for checking
-  const void* frame;     // such a module sets it to the caller's, before each call of the library
+  unsigned storing_thread;  // for lockstep.cuh
+  const Checks* checks;     // null unless the module was built for checking
+  const void* frame;        // such a module sets it to the caller's, before each call of the library
 
-  Tally (*barrier)(Block*, unsigned thread, bool predicate);
+  void (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);
   // Waits for the lanes of `mask` to call it with the same mask, and gives each the values of all.
-  Gathered (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
-  // The lanes of this warp that reach `site` together.
-  unsigned (*converge)(Block*, unsigned thread, unsigned site);
+  void (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
+  // Meets the lanes of this warp that reach `site` together.
+  void (*converge)(Block*, unsigned thread, unsigned site);
   void (*yield)(Block*, unsigned thread);
   // Waits while another lane of this warp is at an earlier `place`, so that the lanes move in lockstep.
   void (*keep_step)(Block*, unsigned thread, unsigned long long place);
   // Ends the launch with a device fault, and does not return.
   void (*trap)(Block*, unsigned thread, const char* message, bool is_assertion);
+
+  // Those functions leave their results here. With nothing to do after a wait, they can end in the switch to
+  // the next thread, which saves a mispredicted return.
+  unsigned agreed;       // how many threads had a predicate that held, at the last barrier
+  Meeting meetings[32];  // by warp
+};
+
+// Each thread's stack lies in an aligned span of this size, and has at least 800 KiB of it.
+constexpr unsigned long kStackSpan = 2 << 20;
+
+// It is just above each stack. A hook finds it by arithmetic, where a thread-local variable would take a
+// call.
+struct alignas(16) StackTop {
+  Block* block;
+
+  // The tops are staggered, or all of them would compete for the same few sets of the caches and the TLB.
+  __attribute__((always_inline)) static unsigned long above(unsigned long address) {
+    return (address | (kStackSpan - 1)) + 1 - sizeof(StackTop) - address / kStackSpan % 256 * (4096 + 320);
+  }
 };
 
 // A kernel or a variable. The names of the symbols at `address` and `probe` say the rest. `Address` is typed
