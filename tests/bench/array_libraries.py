@@ -134,5 +134,11 @@ def release_memory():
 
 def with_caches_in(folder):
     """The environment of a process in which no library has compiled anything but what is in the folder."""
-    names = ["CUPOLA_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR", "CUDA_CACHE_PATH"]
+    names = [
+        "CUPOLA_CACHE_DIR",
+        "CUPY_CACHE_DIR",
+        "TORCHINDUCTOR_CACHE_DIR",
+        "TRITON_CACHE_DIR",
+        "CUDA_CACHE_PATH",
+    ]
     return os.environ | {name: f"{folder}/{name}" for name in names}

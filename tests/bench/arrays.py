@@ -141,7 +141,9 @@ def main():
     parser.add_argument("--only", default="", help='a regular expression for "CASE SIZE"')
     parser.add_argument("--peers", nargs="*", default=[peer.name for peer in PEERS])
     parser.add_argument("--json", type=Path, help="where to write the figures")
-    parser.add_argument("--sweep", type=int, default=0, help="so many random shapes for each schedule instead")
+    parser.add_argument(
+        "--sweep", type=int, default=0, help="so many random shapes for each schedule instead"
+    )
     parser.add_argument("--compile", type=int, nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     listed = ((case, *variant) for case in CASES for variant in case.variants())

@@ -23,7 +23,14 @@ def decoding(xp, random, layers=12, heads=12, depth=64, context=256, words=32_00
     width = heads * depth
     table, places = weights(xp, random, width, words), weights(xp, random, context, width)
     embedding = weights(xp, random, words, width)
-    shapes = [(width, 3 * width), (width, width), (width, 4 * width), (4 * width,), (4 * width, width), (width,)]
+    shapes = [
+        (width, 3 * width),
+        (width, width),
+        (width, 4 * width),
+        (4 * width,),
+        (4 * width, width),
+        (width,),
+    ]
     blocks = [[weights(xp, random, *shape) for shape in shapes] for _ in range(layers)]
     positions = xp.from_numpy(np.arange(context))
 
@@ -81,7 +88,9 @@ def training(xp, random, batch=256, sizes=(784, 512, 256, 10)):
         means = [0.9 * m + 0.1 * g for m, g in zip(state[6:12], gradients, strict=True)]
         squares = [0.999 * v + 0.001 * g * g for v, g in zip(state[12:], gradients, strict=True)]
         rate = 1e-4 * xp.sqrt(1 - 0.999**count) / (1 - 0.9**count)
-        updated = [p - rate * m / (xp.sqrt(v) + 1e-8) for p, m, v in zip(parameters, means, squares, strict=True)]
+        updated = [
+            p - rate * m / (xp.sqrt(v) + 1e-8) for p, m, v in zip(parameters, means, squares, strict=True)
+        ]
         return count, *updated, *means, *squares
 
     shapes = [shape for pair in zip(sizes, sizes[1:], strict=False) for shape in (pair, pair[1:])]

@@ -45,7 +45,8 @@ def compiled_in_a_graph(step, state):
 
     def replay(*arrays):
         if arrays[0] is not fixed[0]:
-            torch._foreach_copy_(fixed, arrays)
+            for old, new in zip(fixed, arrays, strict=True):
+                old.copy_(new)
         graph.replay()
         return fixed
 
@@ -86,8 +87,12 @@ def measure(name, ways):
     wanted = make_run(program, "PyTorch")()[1]
     for way, run in runs.items():
         for got, want in zip(run()[1], wanted, strict=True):
-            if not (got - want).norm() <= program.tolerance * want.norm():
+            if (got - want).norm() <= program.tolerance * want.norm():
+                continue
+            if WAYS[way][0] is Cupola:
                 sys.exit(f"{name}: the result of {way} is wrong")
+            print(f"note: {way} is inaccurate in {name}")
+            break
     samples = [{way: run()[0] for way, run in runs.items()} for _ in range(ROUNDS)]
     return {way: statistics.median(sample[way] for sample in samples) for way in ways}
 
@@ -117,7 +122,9 @@ def main():
     # fills the cache of torch.compile, which takes up to a minute for a program.
     with ThreadPoolExecutor() as pool:
         cold = {
-            way: dict(zip(options.only, pool.map(cold_first_run, options.only, [way] * len(PROGRAMS)), strict=True))
+            way: dict(
+                zip(options.only, pool.map(cold_first_run, options.only, [way] * len(PROGRAMS)), strict=True)
+            )
             for way in ("Cupola", "CuPy")
             if way in options.ways
         }
@@ -130,7 +137,11 @@ def main():
     for name in options.only:
         seconds, first = measure(name, options.ways), {way: times[name] for way, times in cold.items()}
         rows.append({"program": name, "seconds": seconds, "first_run": first})
-        print(f"{name:20}", *(f"{each * 1e3:14.1f}" for each in [*seconds.values(), *first.values()]), flush=True)
+        print(
+            f"{name:20}",
+            *(f"{each * 1e3:14.1f}" for each in [*seconds.values(), *first.values()]),
+            flush=True,
+        )
         release_memory()
     if options.json:
         options.json.write_text(json.dumps({"device": torch.cuda.get_device_name(), "rows": rows}))

@@ -1,4 +1,7 @@
-"""Runs each bug of tests/checker under `cupola run` and under compute-sanitizer, and counts the reports."""
+"""Runs each bug of tests/checker under `cupola run` and under compute-sanitizer, and counts the reports.
+
+Usage: sanitizer.py [PATTERN...], which picks cases by name.
+"""
 
 import collections
 import json
@@ -46,7 +49,9 @@ def tool_reports(tool, program, case):
 
 
 def main():
-    cases = [case for case in read_cases() if case.sort == "BUG"]
+    cases = [
+        case for case in read_cases() if case.sort == "BUG" and re.search("|".join(sys.argv[1:]), case.name)
+    ]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
 
         def build(path):

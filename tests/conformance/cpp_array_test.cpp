@@ -351,7 +351,8 @@ TEST_F(CppArrays, FactorMatrices) {
   const Array a = reshape(of({4, 2, 2, 10}), {2, 2});
   EXPECT_THAT(round(cholesky(a, true)).to_vector<double>(), ElementsAre(2, 1, 0, 3));
   const auto [values, vectors] = eigh(a);
-  EXPECT_THAT(round(matmul(vectors * values, matrix_transpose(vectors))).to_vector<double>(), ElementsAre(4, 2, 2, 10));
+  EXPECT_THAT(round(matmul(vectors * values, matrix_transpose(vectors))).to_vector<double>(),
+              ElementsAre(4, 2, 2, 10));
   EXPECT_REFUSED(INVALID_VALUE, "not positive definite", cholesky(a - 4));
 }
 

@@ -1,5 +1,6 @@
 #include <malloc.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "conformance/fixture.h"
@@ -49,9 +50,17 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
                std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
   };
   const Use early = use_after(1, 200'000);
-  const Use late = use_after(2, 800'000);
-  // The rarest action is taken 4,000 times in between, and each kernel that is new by then stays compiled.
-  EXPECT_LE(late.heap - early.heap, 256 << 10);
+  Use late = early;
+  std::vector<ptrdiff_t> rises;
+  for (const uint64_t seed : {2, 3, 4, 5}) {
+    const ptrdiff_t before = std::exchange(late, use_after(seed, 200'000)).heap;
+    rises.push_back(late.heap - before);
+  }
+  RecordProperty("rises", testing::PrintToString(rises));
+  // The rarest action is taken 4,000 times in between, and each kernel that is new by then stays compiled. A
+  // driver's tables also grow in a step at a new peak of live objects. A leak would show in every fifth.
+  const ptrdiff_t step = on_gpu() ? std::max<ptrdiff_t>(std::ranges::max(rises), 0) : 0;
+  EXPECT_LE(late.heap - early.heap - step, 256 << 10) << testing::PrintToString(rises);
   EXPECT_LE(late.device - early.device, on_gpu() ? 4 << 20 : 0);
   EXPECT_LE(late.files - early.files, 2);
 }

@@ -165,7 +165,8 @@ std::optional<Operand> simple_power(std::span<Input> inputs, Type type) {
   const Operand base = converted("pow", std::move(inputs[0]), type);
   Operand square = apply(CUPOLA_OP_SQUARE, base);
   if (is(2)) return square;
-  return is(3) ? apply(CUPOLA_OP_MULTIPLY, std::move(square), base) : apply(CUPOLA_OP_SQUARE, std::move(square));
+  return is(3) ? apply(CUPOLA_OP_MULTIPLY, std::move(square), base)
+               : apply(CUPOLA_OP_SQUARE, std::move(square));
 }
 
 // A bound that no value of the type can pass is as good as none.

@@ -70,8 +70,8 @@ struct Layout {
 // With no axis of size 1, and with neighbours merged where one stride serves both.
 Layout coalesced(const Layout& layout);
 
-// Whether two layouts that are not empty surely share no element of their storage. It sees that for ranges that
-// lie apart, and for different columns of a matrix.
+// Whether two layouts that are not empty surely share no element of their storage. It sees that for ranges
+// that lie apart, and for different columns of a matrix.
 bool are_disjoint(const Layout& first, const Layout& second);
 
 // These two give nothing where no strides can express the shape.

@@ -206,7 +206,8 @@ void Runner::prepare_scratch(const CompiledLaunch& launch, Resources& resources)
          {}, resources);
 }
 
-// How many bytes further into its memory a term's views are than those that were planned. It wraps if negative.
+// How many bytes further into its memory a term's views are than those that were planned. It wraps if
+// negative.
 uint64_t Runner::shift_of(size_t term) const {
   const Type type = expression_.node(term).type;
   return type.bytes_for(static_cast<uint64_t>(expression_[term].origin)) -

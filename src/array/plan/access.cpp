@@ -108,7 +108,8 @@ bool has_hazard(const FusedKernel& kernel, const Value& load) {
   const Value& store = kernel.store();
   const auto reach = [&](const Affine& at) {
     Layout layout{.offset = at.offset};
-    for (const auto& [variable, coefficient] : at.summands) layout.add_axis(kernel[variable].extent, coefficient);
+    for (const auto& [variable, coefficient] : at.summands)
+      layout.add_axis(kernel[variable].extent, coefficient);
     return layout;
   };
   if (std::max(load.at.summands.size(), store.at.summands.size()) <= CUPOLA_MAX_RANK &&

@@ -36,6 +36,45 @@ int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
   return std::clamp<int64_t>(splits, 1, kMostSplits);
 }
 
+// For columns, whose splits end with many partial results each: one wave of blocks that all start at once.
+int64_t count_column_splits(int64_t groups, int64_t rounds, const Target& target) {
+  constexpr int64_t kResidentBlocks = 4;
+  constexpr int64_t kFewestRounds = 5;
+  if (rounds < kFewestRounds) return 1;
+  return std::clamp<int64_t>(kResidentBlocks * target.multiprocessors / groups, 1, rounds);
+}
+
+// Below this a kernel's time is mostly its launch, and it is not worth one that is fitted to its shape.
+bool fills_device(const FusedKernel& kernel, const Target& target) {
+  constexpr int64_t kElementsEach = int64_t{1} << 15;
+  return kernel.volume(kernel.outer) >=
+         ceil_div(kElementsEach * target.multiprocessors, kernel.volume(kernel.inner));
+}
+
+// The threads of a row are a power of two, so one count of items would leave up to half of them idle. This
+// gives the count with the least work for a row that stays in registers, or `tile.items` if none can hold it.
+int64_t items_to_fit_row(const FusedKernel& kernel, const ThreadTile& tile) {
+  constexpr int64_t kMostBytes = 96;  // of each stream, in a thread's registers
+  constexpr int64_t kExchange = 2;    // what a thread's part in the reductions costs, in elements
+  const int64_t element = std::max<int64_t>(widest_along(kernel, kernel.inner.back()), sizeof(float));
+  const int64_t most_elements = kMostBytes / element / (kernel.values.size() > kMediumBody ? 2 : 1);
+  std::pair best(INT64_MAX, tile.items);
+  for (const int64_t items : {1, 2, 3, 4, 6, 8, 12, 16}) {
+    const int64_t elements = items * tile.lanes;
+    const int64_t width = ceil_power_of_two(ceil_div(kernel.volume(kernel.inner), elements));
+    // A few threads with many items each would use only a part of each line of the cache that they load.
+    const bool is_coalesced = items <= std::max<int64_t>(width / 2, 2);
+    if (is_coalesced && width <= kMaxBlockThreads && elements <= std::max(most_elements, tile.size()))
+      best = std::min(best, {(width + 1) * (elements + kExchange), items});
+  }
+  return best.second;
+}
+
+// A thread that loads pairs needs twice as many in flight.
+bool has_half_vectors(const FusedKernel& kernel, const ThreadTile& tile, ValueId loop) {
+  return tile.lanes == 2 && widest_along(kernel, loop) <= static_cast<int64_t>(sizeof(float));
+}
+
 // A thread for each row, with no loop and no exchange.
 Choices short_rows(const FusedKernel& kernel) {
   const int64_t lanes =
@@ -71,11 +110,16 @@ Choices rows(const FusedKernel& kernel, const Target& target) {
     tile.ragged = is_flat && tile.lanes > 1;
     if (kernel.values.size() > kMediumBody) tile.items /= 2;
     if (tile.lanes == 1 && kernel[loop].extent > kReduceItems) tile.items *= 2;
+    if (has_half_vectors(kernel, tile, loop) && kernel.is_one_pass()) tile.items *= 2;
+    if (!kernel.is_one_pass() && fills_device(kernel, target)) tile.items = items_to_fit_row(kernel, tile);
   }
   const int64_t threads_to_cover = ceil_div(kernel.volume(kernel.inner), tile.size());
   choices.resident = !kernel.is_one_pass() && threads_to_cover <= kMaxBlockThreads;
-  const int64_t width =
+  int64_t width =
       ceil_power_of_two(std::min(threads_to_cover, kernel.is_one_pass() ? kBlockThreads : kMaxBlockThreads));
+  // With plenty of rows, fewer threads take two to four rounds each, of which only the last has idle ones.
+  const bool has_plenty = kernel.volume(kernel.outer) >= kBlocksWanted * target.multiprocessors;
+  while (kernel.is_one_pass() && has_plenty && width > kWarp && 2 * width > threads_to_cover + 1) width /= 2;
   const int64_t height = std::max<int64_t>(kBlockThreads / width, 1);
   choices.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
   if (kernel.is_one_pass())
@@ -85,7 +129,9 @@ Choices rows(const FusedKernel& kernel, const Target& target) {
 
 // threadIdx.x picks neighbouring results, and threadIdx.y takes a part of the inner loops.
 Choices columns(const FusedKernel& kernel, const Target& target) {
-  constexpr int64_t kMostPartialsEach = 64;  // for a thread of the block that finishes
+  // Up to so many vectors across, narrow blocks share out the work of adding the splits' results.
+  constexpr int64_t kFewVectors = 256;
+  constexpr int64_t kVectorsInLine = 8;
   // Each lane has totals of its own, so with more there are no registers for all the items.
   constexpr int64_t kManyLanes = 8;
   Choices choices{.method = Method::columns};
@@ -94,6 +140,8 @@ Choices columns(const FusedKernel& kernel, const Target& target) {
   if (!has_own_loops(kernel)) {
     tile.lanes = choose_lanes(kernel, main_load(kernel), kernel.outer.back(), false);
     if (tile.lanes == 1 && kernel.volume(kernel.inner) > kReduceItems) tile.items *= 2;
+    if (has_half_vectors(kernel, tile, kernel.outer.back()) && kernel.volume(kernel.inner) > kReduceItems)
+      tile.items *= 2;
     if (kernel.values.size() > kMediumBody || tile.lanes > kManyLanes) tile.items /= 2;
   }
   const int64_t slots = kernel.volume(kernel.outer) / tile.lanes;
@@ -102,14 +150,14 @@ Choices columns(const FusedKernel& kernel, const Target& target) {
   // Only as many threads share a result as it takes to fill the device.
   const int64_t height_wanted =
       std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
-  // A block reads 512 bytes of each row if it can.
-  const int64_t width_wanted = std::min(slots, has_own_loops(kernel) || tile.lanes > 1 ? kWarp : 4 * kWarp);
+  const bool is_narrow = slots <= kFewVectors && tile.lanes * widest_along(kernel, kernel.outer.back()) >=
+                                                     static_cast<int64_t>(Expression::kVectorBytes);
+  const int64_t width_wanted = std::min(slots, is_narrow ? kVectorsInLine : kWarp);
   int64_t height = 1;
   while (height < height_wanted && 2 * height * width_wanted <= kBlockThreads) height *= 2;
   const int64_t width = std::min(slots, kBlockThreads / height);
   choices.block = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
-  choices.splits = std::min(count_splits(ceil_div(slots, width), ceil_div(threads_to_cover, height), target),
-                            kMostPartialsEach * height);
+  choices.splits = count_column_splits(ceil_div(slots, width), ceil_div(threads_to_cover, height), target);
   return choices;
 }
 

@@ -128,7 +128,8 @@ class Cublas::Library : Immovable {
     set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{workspace_size});
     // Partial sums in a narrow output's type would lose accuracy.
     const bool is_narrow = Type(gemm.type).size() < sizeof(float);
-    set(set_preference_, preference, kCublasReductions, is_narrow ? kCublasReduceInComputeType : kCublasReduceInAnyWay);
+    set(set_preference_, preference, kCublasReductions,
+        is_narrow ? kCublasReduceInComputeType : kCublasReduceInAnyWay);
     for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]),
                                                {kCublasAlignmentB, alignments[1]},
                                                {kCublasAlignmentC, alignments[2]},

@@ -42,7 +42,7 @@ struct CublasHeuristic {
   X(kCublasAlignmentB, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, 6)   \
   X(kCublasAlignmentC, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, 7)   \
   X(kCublasAlignmentD, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, 8)   \
-  X(kCublasReduceInAnyWay, CUBLASLT_REDUCTION_SCHEME_MASK, 7) \
+  X(kCublasReduceInAnyWay, CUBLASLT_REDUCTION_SCHEME_MASK, 7)           \
   X(kCublasReduceInComputeType, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE, 2)
 
 #define CUPOLA_CUBLAS_DEFINE_CONSTANT(name, toolkit_name, value) constexpr int name = value;

@@ -82,8 +82,8 @@ std::shared_ptr<Node> source_to_redefine(Session& session, const Source& source,
   return suits ? node : nullptr;
 }
 
-// In `m[3] += 2 * m[4]` the caller holds the product, which reads m. But it reads nothing that is written, and
-// so may stay pending.
+// In `m[3] += 2 * m[4]` the caller holds the product, which reads m. But it reads nothing that is written,
+// and so may stay pending.
 const Node* source_apart_from(Session& session, const Source& source, const Operand& target) {
   const auto* array = std::get_if<const Array*>(&source);
   if (array == nullptr) return nullptr;
@@ -97,7 +97,8 @@ const Node* source_apart_from(Session& session, const Source& source, const Oper
     const Node& reader = expression.node(term);
     for (const auto& [node, layout] : reader.operands()) {
       if (node->is_pending() || &Memory::of(*node) != &memory || layout.count() == 0) continue;
-      if (node != target.node || reader.is<ops::Gather>() || !are_disjoint(target.layout, layout)) return nullptr;
+      if (node != target.node || reader.is<ops::Gather>() || !are_disjoint(target.layout, layout))
+        return nullptr;
     }
   }
   return root.get();
@@ -109,7 +110,8 @@ bool adds_product_to(Session& session, const NodePtr& root, const Node& target) 
   expression.assign({&root, 1});
   if (!expression.contains(target) || expression[target.term].uses > 1) return false;
   for (size_t term = 0; term < expression.size(); ++term) {
-    if (expression.node(term).is<ops::Matmul>()) return std::ranges::count(expression[term].inputs, target.term) == 0;
+    if (expression.node(term).is<ops::Matmul>())
+      return std::ranges::count(expression[term].inputs, target.term) == 0;
   }
   return false;
 }
@@ -127,7 +129,8 @@ bool write_by_moving(Session& session, const Array& target, const Operand& value
     return false;
   Memory& memory = Memory::of(*old);
   if (memory.is_exposed || memory.is_in_graph || session.is_recording() ||
-      memory.held_readers() != std::vector{(*array)->storage().node} || adds_product_to(session, value.node, *old))
+      memory.held_readers() != std::vector{(*array)->storage().node} ||
+      adds_product_to(session, value.node, *old))
     return false;
   const auto borders = complement(target.layout(), old->count());
   Operand fresh;

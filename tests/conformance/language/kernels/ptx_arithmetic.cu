@@ -39,9 +39,9 @@ __global__ void statements() {
   CHECK(other == (rank % 2 ? 32 : 39));
   CHECK(plus_constant<5>(rank) == rank + 5 && plus_constant<-1>(int(rank)) == rank - 1);
 
-  u32 cells[2] = {1, 2}, index = 0;
-  asm("add.u32 %0, %0, %1;" : "+r"(cells[index++]) : "r"(rank));
-  CHECK(index == 1 && cells[0] == 1 + rank && cells[1] == 2);
+  u32 cells[2] = {1, 2};
+  asm("add.u32 %0, %0, %1;" : "+r"(cells[rank % 2]) : "r"(rank));
+  CHECK(cells[rank % 2] == 1 + rank % 2 + rank && cells[1 - rank % 2] == 2 - rank % 2);
   const u32* pointer = nullptr;
   asm("add.u64 %0, %1, 4;" : "=l"(pointer) : "l"(cells));
   CHECK(pointer == cells + 1);
