@@ -3,10 +3,10 @@
  * A call gives what the function would give. It may pass other arrays each time, which may overlap, and the
  * results of earlier calls stay valid. These select a recording:
  *
- *   an array               its type, shape and strides, its alignment up to 16 bytes, and how it overlaps
- * others an integer or a bool   its value a real, or a scalar    its type alone. The function gets a
- * parameter in its place, and what it reads of of f16, f32 or f64     that with cupola_parameter_read selects
- * a recording too.
+ * - an array's type, shape and strides, its alignment up to 16 bytes, and how it overlaps others
+ * - the value of an integer or a bool
+ * - the type of a real, or of a scalar of f16, f32 or f64. The function gets a parameter in its place, and
+ *   what it reads of that with cupola_parameter_read selects a recording too.
  *
  * While the function is recorded its work does not run, so a download, a wait or an export gives
  * CUPOLA_ERROR_INVALID_STATE. Any other array or buffer that it uses is read and written in place by each

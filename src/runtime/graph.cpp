@@ -39,7 +39,7 @@ void replay_and_check(Stream& stream, std::span<const Step> steps) {
 }  // namespace
 
 std::shared_ptr<Graph> Graph::end_capture(Stream& stream) {
-  if (const auto point = stream.capture_point(); point && point->capture->is_for_jit())
+  if (stream.is_recording_for_jit())
     fail(CUPOLA_ERROR_INVALID_STATE, "the stream is recording a function under jit, and not a graph");
   auto [capture, steps] = stream.end_capture();
   stream.device().require_usable();

@@ -83,9 +83,9 @@ void Stream::add_callback(cupola_stream_callback callback, void* user) {
 
 void Stream::require_running(std::string_view action) {
   device_.require_usable();
-  if (const std::optional<CapturePoint> point = is_capturing() ? capture_point() : std::nullopt) {
+  if (is_capturing()) {
     fail(CUPOLA_ERROR_INVALID_STATE,
-         point->capture->is_for_jit()
+         is_recording_for_jit()
              ? "a function under jit has no values while it is recorded, and so cannot have "
              : "the stream is capturing a graph, which cannot record ",
          action);
@@ -94,6 +94,11 @@ void Stream::require_running(std::string_view action) {
     fail(CUPOLA_ERROR_INVALID_STATE, "the wrapped stream's owner is capturing it, which cannot record ",
          action);
   }
+}
+
+bool Stream::is_recording_for_jit() {
+  const std::scoped_lock lock(capture_mutex_);
+  return point_.capture != nullptr && point_.capture->is_for_jit() && !point_.capture->is_finished();
 }
 
 void Stream::begin_capture(bool is_for_jit) {

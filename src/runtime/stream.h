@@ -46,6 +46,7 @@ class Stream : Immovable, public std::enable_shared_from_this<Stream> {
   void require_running(std::string_view action);
 
   bool is_capturing() { return may_be_capturing_.load(std::memory_order_acquire) && capture_point(); }
+  bool is_recording_for_jit();
   void begin_capture(bool is_for_jit = false);
   std::pair<std::shared_ptr<Capture>, std::vector<Step>> end_capture();
   void record(Step step);

@@ -22,10 +22,9 @@ SECONDS_ALLOWED = 15
 
 def row_of(case):
     kind, words = case.expected
-    if kind == "data_race":
-        return f"data_race, {'shared' if 'shared' in words else 'global'} memory"
-    if kind == "uninitialized_read":
-        return f"uninitialized_read, {'shared' if 'shared' in words else 'global'} memory"
+    if kind in ("data_race", "uninitialized_read"):
+        is_shared = "shared" in words or "waited" in words  # the second is a copy to shared memory
+        return f"{kind}, {'shared' if is_shared else 'global'} memory"
     return kind
 
 

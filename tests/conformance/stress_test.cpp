@@ -57,10 +57,11 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
     rises.push_back(late.heap - before);
   }
   RecordProperty("rises", testing::PrintToString(rises));
-  // The rarest action is taken 4,000 times in between, and each kernel that is new by then stays compiled. A
-  // driver's tables also grow in a step at a new peak of live objects. A leak would show in every fifth.
-  const ptrdiff_t step = on_gpu() ? std::max<ptrdiff_t>(std::ranges::max(rises), 0) : 0;
-  EXPECT_LE(late.heap - early.heap - step, 256 << 10) << testing::PrintToString(rises);
+  // The rarest action is taken 1,000 times in each fifth, and each kernel that is new by then stays compiled.
+  // A driver's tables also grow at each new peak of live objects, but only a leak grows as much in every
+  // fifth.
+  EXPECT_LE(on_gpu() ? 4 * std::ranges::min(rises) : late.heap - early.heap, 256 << 10)
+      << testing::PrintToString(rises);
   EXPECT_LE(late.device - early.device, on_gpu() ? 4 << 20 : 0);
   EXPECT_LE(late.files - early.files, 2);
 }

@@ -36,11 +36,12 @@ int64_t count_splits(int64_t groups, int64_t rounds, const Target& target) {
   return std::clamp<int64_t>(splits, 1, kMostSplits);
 }
 
-// For columns, whose splits end with many partial results each: one wave of blocks that all start at once.
+// A split of columns ends with many partial results, so a few groups become just one wave of blocks.
 int64_t count_column_splits(int64_t groups, int64_t rounds, const Target& target) {
   constexpr int64_t kResidentBlocks = 4;
   constexpr int64_t kFewestRounds = 5;
   if (rounds < kFewestRounds) return 1;
+  if (2 * groups > kResidentBlocks * target.multiprocessors) return count_splits(groups, rounds, target);
   return std::clamp<int64_t>(kResidentBlocks * target.multiprocessors / groups, 1, rounds);
 }
 
@@ -152,7 +153,10 @@ Choices columns(const FusedKernel& kernel, const Target& target) {
       std::min(threads_to_cover, ceil_div(kBlocksWanted * kBlockThreads / 2 * target.multiprocessors, slots));
   const bool is_narrow = slots <= kFewVectors && tile.lanes * widest_along(kernel, kernel.outer.back()) >=
                                                      static_cast<int64_t>(Expression::kVectorBytes);
-  const int64_t width_wanted = std::min(slots, is_narrow ? kVectorsInLine : kWarp);
+  // Where there are columns for many blocks, each reads 512 bytes of a row.
+  const bool is_wide =
+      tile.lanes == 1 && !has_own_loops(kernel) && slots > kBlockThreads * target.multiprocessors;
+  const int64_t width_wanted = std::min(slots, is_narrow ? kVectorsInLine : is_wide ? 4 * kWarp : kWarp);
   int64_t height = 1;
   while (height < height_wanted && 2 * height * width_wanted <= kBlockThreads) height *= 2;
   const int64_t width = std::min(slots, kBlockThreads / height);

@@ -126,10 +126,13 @@ class Cublas::Library : Immovable {
 
     const Owned preference = make(create_preference_, destroy_preference_);
     set(set_preference_, preference, kCublasMaxWorkspace, uint64_t{workspace_size});
-    // Partial sums in a narrow output's type would lose accuracy.
-    const bool is_narrow = Type(gemm.type).size() < sizeof(float);
+    // Partial sums in a narrow output's type would lose accuracy. In any other, they gain only where the
+    // output is so thin that the sum must be split, and elsewhere lead the library to slower kernels.
+    constexpr int64_t kThin = 32;
+    const bool may_add_in_place =
+        Type(gemm.type).size() >= sizeof(float) && std::min(gemm.rows, gemm.columns) <= kThin;
     set(set_preference_, preference, kCublasReductions,
-        is_narrow ? kCublasReduceInComputeType : kCublasReduceInAnyWay);
+        may_add_in_place ? kCublasReduceInAnyWay : kCublasReduceInComputeType);
     for (const auto& [attribute, alignment] : {std::pair(kCublasAlignmentA, alignments[0]),
                                                {kCublasAlignmentB, alignments[1]},
                                                {kCublasAlignmentC, alignments[2]},
