@@ -24,7 +24,7 @@ folders = {
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
     'device_code', 'entry_table', 'fiber', 'flags', 'function', 'hook_calls', 'host_code', 'instrumentation',
     'lapack', 'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
-    'stream_threads', 'tokens', 'toolchain', 'translator', 'worker',
+    'stream_threads', 'tokens', 'toolchain', 'translator', 'unused_math', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',

@@ -10,6 +10,7 @@
 #include "backend/host/limits.h"
 #include "backend/host/refusals.h"
 #include "backend/host/translate.h"
+#include "backend/host/unused_math.h"
 #include "base/error.h"
 #include "params/cpp_names.h"
 
@@ -53,6 +54,7 @@ class ModuleBuild {
     } else if (needs_lockstep) {
       hook_flags_ = lockstep_flags(toolchain_.is_clang());
     }
+    if (!is_whole_file_) cut_unused_math(preprocessed);
     translate(preprocessed);
     if (code_.runs_ptx && !is_whole_file_) {
       preprocess_again_with(kWithPtx);
