@@ -169,7 +169,7 @@ CASES = [
 
 
 def random_shapes(count):
-    """Matrices of 2^22 to 2^27 elements for each schedule, with rows of 2 to 2^17, in a fixed random order."""
+    """Matrices of 2^22 to 2^27 elements for each schedule, with rows of 2 to 2^17, from a fixed seed."""
     generator = random.Random(1)
     names = ["broadcast_row", "transpose", "sum_rows", "sum_columns", "softmax", "layer_norm", "stencil"]
     for case in (case for case in CASES if case.name in names for _ in range(count)):

@@ -1,8 +1,9 @@
 """Whole programs in plain array operations, which every library runs through its own `xp`.
 
-Each makes its data and gives a step and the first state. The step takes the state's arrays and returns the next ones.
+Each makes its data, and gives a step and the first state. A step takes the state and returns the next one.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,7 +20,7 @@ def softmax(xp, x):
 
 
 def decoding(xp, random, layers=12, heads=12, depth=64, context=256, words=32_000):
-    """A transformer of GPT-2's small size writes its likeliest next token, with a cache of keys and values."""
+    """A transformer of 12 layers writes its likeliest next token, with a cache of keys and values."""
     width = heads * depth
     table, places = weights(xp, random, width, words), weights(xp, random, context, width)
     embedding = weights(xp, random, words, width)
@@ -93,7 +94,7 @@ def training(xp, random, batch=256, sizes=(784, 512, 256, 10)):
         ]
         return count, *updated, *means, *squares
 
-    shapes = [shape for pair in zip(sizes, sizes[1:], strict=False) for shape in (pair, pair[1:])]
+    shapes = [shape for pair in itertools.pairwise(sizes) for shape in (pair, pair[1:])]
     first = [random.standard_normal(shape, np.float32) * np.float32(shape[0] ** -0.5) for shape in shapes]
     return step, [np.zeros((), np.float32), *first, *(np.zeros_like(each) for each in first + first)]
 

@@ -50,6 +50,7 @@ def compiled_in_a_graph(step, state):
         graph.replay()
         return fixed
 
+    replay.step = step  # which owns the weights that the graph reads
     return replay
 
 
@@ -87,12 +88,8 @@ def measure(name, ways):
     wanted = make_run(program, "PyTorch")()[1]
     for way, run in runs.items():
         for got, want in zip(run()[1], wanted, strict=True):
-            if (got - want).norm() <= program.tolerance * want.norm():
-                continue
-            if WAYS[way][0] is Cupola:
+            if not (got - want).norm() <= program.tolerance * want.norm():
                 sys.exit(f"{name}: the result of {way} is wrong")
-            print(f"note: {way} is inaccurate in {name}")
-            break
     samples = [{way: run()[0] for way, run in runs.items()} for _ in range(ROUNDS)]
     return {way: statistics.median(sample[way] for sample in samples) for way in ways}
 

@@ -1,4 +1,4 @@
-"""Turns the figures that `arrays.py --json` wrote into the manual's table and the README's chart.
+"""Turns the figures that `arrays.py --json` wrote into the manual's table and chart.
 
 Usage: report.py FIGURES.json. It needs Matplotlib.
 """
