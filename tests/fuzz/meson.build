@@ -31,6 +31,7 @@ foreach folder, names : {
   'params': ['cpp_names', 'probe', 'signature', 'type_text'],
   'backend/cuda': ['image'],
   'backend/host': ['declarations', 'device_code', 'flags', 'host_code', 'tokens', 'translator'],
+  'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
   'compile': ['cache_entry', 'flags', 'include_scan', 'options', 'source_text'],
   'runtime': ['name_index'],
 }
