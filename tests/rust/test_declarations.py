@@ -37,7 +37,7 @@ def declared():
         yield "constant", name
     for name in re.findall(r"^extern [^;]*?\b(cupola_\w+)\(", code, re.M):
         yield "function", name
-    for name in re.findall(r"^typedef [^{;\[]*?\b(cupola_\w+)(?:\)\(.*\))?;", code, re.M):
+    for name in re.findall(r"^typedef [^{;\[]*?\b(cupola_\w+)(?:\)\([^;]*\))?;", code, re.M):
         yield "alias", name
     for name, body in re.findall(r"^typedef struct (cupola_\w+) \{(.*?)^\}", code, re.M | re.S):
         yield "layout", name
