@@ -43,7 +43,7 @@ class Player : Immovable {
 
   void allocate(Call& call);
   void find_homes(Call& call);
-  size_t cost_of_home(size_t area) const;
+  size_t cost_of_home(size_t index) const;
   void order(Call& call);
   void submit_with_checks(Call& call);
   void submit(Call& call);

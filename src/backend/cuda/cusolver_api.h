@@ -5,8 +5,8 @@
 
 namespace cupola::cuda {
 
-using CusolverHandle = struct cusolverDnContext*;
-using CusolverParams = struct cusolverDnParams*;
+using CusolverHandle = struct CusolverContext*;
+using CusolverParams = struct CusolverOptions*;
 
 #define CUPOLA_CUSOLVER_CONSTANTS(X)                       \
   X(kCusolverOutOfMemory, CUSOLVER_STATUS_ALLOC_FAILED, 2) \

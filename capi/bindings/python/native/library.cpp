@@ -69,12 +69,10 @@ std::nullptr_t refuse_type(const char* wanted, PyObject* given) {
 }
 
 bool add_library(PyObject* module) {
-  static PyMethodDef functions[] = {
-      method<load>("load"),
-      {"set_hooks", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(set_hooks)),
-       METH_VARARGS | METH_KEYWORDS},
-      {"finding_kind_name", finding_kind_name, METH_O},
-      {}};
+  static PyMethodDef functions[] = {method<load>("load"),
+                                    {"set_hooks", as_method(set_hooks), METH_VARARGS | METH_KEYWORDS},
+                                    {"finding_kind_name", finding_kind_name, METH_O},
+                                    {}};
   struct Constant {
     const char* name;
     long value;

@@ -49,6 +49,7 @@ class Scratch {
 
   // Call it once.
   bool resize(size_t size) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
     if (size > Usual) data_ = static_cast<T*>(PyMem_Calloc(size, sizeof(T)));
     size_ = data_ != nullptr ? size : 0;
     return data_ != nullptr || PyErr_NoMemory() != nullptr;
@@ -75,13 +76,19 @@ auto without_gil(const Action& action) {
 
 using Arguments = std::span<PyObject* const>;
 
+// A table of methods holds each under one type, and its flags say which is the real one.
+template <class Function>
+PyCFunction as_method(Function* function) {
+  return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
+}
+
 // The entry of a table of methods, for a `PyObject* function(PyObject* self, Arguments)`.
 template <auto Function>
 PyMethodDef method(const char* name, const char* doc = nullptr) {
   const auto call = +[](PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
     return Function(self, Arguments(arguments, static_cast<size_t>(count)));
   };
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(call)), METH_FASTCALL, doc};
+  return {name, as_method(call), METH_FASTCALL, doc};
 }
 
 inline bool has_count(Arguments arguments, size_t wanted) {
