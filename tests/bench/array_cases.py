@@ -54,8 +54,8 @@ def matrices(name, function, usual, awkward, small=(1024, 1024), others=lambda s
 
 
 def softmax(xp, x):
-    e = xp.exp(x - xp.max(x, axis=1, keepdims=True))
-    return e / xp.sum(e, axis=1, keepdims=True)
+    e = xp.exp(x - xp.max(x, axis=-1, keepdims=True))
+    return e / xp.sum(e, axis=-1, keepdims=True)
 
 
 def layer_norm(xp, x, gain):

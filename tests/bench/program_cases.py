@@ -8,15 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from array_cases import neighbours, softmax
 
 
 def weights(xp, random, *shape):
     return xp.from_numpy(random.standard_normal(shape, np.float32) * np.float32(shape[0] ** -0.5))
-
-
-def softmax(xp, x):
-    e = xp.exp(x - xp.max(x, axis=-1, keepdims=True))
-    return e / xp.sum(e, axis=-1, keepdims=True)
 
 
 def decoding(xp, random, layers=12, heads=12, depth=64, context=256, words=32_000):
@@ -104,21 +100,18 @@ def flow(xp, random, side=512, sweeps=20):
     h, viscosity = 1 / side, 0.002
     dt = 0.2 * h * h / viscosity
 
-    def around(f):
-        return f[:-2, 1:-1] + f[2:, 1:-1] + f[1:-1, :-2] + f[1:-1, 2:]
-
     def slopes(f):
         return (f[1:-1, 2:] - f[1:-1, :-2]) / (2 * h), (f[2:, 1:-1] - f[:-2, 1:-1]) / (2 * h)
 
     def step(psi, omega):
         for _ in range(sweeps):
-            psi[1:-1, 1:-1] = 0.25 * (around(psi) + h * h * omega[1:-1, 1:-1])
+            psi[1:-1, 1:-1] = 0.25 * (neighbours(psi) + h * h * omega[1:-1, 1:-1])
         omega[0] = -2 / h**2 * psi[1]
         omega[-1] = -2 / h**2 * psi[-2] - 2 / h
         omega[:, 0] = -2 / h**2 * psi[:, 1]
         omega[:, -1] = -2 / h**2 * psi[:, -2]
         (psi_x, psi_y), (omega_x, omega_y) = slopes(psi), slopes(omega)
-        diffusion = viscosity * (around(omega) - 4 * omega[1:-1, 1:-1]) / h**2
+        diffusion = viscosity * (neighbours(omega) - 4 * omega[1:-1, 1:-1]) / h**2
         omega[1:-1, 1:-1] += dt * (diffusion - psi_y * omega_x + psi_x * omega_y)
         return psi, omega
 
