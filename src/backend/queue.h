@@ -23,6 +23,8 @@ class Event : Immovable {
 struct GraphNode {
   Command command;
   std::vector<size_t> after;  // earlier nodes
+  // A kernel that itself waits for those, before it touches memory. A GPU may then start it while they run.
+  bool may_start_early = false;
 };
 
 // What its commands refer to must outlive its last replay; the graph itself need not. One thread at a time

@@ -1,6 +1,7 @@
 // All that the runtime knows of arrays, which are built on top of it.
 #pragma once
 
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <span>
@@ -57,6 +58,18 @@ class DeviceWatcher : Immovable {
   // needs and calls `allocate` again, or else rethrows.
   virtual void retry_allocation(Stream& stream, const std::function<void()>& allocate) = 0;
 };
+
+// Gives a recorded launch other random numbers. Several kernels may draw from one seed, so all seeds take the
+// same step.
+inline void advance_seeds(std::span<std::byte> params, std::span<const size_t> seed_offsets) {
+  constexpr uint64_t kStep = 0x9E3779B97F4A7C15;  // odd, so that no seed comes again
+  for (const size_t offset : seed_offsets) {
+    uint64_t seed = 0;
+    std::memcpy(&seed, &params[offset], sizeof seed);
+    seed += kStep;
+    std::memcpy(&params[offset], &seed, sizeof seed);
+  }
+}
 
 // An array, as a launch sees it.
 class ArrayArgument : Immovable {

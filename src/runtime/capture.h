@@ -50,6 +50,8 @@ class PendingSteps : Immovable {
  public:
   virtual ~PendingSteps() = default;
   virtual void record_all(Stream& stream) = 0;
+  // A user's kernel is about to be recorded, and may use any pointer that one has had.
+  virtual void before_kernel(Stream& stream) = 0;
 };
 
 // The steps that one or more streams record.

@@ -64,7 +64,8 @@ Graph::Graph(Device& device, std::shared_ptr<Capture> capture, std::vector<Step>
       seeded_launches_.push_back({stand_ins.size(), nodes.size()});
     if (step.retained != nullptr) retained_->push_back(step.retained);
     if (step.command) {
-      nodes.push_back({with_params(*step.command, step.params), {after.begin(), after.end()}});
+      nodes.push_back(
+          {with_params(*step.command, step.params), {after.begin(), after.end()}, step.program != nullptr});
       after = {nodes.size() - 1};
     }
     stand_ins.push_back(std::move(after));
@@ -120,18 +121,9 @@ bool Graph::queue_replay(Stream& stream) {
   return uses_shared_memory && needs_->has_array_work && !device_.is_gpu();
 }
 
-// Several kernels may draw from one seed, so all seeds take the same step.
 void Graph::advance_seeds() {
-  constexpr uint64_t kStep = 0x9E3779B97F4A7C15;  // odd, so that no seed comes again
-  for (const auto& [step_index, node] : seeded_launches_) {
-    Step& step = steps_[step_index];
-    for (const size_t offset : step.array_work->seed_offsets) {
-      uint64_t seed = 0;
-      std::memcpy(&seed, &step.params[offset], sizeof seed);
-      seed += kStep;
-      std::memcpy(&step.params[offset], &seed, sizeof seed);
-    }
-  }
+  for (const auto& [step_index, node] : seeded_launches_)
+    cupola::advance_seeds(steps_[step_index].params, steps_[step_index].array_work->seed_offsets);
   for (const auto& [step_index, node] : seeded_launches_) {
     const Step& step = steps_[step_index];
     if (node && step.command)

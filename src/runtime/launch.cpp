@@ -24,6 +24,9 @@ bool is_empty(const backend::Launch& command) { return backend::volume(command.s
 [[gnu::noinline]] void record_launch(Stream& stream, const Pinned<Kernel>& kernel,
                                      const backend::Launch& command, const BufferUses& uses,
                                      std::span<const cupola_arg> args) {
+  if (const auto point = stream.capture_point();
+      const auto pending = point ? point->capture->pending() : nullptr)
+    pending->before_kernel(stream);
   const bool is_checked = stream.device().is_checking() && !is_empty(command);
   std::vector<HeldBuffer> buffers = uses.hold();
   kernel->module().variables().add_watched_to(buffers);

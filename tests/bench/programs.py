@@ -20,17 +20,17 @@ import cupola
 ROUNDS = 5
 
 
-def plain(step, state):
+def plain(step, first):
     return step
 
 
-def jitted(step, state):
+def jitted(step, first):
     return cupola.jit(step)
 
 
-def compiled_in_a_graph(step, state):
+def compiled_in_a_graph(step, first):
     """PyTorch at its best: the compiled step updates a fixed state in place, as one CUDA graph."""
-    fixed = [each.clone() for each in state]
+    fixed = [PyTorch.from_numpy(each) for each in first]
 
     @torch.compile(dynamic=False, fullgraph=True)
     def in_place(*arrays):
@@ -67,7 +67,7 @@ def make_run(program, way):
     """Gives a function that runs the whole program, and returns its seconds and its last state."""
     xp, wrap = WAYS[way]
     step, first = program.make(xp, np.random.default_rng(1))
-    step = wrap(step, [xp.from_numpy(each) for each in first])
+    step = wrap(step, first)
 
     def run():
         state = [xp.from_numpy(each) for each in first]
@@ -85,7 +85,7 @@ def make_run(program, way):
 def measure(name, ways):
     program = PROGRAMS[name]
     runs = {way: make_run(program, way) for way in ways}
-    wanted = make_run(program, "PyTorch")()[1]
+    wanted = (runs.get("PyTorch") or make_run(program, "PyTorch"))()[1]
     for way, run in runs.items():
         for got, want in zip(run()[1], wanted, strict=True):
             if not (got - want).norm() <= program.tolerance * want.norm():

@@ -393,3 +393,41 @@ else:
     os.wait()
 """
     assert quiet_output(script) == "[0, 2]\n"
+
+
+def relax(u, between=lambda u: None):
+    for _ in range(6):
+        old = u.copy()
+        u[1:-1, 2:-1] = 0.25 * (old[:-2, 2:-1] + u[2:, 2:-1] + u[1:-1, 1:-2] + u[1:-1, 3:])
+        between(u)
+    return u[3], old
+
+
+def test_a_stencil_in_place_takes_one_launch_for_each_sweep(rng):
+    jitted = cupola.jit(relax)
+    for _ in range(3):
+        a = rng.random((30, 40))
+        x = cupola.asarray(a)
+        with counting() as counts:
+            row, old = jitted(x)
+        for got, want in zip((row, old, x), (*relax(a), a), strict=True):
+            assert_same(got, want)
+        assert counts.launches == 6 + 2  # and the last `old`, and the copy back to the argument
+        row[...] = 7
+        assert (x.numpy()[3] == 7).all()
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_kernel_between_sweeps_sees_the_argument_itself(is_saved, context, rng):
+    module = context.compile("""
+        __device__ double* saved;
+        __global__ void save(double* x) { saved = x; }
+        __global__ void bump_saved() { saved[45] += 1; }
+        __global__ void bump(double* x) { x[45] += 1; }""")
+    a = rng.random((30, 40))
+    x = cupola.asarray(a)
+    module.kernel("save").launch(1, 1, x)
+    bump = module.kernel("bump_saved" if is_saved else "bump")
+    cupola.jit(lambda u: relax(u, lambda v: bump.launch(1, 1, *([] if is_saved else [v]))))(x)
+    relax(a, lambda v: np.add.at(v, (1, 5), 1))
+    assert_same(x, a)

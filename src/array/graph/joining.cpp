@@ -46,6 +46,27 @@ Operand stack(std::span<const Operand> parts, int32_t axis) {
   return concat_parts("stack", widened_parts, axis);
 }
 
+std::optional<Operand> with_part_replaced(const NodePtr& old, const Layout& part, Operand value) {
+  if (part.rank() == 0 || part.strides.back() != 1) return std::nullopt;
+  // The box grows to the whole shape, an axis at a time.
+  Layout box = part;
+  for (size_t axis = part.rank(); axis-- > 0;) {
+    const int64_t stride = part.strides[axis];
+    const int64_t span = axis > 0 ? part.strides[axis - 1] : old->count();
+    if (span <= 0 || span % stride != 0) return std::nullopt;
+    const int64_t start = part.offset % span / stride;
+    const int64_t end = start + part.shape[axis];
+    if (end > span / stride) return std::nullopt;
+    box.offset -= start * stride;
+    box.shape[axis] = span / stride;
+    if (box.shape[axis] == part.shape[axis]) continue;
+    const std::array parts = {Operand{old, sliced(box, axis, 0, start)}, std::move(value),
+                              Operand{old, sliced(box, axis, end, box.shape[axis] - end)}};
+    value = concat_parts("assign", parts, static_cast<int32_t>(axis));
+  }
+  return value;
+}
+
 Operand with_ends(const Operand& operand, int32_t axis, const std::optional<Operand>& before,
                   const std::optional<Operand>& after) {
   Dims slice = operand.shape();

@@ -178,24 +178,6 @@ std::optional<Layout> reshaped(const Layout& layout, const Dims& shape) {
   return result;
 }
 
-std::optional<std::vector<Layout>> complement(const Layout& layout, int64_t count) {
-  Layout rest = coalesced(layout);
-  if (rest.rank() == 0 || rest.strides.back() != 1) return std::nullopt;
-  std::vector<Layout> gaps;
-  int64_t span = rest.shape.back();  // of the axes that have been taken off
-  for (rest = without_axis(rest, rest.rank() - 1); rest.rank() > 0;
-       rest = without_axis(rest, rest.rank() - 1)) {
-    if (rest.strides.back() < span) return std::nullopt;
-    Layout& between = gaps.emplace_back(sliced(rest, rest.rank() - 1, 0, rest.shape.back() - 1));
-    between.offset += span;
-    between.add_axis(rest.strides.back() - span, 1);
-    span += (rest.shape.back() - 1) * rest.strides.back();
-  }
-  gaps.push_back({{layout.offset}, {1}, 0});
-  gaps.push_back({{count - layout.offset - span}, {1}, layout.offset + span});
-  return gaps;
-}
-
 Layout sliced(Layout layout, size_t axis, int64_t start, int64_t count, int64_t step) {
   if (count > 0) layout.offset += start * layout.strides[axis];
   if (count > 1) layout.strides[axis] *= step;

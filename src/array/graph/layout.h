@@ -78,10 +78,6 @@ bool are_disjoint(const Layout& first, const Layout& second);
 std::optional<Layout> broadcast(const Layout& layout, const Dims& shape);
 std::optional<Layout> reshaped(const Layout& layout, const Dims& shape);
 
-// The elements of a storage of `count` that a layout leaves out, in at most one box for each axis and one
-// more. Nothing unless the layout runs forward, and its last axis has no gaps.
-std::optional<std::vector<Layout>> complement(const Layout& layout, int64_t count);
-
 // `count` positions of one axis, `step` apart.
 Layout sliced(Layout layout, size_t axis, int64_t start, int64_t count, int64_t step = 1);
 Layout without_axis(Layout layout, size_t axis);

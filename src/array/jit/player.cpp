@@ -22,16 +22,6 @@ backend::Command command_of(const Recording::Step& step) {
   return command;
 }
 
-// Several kernels may draw from one seed, so all seeds take the same step.
-void advance_seeds(Recording::Step& step) {
-  constexpr uint64_t kSeedStep = 0x9E3779B97F4A7C15;  // odd, so that no seed comes again
-  for (const size_t offset : step.seed_offsets) {
-    uint64_t seed = 0;
-    std::memcpy(&seed, &step.params[offset], sizeof seed);
-    marshalling::store(&step.params[offset], seed + kSeedStep, sizeof seed);
-  }
-}
-
 bool have_same_bits(std::span<const double> some, std::span<const double> others) {
   return std::ranges::equal(std::as_bytes(some), std::as_bytes(others));
 }
@@ -146,8 +136,11 @@ void Player::find_homes(Call& call) {
         (recorded.is_written && recorded.has_gaps))
       continue;
     const bool is_made = quietly([&] {
-      area.home = Buffer::allocate(call.stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8),
-                                   recorded.size + Expression::kVectorBytes);
+      // The arena has no other owner, so the one for this call can stay.
+      area.home = index + 1 == areas_.size() && call.buffers[index] != nullptr
+                      ? call.buffers[index]
+                      : Buffer::allocate(call.stream, CUPOLA_MEMORY_POOL, Type(CUPOLA_U8),
+                                         recorded.size + Expression::kVectorBytes);
     });
     if (!is_made) continue;
     home_cost_ += cost;
@@ -263,7 +256,8 @@ void Player::submit(Call& call) {
 }
 
 void Player::submit_steps(Call& call) {
-  for (const size_t index : varying_steps_) advance_seeds(recording_.steps[index]);
+  for (const size_t index : varying_steps_)
+    advance_seeds(recording_.steps[index].params, recording_.steps[index].seed_offsets);
   const auto known = std::ranges::find(variants_, call.addresses, &Variant::addresses);
   if (known == variants_.end()) {
     if (recording_.steps.size() >= kFewestStepsForGraph) variants_.push_front({call.addresses});
@@ -282,8 +276,9 @@ void Player::submit_steps(Call& call) {
     std::vector<backend::GraphNode> nodes;
     for (Recording::Step& step : recording_.steps) {
       fill_in(step, call);
-      nodes.push_back(
-          {command_of(step), nodes.empty() ? std::vector<size_t>() : std::vector{nodes.size() - 1}});
+      nodes.push_back({command_of(step),
+                       nodes.empty() ? std::vector<size_t>() : std::vector{nodes.size() - 1},
+                       step.is_generated});
     }
     known->graph = device_.backend().create_graph(nodes);
   } else {

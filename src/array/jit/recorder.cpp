@@ -4,6 +4,7 @@
 #include <set>
 
 #include "array/jit/arena.h"
+#include "array/launch/operations/writes.h"
 #include "base/overloaded.h"
 
 namespace cupola::array {
@@ -33,6 +34,7 @@ class Recorder : Immovable {
     JitResults results = function(stream_, stand_ins);
     recording_.tag = results.tag;
     with_lock(*stream_, [&](Session& session) { evaluate_results(session, results.arrays); });
+    with_lock(*stream_, move_home);
     std::vector<Step> steps = stream_->end_capture().second;
 
     const Engine::Lock lock(stream_->device());
@@ -62,7 +64,7 @@ class Recorder : Immovable {
       trace().allocate(*stream_, area.begin % Expression::kVectorBytes + area.size());
       recording_.areas.push_back({.size = area.size(), .has_gaps = true});
     }
-    recording_.argument_areas = binding_.areas.size();
+    trace().argument_areas = recording_.argument_areas = binding_.areas.size();
     std::vector<StandIn> stand_ins;
     for (const JitArgument& argument : arguments) {
       stand_ins.push_back(std::visit(
@@ -94,8 +96,13 @@ class Recorder : Immovable {
       if (bound.range == area && layout.is_contiguous()) recording_.areas[*bound.area].has_gaps = false;
     }
     node->held = node->was_held = true;
-    return std::make_shared<Array>(std::make_shared<Storage>(stream_->device(), std::move(node)),
-                                   std::move(layout), array.is_read_only());
+    auto storage = std::make_shared<Storage>(stream_->device(), std::move(node));
+    if (!is_empty && !recording_.areas[*bound.area].has_gaps &&
+        std::ranges::count(binding_.arrays, bound.area, &Binding::BoundArray::area) == 1) {
+      storage->home = storage->node;
+      trace().arguments.push_back(storage);
+    }
+    return std::make_shared<Array>(std::move(storage), std::move(layout), array.is_read_only());
   }
 
   // The address that stands for the start of a placeholder's area. An argument keeps its misalignment.
@@ -187,6 +194,7 @@ class Recorder : Immovable {
 
     Recording::Step made{.command = std::move(*step.command),
                          .name = step.kernel != nullptr ? step.kernel->name() : step.internal_name,
+                         .is_generated = step.program != nullptr,
                          .params = std::move(step.params)};
     // Until the temporaries are placed, a link's area is its placeholder.
     const auto link = [&](size_t place, backend::Address address, backend::Address anchor) {

@@ -29,6 +29,7 @@ struct Recording {
   struct Step {
     backend::Command command;
     const char* name = nullptr;
+    bool is_generated = false;  // a kernel of the array engine's
     std::vector<std::byte> params;
     std::vector<Link> links;
     std::vector<RecordedFlow::RealParameter> reals;

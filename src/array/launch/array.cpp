@@ -1,6 +1,7 @@
 #include "array/launch/array.h"
 
 #include "array/graph/views.h"
+#include "array/launch/operations/writes.h"
 #include "array/launch/session.h"
 
 namespace cupola::array {
@@ -44,10 +45,15 @@ Array::Place Array::place(Stream* stream) const {
     return place;
   };
   require_outside_callback();
-  if (Engine::Lock lock(storage_->device); stream == nullptr || !storage_->node->is_pending())
-    return expose(lock);
+  std::shared_ptr<Stream> away_on;
+  {
+    Engine::Lock lock(storage_->device);
+    away_on = storage_->away_on.lock();
+    if (away_on == nullptr && (stream == nullptr || !storage_->node->is_pending())) return expose(lock);
+  }
   Place place;
-  with_lock(*stream, [&](Session& session) {
+  with_lock(away_on != nullptr ? *away_on : *stream, [&](Session& session) {
+    if (away_on != nullptr) move_home(session);
     session.evaluate(*this);
     place = expose(session.lock());
   });

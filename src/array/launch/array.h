@@ -15,7 +15,11 @@ struct Storage : Immovable {
 
   Device& device;
   const Type type;
-  std::shared_ptr<Node> node;  // under the Engine's lock
+  // The Engine's lock guards the rest.
+  std::shared_ptr<Node> node;
+  // Of an argument under jit that a write may move: its first node, and while it is elsewhere, the stream.
+  std::shared_ptr<Node> home;
+  std::weak_ptr<Stream> away_on;
 };
 
 class Array final : public ArrayArgument {

@@ -1,5 +1,6 @@
 #include "array/launch/captured.h"
 
+#include "array/launch/operations/writes.h"
 #include "array/launch/session.h"
 
 namespace cupola::array {
@@ -23,6 +24,10 @@ void Captured::record_all(Stream& stream) {
     session.evaluate_in_turn(results);
     nodes_.clear();
   });
+}
+
+void Captured::before_kernel(Stream& stream) {
+  if (trace) with_lock(stream, move_home);
 }
 
 std::shared_ptr<Buffer> Captured::allocate(Stream& stream, size_t size,

@@ -12,12 +12,17 @@ class Captured final : public PendingSteps {
 
   const Capture* capture() const { return capture_.lock().get(); }
 
+  // Null unless `captured` is for jit.
+  static Trace* trace_of(Captured* captured) {
+    return captured != nullptr && captured->trace ? &*captured->trace : nullptr;
+  }
   // For a capture of jit. It has no results but those that jit asks for.
   std::optional<Trace> trace;
 
   // Each of these that is still held at the end is a result of the graph.
   void add(const std::shared_ptr<Node>& node);
   void record_all(Stream& stream) override;
+  void before_kernel(Stream& stream) override;
 
   // The graph keeps each buffer that it uses. So that a long capture needs no more memory than the same work
   // does outside one, a buffer that has lost its last array is used again.

@@ -147,23 +147,46 @@ bool Evaluator::run_segments(Segmenter::Goal goal, const Options& options) {
   if (!options.is_frugal) ends = engine_.segmenter.cut(operations, goal);
   // A restart of the whole would begin in the middle of a loop's body, and so find other segments.
   bool has_dropped_lock = false;
-  for (size_t begin = 0; const size_t end : ends) {
-    const std::span<NodePtr> segment = std::span(operations).subspan(begin, end - begin);
+  for (size_t index = 0, begin = 0; index < ends.size(); begin = ends[index++]) {
+    const std::span<NodePtr> segment = std::span(operations).subspan(begin, ends[index] - begin);
     const std::vector<NodePtr> results = results_of(segment);
     std::ranges::fill(segment, nullptr);
     has_dropped_lock |= attempt([&] {
       const std::vector<NodePtr> roots = still_pending(results);
       if (roots.empty()) return;
       engine_.expression.assign(roots, expression_options(options));
-      run_plan(engine_.plans.find(*stream_.context(), engine_.expression), options);
+      try {
+        run_plan(engine_.plans.find(*stream_.context(), engine_.expression), options);
+      } catch (Restart& restart) {
+        if (!options.is_frugal)
+          look_ahead(roots, operations, std::span(ends).subspan(index), restart.missing);
+        throw;
+      }
     });
     for (const NodePtr& result : results) {
       if (!result->readers.empty()) engine_.inputs.note(result);
     }
-    begin = end;
   }
   if (has_dropped_lock) throw Restart{};
   return !ends.empty();
+}
+
+// Kernels compile side by side, so those of the next segments come almost free with this one's. `ends` starts
+// with the end of the segment whose results are `roots`.
+void Evaluator::look_ahead(std::span<const NodePtr> roots, std::span<const NodePtr> operations,
+                           std::span<const size_t> ends, std::vector<KernelSource>& missing) {
+  constexpr size_t kMostSegments = 16;
+  std::unordered_set<const Node*> evaluated;
+  Expression::Options options = expression_options({});
+  options.evaluated_first = &evaluated;
+  std::vector<NodePtr> results(roots.begin(), roots.end());
+  for (size_t next = 1; next < std::min(ends.size(), kMostSegments); ++next) {
+    for (const NodePtr& result : results) evaluated.insert(result.get());
+    results = still_pending(results_of(operations.subspan(ends[next - 1], ends[next] - ends[next - 1])));
+    if (results.empty()) continue;
+    engine_.expression.assign(results, options);
+    engine_.plans.prepare(*stream_.context(), engine_.expression, missing);
+  }
 }
 
 void Evaluator::run_plan(const CompiledPlan* known, const Options& options) {

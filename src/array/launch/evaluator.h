@@ -52,6 +52,8 @@ class Evaluator : Immovable {
   std::vector<NodePtr> add_companions(std::span<const NodePtr> roots, const Options& options);
   bool run_segments(Segmenter::Goal goal, const Options& options);
   void run_new(std::span<const NodePtr> roots, const Options& options, bool has_companions);
+  void look_ahead(std::span<const NodePtr> roots, std::span<const NodePtr> operations,
+                  std::span<const size_t> ends, std::vector<KernelSource>& missing);
   void run_plan(const CompiledPlan* known, const Options& options);
 
   Engine::Lock& lock_;

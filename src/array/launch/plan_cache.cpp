@@ -81,9 +81,9 @@ size_t& PlanCache::mixes_of(Context& context, Expression& expression) {
   return mixes_[expression.digest(context.planned_multiprocessors())];
 }
 
-const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
+CompiledPlan PlanCache::prepare(Context& context, const Expression& expression,
+                                std::vector<KernelSource>& missing) {
   CompiledPlan compiled;
-  Restart restart;
   for (const PlannedStep& step : plan(expression, target_for(context, expression))) {
     auto& launches = compiled.steps.emplace_back(CompiledStep{.terms = step.terms}).launches;
     if (step.kernels.empty()) launches.push_back(launch_of_call(expression[step.terms[0]]));
@@ -92,11 +92,17 @@ const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
       if (generated.text.empty()) continue;
       if (std::optional<CompiledKernel> kernel = kernels_.find(generated.text)) {
         launch.kernel = std::move(*kernel);
-      } else if (std::ranges::count(restart.missing, generated.text, &KernelSource::text) == 0) {
-        restart.missing.push_back({std::move(generated.name), std::move(generated.text)});
+      } else if (std::ranges::count(missing, generated.text, &KernelSource::text) == 0) {
+        missing.push_back({std::move(generated.name), std::move(generated.text)});
       }
     }
   }
+  return compiled;
+}
+
+const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
+  Restart restart;
+  CompiledPlan compiled = prepare(context, expression, restart.missing);
   if (!restart.missing.empty()) throw Restart(std::move(restart));
 
   const uint64_t generation = kernels_.generation();

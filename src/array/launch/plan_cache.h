@@ -46,6 +46,8 @@ class PlanCache : Immovable {
 
   // Null if there is none.
   const CompiledPlan* find(Context& context, Expression& expression) const;
+  // Plans it, and keeps nothing. The kernels that have yet to be compiled are added to `missing`.
+  CompiledPlan prepare(Context& context, const Expression& expression, std::vector<KernelSource>& missing);
   // Throws Restart unless each of the plan's kernels has been compiled.
   const CompiledPlan& add(Context& context, Expression& expression);
   // For the caller to count the plans that add optional results to this expression.

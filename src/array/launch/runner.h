@@ -40,7 +40,7 @@ class Runner {
     std::shared_ptr<RecordedFlow> notes;
   };
 
-  Trace* trace() const { return captured_ != nullptr && captured_->trace ? &*captured_->trace : nullptr; }
+  Trace* trace() const { return Captured::trace_of(captured_); }
   void run(const CompiledStep& step, std::span<NodePtr> nodes);
   void run(const CompiledLaunch& launch, bool is_first);
   void submit_all(const CompiledLaunch& launch, const Resources& resources);

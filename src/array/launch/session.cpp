@@ -182,6 +182,10 @@ void Session::evaluate_part(const NodePtr& node) {
   if (node->is_pending()) run({&node, 1}, {.captured = captured_.get()});
 }
 
+bool Session::evaluate_if_it_fits(const NodePtr& node) {
+  return fits_in_memory([&] { evaluator_.run({&node, 1}, {.captured = captured_.get()}); });
+}
+
 void Session::use(const Array& array, cupola_access access) {
   evaluate(array);
   const Node& node = *array.storage().node;

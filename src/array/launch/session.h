@@ -19,7 +19,7 @@ class Session : Immovable {
   Evaluator& evaluator() { return evaluator_; }
   bool is_recording() const { return capture_ != nullptr; }
   // Null unless a function is being recorded for jit.
-  Trace* trace() const { return captured_ != nullptr && captured_->trace ? &*captured_->trace : nullptr; }
+  Trace* trace() const { return Captured::trace_of(captured_.get()); }
   Trace& require_trace() const {
     if (trace() == nullptr) refuse_stray_parameter();
     return *trace();
@@ -48,6 +48,8 @@ class Session : Immovable {
   void evaluate_in_turn(std::vector<NodePtr> nodes);
   // For a node that this session made, and that no array holds.
   void evaluate_part(const NodePtr& node);
+  // The same, but if memory is short it frees nothing, and gives false.
+  bool evaluate_if_it_fits(const NodePtr& node);
   // Evaluates it, and then notes a use of its memory on the stream, as a launch would.
   void use(const Array& array, cupola_access access);
   // The same for reading several, which are planned together.

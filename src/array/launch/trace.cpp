@@ -1,5 +1,6 @@
 #include "array/launch/trace.h"
 
+#include "array/launch/array.h"
 #include "array/launch/counters.h"
 #include "array/launch/memory.h"
 
@@ -76,6 +77,12 @@ std::vector<std::shared_ptr<ReportSlot>> Trace::report_slots() const {
     if (slot != nullptr) all.push_back(slot);
   }
   return all;
+}
+
+bool Trace::may_move(const Storage& storage) const {
+  const std::optional<size_t> own = placeholder_at(storage.node->buffer->address());
+  return own && placeholders_[*own].buffer == storage.node->buffer &&
+         (*own >= argument_areas || storage.home != nullptr);
 }
 
 cupola_arg Trace::to_arg(Formulas::Id formula) const {

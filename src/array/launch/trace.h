@@ -13,6 +13,8 @@
 
 namespace cupola::array {
 
+struct Storage;
+
 class Trace : Immovable {
  public:
   struct Placeholder {
@@ -35,6 +37,12 @@ class Trace : Immovable {
   // All the steps whose errors would read alike share one, so that a long loop has few.
   std::shared_ptr<ReportSlot> report_slot(const IndexedAxis& axis, bool is_for_write);
   std::vector<std::shared_ptr<ReportSlot>> report_slots() const;
+
+  // Whether a write may give it other memory. That is so for a temporary, and for those of `arguments`.
+  bool may_move(const Storage& storage) const;
+  // The stand-ins that are alone in their areas, and have no gaps.
+  std::vector<std::shared_ptr<Storage>> arguments;
+  size_t argument_areas = 0;  // the first placeholders
 
   Formulas formulas;
   cupola_arg to_arg(Formulas::Id formula) const;

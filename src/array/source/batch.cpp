@@ -37,7 +37,8 @@ bool Batch::add(const Writer::Result& body, uint32_t blocks) {
 
 std::vector<GeneratedKernel> Batch::launches(const std::string& name,
                                              std::span<const PlannedKernel> parts) const {
-  const size_t capacity = size() <= kShortTable ? kShortTable : std::bit_floor(kTableBytes / entry_bytes_);
+  size_t capacity = std::bit_floor(kTableBytes / entry_bytes_);
+  if (size() <= 2 * kShortTable) capacity = std::min(capacity, std::max(kShortTable, std::bit_ceil(size())));
   const std::string source = text(name, capacity);
   std::vector<GeneratedKernel> launches;
   for (size_t first = 0; first < size(); first += capacity) {
@@ -92,8 +93,8 @@ std::string Batch::text(const std::string& name, size_t capacity) const {
                 "  int own = 0;\n",  //
                 "  CUPOLA_UNROLL for (int step = ", capacity / 2, "; step > 0; step /= 2)\n",
                 "    own += p.table[own + step - 1].end <= blockIdx.x ? step : 0;\n",
-                "  const unsigned block = blockIdx.x - (own > 0 ? p.table[own - 1].end : 0);\n", calls,
-                "}\n\n}\n");
+                "  const unsigned block = blockIdx.x - (own > 0 ? p.table[own - 1].end : 0);\n",
+                "  await_earlier_work();\n", calls, "}\n\n}\n");
 }
 
 }  // namespace cupola::array

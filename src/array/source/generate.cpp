@@ -37,7 +37,7 @@ GeneratedKernel generate_alone(const Expression& expression, const PlannedKernel
   generated.text =
       concat(include_lines(body.includes), body.own_operations, "namespace cupola::array {\n\n",
              body.declarations, "\nCUPOLA_KERNEL(", has_wide_blocks ? kMaxBlockThreads : kBlockThreads, ") ",
-             generated.name, "(const Params p) {\n", body.statements, "}\n\n}\n");
+             generated.name, "(const Params p) {\n  await_earlier_work();\n", body.statements, "}\n\n}\n");
   generated.params = std::move(body.params.bytes);
   generated.patches = std::move(body.params.patches);
   return generated;

@@ -163,8 +163,7 @@ std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count, b
     return concat("random_pack<", device_name(access.type), ", ", lanes, ">(", seed, ", ", position(id),
                   lanes > 1 ? ")" : ")[0]");
   }
-  std::string_view how = early ? "kEarly" : "kConstant";
-  if (access.term == kernel_.store().term) how = "kPlain";
+  const std::string_view how = early && access.term != kernel_.store().term ? "kEarly" : "kPlain";
   if (lanes == 1) return concat("load<", how, ">(", address(id), ')');
   return concat("load_pack<", how, ", ", lanes, ">(", address(id), count.empty() ? "" : ", ", count, ')');
 }

@@ -103,7 +103,7 @@ class Device final : public backend::Device {
     return cuda::create_event(context_, timed);
   }
   std::unique_ptr<backend::Graph> create_graph(std::span<const backend::GraphNode> nodes) override {
-    return cuda::create_graph(context_, libraries_, nodes);
+    return cuda::create_graph(context_, libraries_, nodes, info().compute_major);
   }
 
   std::unique_ptr<backend::MemoryPool> create_pool() override {

@@ -99,6 +99,9 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kHostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                          \
   X(kHostRegisterPortable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                    \
   X(kStreamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                            \
+  X(kNodeKernel, CU_GRAPH_NODE_TYPE_KERNEL, 0)                                                \
+  X(kEdgeProgrammatic, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                              \
+  X(kPortProgrammatic, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1)                             \
   X(kCaptureModeRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                   \
   X(kEventDisableTiming, CU_EVENT_DISABLE_TIMING, 2)
 
@@ -173,6 +176,13 @@ struct FillNodeParams {
   unsigned value;
   unsigned element_size;
   size_t width, height;
+};
+
+struct GraphEdge {
+  uint8_t from_port;
+  uint8_t to_port;
+  uint8_t type;
+  uint8_t reserved[5];
 };
 
 struct HostNodeParams {
@@ -273,11 +283,17 @@ struct HostNodeParams {
   X(exec_launch, cuGraphLaunch, 10000, (ExecHandle, StreamHandle))                                          \
   X(exec_destroy, cuGraphExecDestroy, 10000, (ExecHandle))
 
-// Optional too, and only for putting cuBLASLt's work in a graph.
-#define CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(X)                               \
-  X(begin_capture, cuStreamBeginCapture, 10010, (StreamHandle, int))      \
-  X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*)) \
-  X(graph_add_child, cuGraphAddChildGraphNode, 10000,                     \
-    (NodeHandle*, GraphHandle, const NodeHandle*, size_t, GraphHandle))
+// Optional too, and only for graphs of array work: for putting a library's calls in one, and for early
+// starts.
+#define CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(X)                                                             \
+  X(begin_capture, cuStreamBeginCaptureToGraph, 12030,                                                  \
+    (StreamHandle, GraphHandle, const NodeHandle*, const GraphEdge*, size_t, int))                      \
+  X(get_capture_info, cuStreamGetCaptureInfo, 12030,                                                    \
+    (StreamHandle, int*, uint64_t*, GraphHandle*, const NodeHandle**, const GraphEdge**, size_t*))      \
+  X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*))                               \
+  X(graph_add_empty, cuGraphAddEmptyNode, 10000, (NodeHandle*, GraphHandle, const NodeHandle*, size_t)) \
+  X(graph_add_edges, cuGraphAddDependencies, 12030,                                                     \
+    (GraphHandle, const NodeHandle*, const NodeHandle*, const GraphEdge*, size_t))                      \
+  X(node_get_type, cuGraphNodeGetType, 10000, (NodeHandle, int*))
 
 }  // namespace cupola::cuda

@@ -32,13 +32,19 @@ class Graph final : public backend::Graph {
     if (graph_ != nullptr) context_.dispose(&Driver::graph_destroy, graph_);
   }
 
-  void build(std::span<const backend::GraphNode> nodes) {
+  void build(std::span<const backend::GraphNode> nodes, bool has_early_starts) {
     const PrimaryContext::Relaxed relaxed(context_);
     context_.call(&Driver::graph_create, &graph_, 0U);
     for (const backend::GraphNode& node : nodes) {
       std::vector<NodeHandle> after;
       for (const size_t index : node.after) after.push_back(nodes_.at(index));
-      nodes_.push_back(std::visit([&](const auto& command) { return add(command, after); }, node.command));
+      if (has_early_starts && node.may_start_early && after.size() == 1 && is_kernel(after[0])) {
+        const GraphEdge edge{.from_port = kPortProgrammatic, .type = kEdgeProgrammatic};
+        nodes_.push_back(add(std::get<backend::Launch>(node.command), {}));
+        context_.call(&Driver::graph_add_edges, graph_, after.data(), &nodes_.back(), &edge, size_t{1});
+      } else {
+        nodes_.push_back(std::visit([&](const auto& command) { return add(command, after); }, node.command));
+      }
     }
     context_.call(&Driver::graph_instantiate, &exec_, graph_, 0ULL);
   }
@@ -53,6 +59,12 @@ class Graph final : public backend::Graph {
 
  private:
   using After = std::span<const NodeHandle>;
+
+  bool is_kernel(NodeHandle node) const {
+    int type = 0;
+    context_.call(&Driver::node_get_type, node, &type);
+    return type == kNodeKernel;
+  }
 
   template <class Entry, class... Args>
   NodeHandle add_node(Entry entry, After after, Args... args) {
@@ -99,16 +111,27 @@ class Graph final : public backend::Graph {
   NodeHandle add(const backend::LibraryCall& call, After after) {
     const auto queue = create_queue(context_, libraries_, 0);
     auto* stream = static_cast<StreamHandle>(queue->native());
-    Graph captured(context_, libraries_);
-    context_.call(&Driver::begin_capture, stream, kCaptureModeRelaxed);
+    std::vector<NodeHandle> ends;
+    GraphHandle same = nullptr;
+    context_.call(&Driver::begin_capture, stream, graph_, after.data(), nullptr, after.size(),
+                  kCaptureModeRelaxed);
     try {
       queue->submit(call);
+      int status = 0;
+      const NodeHandle* last = nullptr;
+      const GraphEdge* edges = nullptr;
+      size_t count = 0;
+      context_.call(&Driver::get_capture_info, stream, &status, nullptr, nullptr, &last, &edges, &count);
+      ends.assign(last, last + count);
     } catch (...) {
-      context_.dispose(&Driver::end_capture, stream, &captured.graph_);
+      // The driver destroys a graph whose capture has failed.
+      if (context_.attempt(&Driver::end_capture, stream, &same) != kSuccess) graph_ = nullptr;
       throw;
     }
-    context_.call(&Driver::end_capture, stream, &captured.graph_);
-    return add_node(&Driver::graph_add_child, after, captured.graph_);
+    same = std::exchange(graph_, nullptr);
+    context_.call(&Driver::end_capture, stream, &same);
+    graph_ = same;
+    return ends.size() == 1 ? ends[0] : add_node(&Driver::graph_add_empty, ends);
   }
 
   const PrimaryContext& context_;
@@ -121,9 +144,9 @@ class Graph final : public backend::Graph {
 }  // namespace
 
 std::unique_ptr<backend::Graph> create_graph(const PrimaryContext& context, Libraries& libraries,
-                                             std::span<const backend::GraphNode> nodes) {
+                                             std::span<const backend::GraphNode> nodes, int compute_major) {
   auto graph = std::make_unique<Graph>(context, libraries);
-  graph->build(nodes);
+  graph->build(nodes, compute_major >= 9 && context.driver().graph_add_edges.function != nullptr);
   return graph;
 }
 

@@ -124,6 +124,8 @@ TEST(Declarations, LayEachStructOutAsTheToolkitDoes) {
   EXPECT_LAYOUT(FillNodeParams, CUDA_MEMSET_NODE_PARAMS_v1, MEMBER(destination, dst), MEMBER(pitch, pitch),
                 MEMBER(value, value), MEMBER(element_size, elementSize), MEMBER(width, width),
                 MEMBER(height, height));
+  EXPECT_LAYOUT(GraphEdge, CUgraphEdgeData, MEMBER(from_port, from_port), MEMBER(to_port, to_port),
+                MEMBER(type, type));
   EXPECT_LAYOUT(HostNodeParams, CUDA_HOST_NODE_PARAMS_v1, MEMBER(function, fn), MEMBER(argument, userData));
 }
 

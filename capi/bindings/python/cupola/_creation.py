@@ -100,7 +100,7 @@ def asarray(
 
     context = obj.device if device is None else context_for(device)
     moves = context._device is not obj.device._device
-    is_scalar = obj._is_result and not obj.shape
+    is_scalar = obj._is_scalar
     if is_scalar and copy is None:
         copy = True  # as NumPy makes an array of a scalar
     if not (moves or copy or (wanted is not None and wanted != obj.dtype)):

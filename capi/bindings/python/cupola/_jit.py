@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import operator
 import os
 import threading
 import traceback
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -32,12 +34,13 @@ _MOST_FORMS = 16
 _MOST_RESULT_FORMS = 16 * api.MAX_RECORDINGS
 # An array that acts as a scalar is not updated in place, and so needs recordings of its own.
 _SCALAR, _OTHER = Leaf(), Leaf()
+_is_array, _is_scalar = functools.partial(type.__instancecheck__, Array), operator.attrgetter("_is_scalar")
 
 
 def _argument_leaf(value: Any) -> Any:
     """A Leaf for what the library takes. Anything else selects a recording, as an integer does."""
     if isinstance(value, Array):
-        return _SCALAR if value._is_result and not value.ndim else _OTHER
+        return _SCALAR if value._is_scalar else _OTHER
     kind = type(value)
     if kind in _NUMBERS and (kind is not int or abs(value) < 2**63):
         return _OTHER
@@ -89,7 +92,9 @@ class _Recordings:
 
     def __init__(self) -> None:
         self.handle = api.jit_create()
-        # By tag: the result's form, the arrays in it that are arguments, and those that act as scalars.
+        self.last_use = 0
+        # By tag: the result's form or None for a tuple of arrays, the arrays in it that are
+        # arguments, and those that act as scalars.
         self.results: list[tuple[Any, dict[int, int], list[int]]] = []
 
 
@@ -113,6 +118,7 @@ class Jitted(Generic[_Params, _Result]):
 
     def _forget(self) -> None:
         self._forms: dict[Any, _Recordings] = {}
+        self._clock = itertools.count(1)
         self._lock = threading.Lock()
         self._process = _process
 
@@ -127,12 +133,17 @@ class Jitted(Generic[_Params, _Result]):
         if _current.is_recording_function():
             return self.__wrapped__(*args, **kwargs)
         leaves: list[Any] = []
-        form = flatten((args, kwargs), _argument_leaf, leaves)
+        # The usual step takes and gives a tuple of arrays, which need no walk.
+        if not kwargs and all(map(_is_array, args)):
+            form, leaves = bytes(map(_is_scalar, args)), list(args)
+        else:
+            form = flatten((args, kwargs), _argument_leaf, leaves)
         if self._process is not _process:
             self._forget()
         recordings = self._forms.get(form)
         if recordings is None or len(recordings.results) > _MOST_RESULT_FORMS:
             recordings = self._add_form(form)
+        recordings.last_use = next(self._clock)
         context = next((leaf.device for leaf in leaves if isinstance(leaf, Array)), None) or context_for(None)
         unrecorded: list[_Result] = []
 
@@ -142,7 +153,7 @@ class Jitted(Generic[_Params, _Result]):
             if stream.value == _current.stream_of(own)[0].value:
                 unrecorded.append(self.__wrapped__(*args, **kwargs))
                 return 0, ()
-            return self._record(recordings, Stream(own, stream), form, leaves, stand_ins)
+            return self._record(recordings, Stream(own, stream), (args, kwargs), stand_ins)
 
         tag, arrays = api.jit_call(context, recordings.handle, run, leaves)
         if unrecorded:
@@ -154,12 +165,12 @@ class Jitted(Generic[_Params, _Result]):
             arrays = [
                 leaves[originals[index]] if index in originals else each for index, each in enumerate(arrays)
             ]
-        return rebuild(result_form, iter(arrays))
+        return cast(_Result, tuple(arrays)) if result_form is None else rebuild(result_form, iter(arrays))
 
     def _add_form(self, form: Any) -> _Recordings:
         with self._lock:
             if len(self._forms) == _MOST_FORMS:
-                del self._forms[next(iter(self._forms))]
+                del self._forms[min(self._forms, key=lambda each: self._forms[each].last_use)]
             recordings = self._forms[form] = _Recordings()
             return recordings
 
@@ -167,10 +178,11 @@ class Jitted(Generic[_Params, _Result]):
         self,
         recordings: _Recordings,
         stream: Stream,
-        form: Any,
-        leaves: list[Any],
+        arguments: Any,
         stand_ins: tuple[Any, ...],
     ) -> tuple[int, tuple[Array, ...]]:
+        leaves: list[Any] = []
+        form = flatten(arguments, _argument_leaf, leaves)
         given = [_stand_in(stream, leaf, each) for leaf, each in zip(leaves, stand_ins, strict=True)]
         args, kwargs = rebuild(form, iter(given))
         contents = _contents_of((args, kwargs))
@@ -189,7 +201,9 @@ class Jitted(Generic[_Params, _Result]):
             result_form = flatten(result, _result_leaf, arrays, value_of)
         positions = {id(each): index for index, each in enumerate(given)}
         originals = {index: positions[id(each)] for index, each in enumerate(arrays) if id(each) in positions}
-        scalars = [index for index, each in enumerate(arrays) if each._is_result]
+        scalars = [index for index, each in enumerate(arrays) if each._is_scalar]
+        if type(result) is tuple and all(map(_is_array, result)):
+            result_form = None
         with self._lock:
             recordings.results.append((result_form, originals, scalars))
             return len(recordings.results) - 1, tuple(arrays)

@@ -81,6 +81,12 @@ PyObject* plain_item(PyObject* self, PyObject* /*nothing*/) {
   }
 }
 
+PyObject* is_scalar(PyObject* self, void* /*closure*/) {
+  Array& array = as_array(self);
+  if (array.is_result && !describe(array)) return nullptr;
+  return PyBool_FromLong(array.is_result && array.rank == 0 ? 1 : 0);
+}
+
 int set_is_result(PyObject* self, PyObject* value, void* /*closure*/) {
   as_array(self).is_result = value == Py_True;
   return 0;
@@ -123,6 +129,7 @@ bool add_array(PyObject* module) {
       {"size", described<count_of>, nullptr, "The number of elements."},
       {"T", described<transpose>, nullptr, "A view with the axes in reverse order."},
       {"device", context, nullptr, "The context that it was made in."},
+      {"_is_scalar", is_scalar},
       {"_is_result", [](PyObject* self, void*) { return PyBool_FromLong(as_array(self).is_result ? 1 : 0); },
        set_is_result},
       {}};

@@ -116,30 +116,40 @@ bool adds_product_to(Session& session, const NodePtr& root, const Node& target) 
   return false;
 }
 
+// Whether it is better to build the array anew than to evaluate what reads it, and then write.
+bool gains_by_moving(Session& session, const Array& target, const Source& source) {
+  constexpr int64_t kFewest = int64_t{1} << 21;  // below which planning the borders costs more than a launch
+  constexpr size_t kRoomDivisor = 32;            // since an argument's own memory then lies idle
+  const Node& old = *target.storage().node;
+  const auto* array = std::get_if<const Array*>(&source);
+  const int64_t most = old.count() / 4 * 3;
+  Memory& memory = Memory::of(old);
+  if (array == nullptr || target.layout().count() <= most || (*array)->storage().node->count() <= most ||
+      memory.is_exposed)
+    return false;
+  // Under jit the planning is done once. A write of all the elements seldom reads any but its own.
+  if (const Trace* trace = session.trace()) {
+    return trace->may_move(target.storage()) && target.layout().count() < old.count() &&
+           old.size_in_bytes() < session.stream().context()->allocator().capacity() / kRoomDivisor &&
+           !memory.held_readers().empty();
+  }
+  return most >= kFewest && !memory.is_in_graph && !session.is_recording() &&
+         memory.held_readers() == std::vector{(*array)->storage().node};
+}
+
 // In `u[1:-1] += f(u)` the caller holds f(u), which would have to be stored before the write, and then read
 // again. Where nothing knows the array's address, it is cheaper to build it anew beside the old memory, which
 // f(u) goes on reading. Gives false, with nothing changed, where that does not pay or there is no room.
 bool write_by_moving(Session& session, const Array& target, const Operand& value, const Source& source) {
-  constexpr int64_t kFewest = int64_t{1} << 21;  // below which the launches for the borders cost more
-  const std::shared_ptr<Node> old = target.storage().node;
-  const auto* array = std::get_if<const Array*>(&source);
-  const int64_t most = old->count() / 4 * 3;
-  if (array == nullptr || most < kFewest || target.layout().count() < most ||
-      (*array)->storage().node->count() < most)
-    return false;
-  Memory& memory = Memory::of(*old);
-  if (memory.is_exposed || memory.is_in_graph || session.is_recording() ||
-      memory.held_readers() != std::vector{(*array)->storage().node} ||
-      adds_product_to(session, value.node, *old))
-    return false;
-  const auto borders = complement(target.layout(), old->count());
-  Operand fresh;
-  if (!borders || !quietly([&] { fresh = session.allocate_once(old->type, old->shape, false); }))
-    return false;
-
-  write_to(session, fresh.viewed(target.layout()), value);
-  for (const Layout& border : *borders) write_to(session, fresh.viewed(border), {old, border});
-  session.replace(target.storage(), std::move(fresh));
+  const NodePtr old = target.storage().node;
+  if (!gains_by_moving(session, target, source) || adds_product_to(session, value.node, *old)) return false;
+  std::optional<Operand> whole = with_part_replaced(old, target.layout(), value);
+  if (!whole) return false;
+  if (!whole->layout.is_all_of(whole->node->count())) whole = copy_as(*whole, old->type);
+  if (!session.evaluate_if_it_fits(whole->node)) return false;
+  session.replace(target.storage(), std::move(*whole));
+  if (session.trace() != nullptr && target.storage().home != nullptr)
+    target.storage().away_on = session.stream().weak_from_this();
   return true;
 }
 
@@ -249,6 +259,18 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
   session.write(selection.scatter(std::move(values)));
   // Another library would read the target without ever hearing of a bad index.
   if (Memory::of(*target.storage().node).is_shared()) session.report_bad_indices(session.read(target));
+}
+
+void move_home(Session& session) {
+  for (const std::shared_ptr<Storage>& storage : session.require_trace().arguments) {
+    if (storage->node == storage->home) continue;
+    const Layout all = Layout::contiguous({storage->home->count()});
+    session.evaluate_readers(Memory::of(*storage->home));
+    write_to(session, {storage->home, all}, {storage->node, all});
+    std::exchange(storage->node, storage->home)->held = false;
+    storage->node->held = true;
+    storage->away_on.reset();
+  }
 }
 
 Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order,

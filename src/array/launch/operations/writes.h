@@ -17,6 +17,9 @@ void update(Session& session, const OpRef& op, const Array& target, const Source
 void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,
          const Source& value);
 
+// Under jit, a write may move an argument to other memory. This copies each back to the caller's.
+void move_home(Session& session);
+
 // A high order is evaluated as it goes, so that its pending work stays within bounds.
 Operand repeated_diff(Session& session, Operand operand, int32_t axis, int64_t order,
                       const std::optional<Operand>& before, const std::optional<Operand>& after);

@@ -138,31 +138,38 @@ CUPOLA_INLINE Index wrap_index(Given given, Index size, volatile i64* report = n
   return 0;
 }
 
+// Each kernel starts with this. In a graph, the kernel before it may still be running, and the one after it
+// is then let in to wait likewise. That hides most of the gap between two kernels.
+CUPOLA_INLINE void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900 && !defined __CUPOLA_HOST__
+  asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// No load goes through the read-only cache, since the inputs may still be written when a kernel starts.
 enum Load {
-  kPlain,     // of memory that the kernel also writes
-  kConstant,  // through the read-only cache
-  kEarly,     // likewise, and where it is written: a compiler would move it down to its use, past the other
-              // loads
+  kPlain,
+  kEarly,  // where it is written: a compiler would move it down to its use, past the other loads
 };
 
 #ifndef __CUPOLA_HOST__
 CUPOLA_INLINE void load_early(const uint4* from, uint4& to) {
-  asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(to.x), "=r"(to.y), "=r"(to.z), "=r"(to.w)
                : "l"(from));
 }
 CUPOLA_INLINE void load_early(const u64* from, u64& to) {
-  asm volatile("ld.global.nc.u64 %0, [%1];" : "=l"(to) : "l"(from));
+  asm volatile("ld.global.u64 %0, [%1];" : "=l"(to) : "l"(from));
 }
 CUPOLA_INLINE void load_early(const unsigned* from, unsigned& to) {
-  asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(to) : "l"(from));
+  asm volatile("ld.global.u32 %0, [%1];" : "=r"(to) : "l"(from));
 }
 CUPOLA_INLINE void load_early(const unsigned short* from, unsigned short& to) {
-  asm volatile("ld.global.nc.u16 %0, [%1];" : "=h"(to) : "l"(from));
+  asm volatile("ld.global.u16 %0, [%1];" : "=h"(to) : "l"(from));
 }
 CUPOLA_INLINE void load_early(const unsigned char* from, unsigned char& to) {
   unsigned word;
-  asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(word) : "l"(from));
+  asm volatile("ld.global.u8 %0, [%1];" : "=r"(word) : "l"(from));
   to = static_cast<unsigned char>(word);
 }
 #endif
@@ -170,11 +177,9 @@ CUPOLA_INLINE void load_early(const unsigned char* from, unsigned char& to) {
 template <Load How, class T>
 CUPOLA_INLINE T load(const T* address) {
 #ifndef __CUPOLA_HOST__
-  const auto* from = reinterpret_cast<const Bits<sizeof(T)>*>(address);
-  if constexpr (How == kConstant) return bit_cast<T>(__ldg(from));
   if constexpr (How == kEarly) {
     Bits<sizeof(T)> bits;
-    load_early(from, bits);
+    load_early(reinterpret_cast<const Bits<sizeof(T)>*>(address), bits);
     return bit_cast<T>(bits);
   }
 #endif
