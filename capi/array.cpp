@@ -58,7 +58,8 @@ cupola_status cupola_type_promote(cupola_type a, cupola_type b, cupola_type* out
 cupola_status cupola_type_promote_all(const cupola_type* types, size_t count, cupola_type_kind constant_kind,
                                       cupola_type* out) {
   return produce(out, [&] {
-    if (constant_kind != 0 && constant_kind != CUPOLA_KIND_SIGNED && constant_kind != CUPOLA_KIND_FLOAT)
+    if (constant_kind != 0 && constant_kind != CUPOLA_KIND_SIGNED && constant_kind != CUPOLA_KIND_FLOAT &&
+        constant_kind != CUPOLA_KIND_COMPLEX)
       fail(CUPOLA_ERROR_INVALID_VALUE, "promote: ", constant_kind, " is not the kind of a constant");
     std::vector<Type> given;
     for (const cupola_type type : require_array(types, count, "types"))

@@ -128,27 +128,27 @@ cupola_status cupola_array_uniform(cupola_stream stream, cupola_type type, const
                                    uint64_t seed, cupola_array* out) {
   return create(
       "uniform", stream, type, shape, rank, out,
-      [&](Session&, Arrays&, Type of, const Dims& sizes) { return array::uniform(of, sizes, seed); });
+      [&](Session&, Arrays&, Type of, const Dims& sizes) { return array::uniform(of, sizes, {seed}); });
 }
 
 cupola_status cupola_array_normal(cupola_stream stream, cupola_type type, const int64_t* shape, size_t rank,
                                   uint64_t seed, cupola_array* out) {
   return create("normal", stream, type, shape, rank, out, [&](Session&, Arrays&, Type of, const Dims& sizes) {
-    return array::normal(of, sizes, seed);
+    return array::normal(of, sizes, {seed});
   });
 }
 
 cupola_status cupola_array_uniform_unseeded(cupola_stream stream, cupola_type type, const int64_t* shape,
                                             size_t rank, cupola_array* out) {
   return create("uniform", stream, type, shape, rank, out, [](Session&, Arrays&, Type of, const Dims& sizes) {
-    return array::uniform(of, sizes, std::nullopt);
+    return array::uniform(of, sizes, array::Seed::fresh());
   });
 }
 
 cupola_status cupola_array_normal_unseeded(cupola_stream stream, cupola_type type, const int64_t* shape,
                                            size_t rank, cupola_array* out) {
   return create("normal", stream, type, shape, rank, out, [](Session&, Arrays&, Type of, const Dims& sizes) {
-    return array::normal(of, sizes, std::nullopt);
+    return array::normal(of, sizes, array::Seed::fresh());
   });
 }
 

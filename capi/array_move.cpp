@@ -1,8 +1,8 @@
 #include <cupola/array_move.h>
 
+#include "array/functions/items.h"
 #include "array/graph/indexing.h"
 #include "array/graph/joining.h"
-#include "array/launch/operations/items.h"
 #include "capi/arrays.h"
 
 using namespace cupola;
@@ -91,6 +91,15 @@ cupola_status cupola_array_set_items(cupola_stream stream, cupola_array target, 
     Arrays arrays;
     array::set_items(*lookup<Stream>(stream), arrays(target), key_of(arrays, key, count),
                      arrays.source(require(value, "value")));
+  });
+}
+
+cupola_status cupola_array_update_items(cupola_stream stream, cupola_op op, cupola_array target,
+                                        const cupola_key_item* key, size_t count, const cupola_arg* value) {
+  return guarded([&] {
+    Arrays arrays;
+    array::update_items(*lookup<Stream>(stream), op, arrays(target), key_of(arrays, key, count),
+                        arrays.source(require(value, "value")));
   });
 }
 

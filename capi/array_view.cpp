@@ -100,6 +100,13 @@ cupola_status cupola_array_diagonal(cupola_array array, int64_t offset, int32_t 
       [&](const Layout& layout) { return array::diagonal(layout, offset, row_axis, column_axis); }, true);
 }
 
+cupola_status cupola_array_view_as(cupola_stream stream, cupola_array array, cupola_type type,
+                                   cupola_array* out) {
+  return produce(out, [&] {
+    return publish_array(Arrays()(array).view_as(*lookup<Stream>(stream), array::element_type("view", type)));
+  });
+}
+
 cupola_status cupola_array_unstack(cupola_array array, int32_t axis, size_t count, cupola_array* outs) {
   return produce_arrays(outs, count, [&] {
     Arrays arrays;

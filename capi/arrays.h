@@ -25,11 +25,17 @@ class Arrays : Immovable {
     validate_arg(arg);
     if (arg.kind == CUPOLA_ARG_ARRAY) return &(*this)(arg.value.array);
     if (is_constant(arg)) return constant_value(arg);
+    if (arg.kind == CUPOLA_ARG_COMPLEX) return array::Complex(arg.value.c128[0], arg.value.c128[1]);
     if (arg.kind != CUPOLA_ARG_SCALAR) {
       fail(CUPOLA_ERROR_TYPE_MISMATCH, "an operand must be an array, a scalar or a constant, but is ",
            describe_arg(arg));
     }
     const Type type = array::element_type("a scalar operand", arg.type);
+    if (type.is_complex()) {
+      array::Complex value;
+      convert(Type(CUPOLA_C128), &value, type, &arg.value, 1);
+      return array::converted("a scalar operand", value, type);
+    }
     uint64_t bits = 0;
     std::memcpy(&bits, &arg.value, type.size());
     return array::constant(type, array::is_bool(type) ? uint64_t{bits != 0} : bits);

@@ -32,6 +32,7 @@ array::JitArgument jit_argument(const cupola_arg& arg, Arrays& arrays) {
   validate_arg(arg);
   if (arg.kind == CUPOLA_ARG_ARRAY) return &arrays(arg.value.array);
   if (const std::optional<array::Real> real = real_of(arg)) return *real;
+  if (arg.kind == CUPOLA_ARG_COMPLEX) return cupola_arg_complex(arg.value.c128[0], arg.value.c128[1]);
   if (arg.kind != CUPOLA_ARG_SCALAR && !is_constant(arg))
     fail(CUPOLA_ERROR_TYPE_MISMATCH, "jit: an argument must be an array, a scalar or a constant, but is ",
          describe_arg(arg));

@@ -3,7 +3,7 @@ cupola_library = shared_library(
   files(
     'array.cpp',
     'array_create.cpp',
-    'array_linalg.cpp',
+    'array_functions.cpp',
     'array_math.cpp',
     'array_move.cpp',
     'array_view.cpp',

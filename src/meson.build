@@ -10,7 +10,7 @@ folders = {
     'type_text',
   ],
   'backend/cuda': [
-    'architecture', 'compiler', 'cublas', 'cusolver', 'dependencies', 'device', 'driver', 'graph', 'image',
+    'architecture', 'compiler', 'cublas', 'cufft', 'cusolver', 'dependencies', 'device', 'driver', 'graph', 'image',
     'library_search', 'math_library', 'memory_pool', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program',
     'queue', 'symbols',
   ],
@@ -20,10 +20,11 @@ folders = {
     'ledger', 'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
   ],
   'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
+  'backend/host/routines': ['fftw', 'lapack', 'routines', 'sorting'],
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
     'device_code', 'entry_table', 'fiber', 'flags', 'function', 'hook_calls', 'host_code', 'instrumentation',
-    'lapack', 'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
+    'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
     'stream_threads', 'tokens', 'toolchain', 'translator', 'unused_math', 'worker',
   ],
   'compile': [
@@ -40,7 +41,7 @@ folders = {
     'program', 'program_image', 'runtime', 'streams', 'symbols',
   ],
   'array/graph': [
-    'creation', 'element_op', 'elementwise', 'expression', 'formulas', 'indexing', 'joining', 'layout', 'library_call', 'linalg',
+    'creation', 'element_op', 'elementwise', 'expression', 'formulas', 'indexing', 'joining', 'layout',
     'node', 'operation', 'promotion', 'readers', 'reductions', 'views',
   ],
   'array/plan': [
@@ -49,14 +50,18 @@ folders = {
   ],
   'array/source': [
     'batch', 'columns', 'explanation', 'functions', 'generate', 'host', 'items', 'map', 'matmul', 'params',
-    'passes', 'profiling', 'rows', 'scan', 'writer',
+    'passes', 'profiling', 'routines', 'rows', 'scan', 'writer',
   ],
   'array/launch': [
     'array', 'captured', 'counters', 'deferral/fusion_scope', 'deferral/inputs', 'deferral/memory_pressure',
     'engine', 'evaluator', 'index_errors/data_flow', 'index_errors/index_checks', 'index_errors/region',
     'index_errors/report_slots', 'kernel_cache', 'memory', 'operations/dlpack', 'operations/duplicates',
-    'operations/items', 'operations/routines', 'operations/transfers', 'operations/writes', 'plan_cache', 'runner',
+    'operations/transfers', 'operations/writes', 'plan_cache', 'runner',
     'session', 'trace',
+  ],
+  'array/functions': [
+    'contraction', 'factors', 'fourier', 'invocation', 'items', 'linalg', 'notation', 'numerics', 'random', 'scatter',
+    'selection', 'sorting', 'statistics', 'tiling',
   ],
   'array/jit': ['arena', 'binding', 'jit', 'player', 'recorder'],
 }

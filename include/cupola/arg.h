@@ -33,7 +33,10 @@ enum {
   /* `value.array` (array.h), for a pointer. It must be contiguous, and is evaluated first. */
   CUPOLA_ARG_ARRAY = 11,
   /* What a function under jit gets for a float (jit.h). It is an operand of array operations only. */
-  CUPOLA_ARG_PARAMETER = 12
+  CUPOLA_ARG_PARAMETER = 12,
+  /* An untyped complex constant, in `value.c128`. It takes the precision of its parameter or of the other
+     operands. */
+  CUPOLA_ARG_COMPLEX = 13
 };
 
 /* How deep structs and groups may nest. */
@@ -65,6 +68,8 @@ typedef struct cupola_arg {
     uint64_t u64;
     float f32;
     double f64;
+    float c64[2];
+    double c128[2];
     cupola_slice slice;
     cupola_arg_bytes_value bytes;
     cupola_arg_members_value members;
@@ -116,6 +121,27 @@ CUPOLA_DEFINE_ARG(cupola_arg_array, cupola_array, CUPOLA_ARG_ARRAY, CUPOLA_TYPE_
 static inline cupola_arg cupola_arg_bool(int value) {
   cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_SCALAR, CUPOLA_BOOL);
   arg.value.u8 = value ? 1 : 0;
+  return arg;
+}
+
+static inline cupola_arg cupola_arg_c64(float real, float imaginary) {
+  cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_SCALAR, CUPOLA_C64);
+  arg.value.c64[0] = real;
+  arg.value.c64[1] = imaginary;
+  return arg;
+}
+
+static inline cupola_arg cupola_arg_c128(double real, double imaginary) {
+  cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_SCALAR, CUPOLA_C128);
+  arg.value.c128[0] = real;
+  arg.value.c128[1] = imaginary;
+  return arg;
+}
+
+static inline cupola_arg cupola_arg_complex(double real, double imaginary) {
+  cupola_arg arg = cupola_arg_c128(real, imaginary);
+  arg.kind = CUPOLA_ARG_COMPLEX;
+  arg.type = CUPOLA_TYPE_NONE;
   return arg;
 }
 

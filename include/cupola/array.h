@@ -58,7 +58,7 @@ CUPOLA_API cupola_status cupola_array_explain(cupola_stream stream, cupola_array
 /* The type in which arrays of two types are added or compared. */
 CUPOLA_API cupola_status cupola_type_promote(cupola_type a, cupola_type b, cupola_type* out);
 
-/* The same for any number of types. `constant_kind` is 0, or CUPOLA_KIND_SIGNED or CUPOLA_KIND_FLOAT for an
+/* The same for any number of types. `constant_kind` is 0, or CUPOLA_KIND_SIGNED, _FLOAT or _COMPLEX for an
    untyped constant beside them. */
 CUPOLA_API cupola_status cupola_type_promote_all(const cupola_type* types, size_t count,
                                                  cupola_type_kind constant_kind, cupola_type* out);

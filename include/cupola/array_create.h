@@ -23,7 +23,7 @@ CUPOLA_API cupola_status cupola_array_ones_like(cupola_stream stream, cupola_arr
 CUPOLA_API cupola_status cupola_array_full_like(cupola_stream stream, cupola_array model,
                                                 const cupola_arg* value, cupola_array* out);
 
-/* start, start + step, and so on, up to but without `stop`. The second takes a float type only. */
+/* start, start + step, and so on, up to but without `stop`. */
 CUPOLA_API cupola_status cupola_array_arange(cupola_stream stream, cupola_type type, int64_t start,
                                              int64_t stop, int64_t step, cupola_array* out);
 CUPOLA_API cupola_status cupola_array_arange_real(cupola_stream stream, cupola_type type, double start,

@@ -13,7 +13,7 @@ enum {
   CUPOLA_OP_ABS = 1, /* The absolute value. */
   CUPOLA_OP_NEGATIVE = 2, /* The negation. */
   CUPOLA_OP_POSITIVE = 3, /* The value itself, as a copy. */
-  CUPOLA_OP_SIGN = 4, /* -1, 0 or 1, and NaN for NaN. */
+  CUPOLA_OP_SIGN = 4, /* -1, 0 or 1, and NaN for NaN. A complex number over its absolute value. */
   CUPOLA_OP_SQUARE = 5, /* The value times itself. */
   CUPOLA_OP_SQRT = 6, /* The square root. */
   CUPOLA_OP_EXP = 7, /* e to the power of the value. */
@@ -45,6 +45,32 @@ enum {
   CUPOLA_OP_BITWISE_INVERT = 33, /* Flips each bit. */
   CUPOLA_OP_SIGNBIT = 34, /* Whether each element has its sign bit set. */
   CUPOLA_OP_RECIPROCAL = 35, /* 1 over the value. */
+  CUPOLA_OP_REAL = 36, /* The real part. */
+  CUPOLA_OP_IMAG = 37, /* The imaginary part, which is 0 for a real number. */
+  CUPOLA_OP_CONJ = 38, /* The complex conjugate. */
+  CUPOLA_OP_ANGLE = 39, /* The angle in radians from the positive real axis. */
+  CUPOLA_OP_BITWISE_COUNT = 40, /* The number of bits that are set in the absolute value. */
+  CUPOLA_OP_CBRT = 41, /* The cube root. */
+  CUPOLA_OP_RSQRT = 42, /* 1 over the square root. */
+  CUPOLA_OP_EXP2 = 43, /* 2 to the power of the value. */
+  CUPOLA_OP_EXP10 = 44, /* 10 to the power of the value. */
+  CUPOLA_OP_SINPI = 45, /* The sine of pi times the value. */
+  CUPOLA_OP_COSPI = 46, /* The cosine of pi times the value. */
+  CUPOLA_OP_ERF = 47, /* The error function. */
+  CUPOLA_OP_ERFC = 48, /* 1 minus `erf`, accurate where that is near 1. */
+  CUPOLA_OP_ERFCX = 49, /* `erfc` times e to the power of the square, without overflow on the way. */
+  CUPOLA_OP_ERFINV = 50, /* The inverse of `erf`. */
+  CUPOLA_OP_ERFCINV = 51, /* The inverse of `erfc`. */
+  CUPOLA_OP_NDTR = 52, /* The standard normal distribution function. */
+  CUPOLA_OP_NDTRI = 53, /* The inverse of `ndtr`. */
+  CUPOLA_OP_GAMMA = 54, /* The gamma function. */
+  CUPOLA_OP_GAMMALN = 55, /* The logarithm of the absolute value of `gamma`. */
+  CUPOLA_OP_J0 = 56, /* The Bessel function of the first kind, of order 0. */
+  CUPOLA_OP_J1 = 57, /* The Bessel function of the first kind, of order 1. */
+  CUPOLA_OP_Y0 = 58, /* The Bessel function of the second kind, of order 0. */
+  CUPOLA_OP_Y1 = 59, /* The Bessel function of the second kind, of order 1. */
+  CUPOLA_OP_I0 = 60, /* The modified Bessel function of the first kind, of order 0. */
+  CUPOLA_OP_I1 = 61, /* The modified Bessel function of the first kind, of order 1. */
   /* Two operands. */
   CUPOLA_OP_ADD = 101, /* The sum. Integers wrap around. */
   CUPOLA_OP_SUBTRACT = 102, /* The difference. */
@@ -78,6 +104,14 @@ enum {
   CUPOLA_OP_COPYSIGN = 127, /* The magnitude of the first, with the sign of the second. */
   /* The logarithm of the sum of their exponentials, without overflow on the way. */
   CUPOLA_OP_LOGADDEXP = 128,
+  CUPOLA_OP_MAKE_COMPLEX = 129, /* The complex number with those two parts. */
+  CUPOLA_OP_NEXTAFTER = 130, /* The float next to the first, toward the second. */
+  CUPOLA_OP_FMOD = 131, /* The remainder, with the dividend's sign. An integer over 0 gives 0. */
+  CUPOLA_OP_FMIN = 132, /* The smaller, or the one that is not NaN. */
+  CUPOLA_OP_FMAX = 133, /* The larger, or the one that is not NaN. */
+  CUPOLA_OP_LDEXP = 134, /* The first times 2 to the power of the second, which is truncated. */
+  CUPOLA_OP_GCD = 135, /* The greatest common divisor. */
+  CUPOLA_OP_HEAVISIDE = 136, /* 0 below zero and 1 above it, and the second where the first is zero. */
   /* Three operands. */
   CUPOLA_OP_WHERE = 201, /* Takes a condition, and the values for true and for false. */
   CUPOLA_OP_CLIP = 202 /* Takes a value, its lower bound and its upper bound. */

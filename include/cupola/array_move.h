@@ -47,7 +47,7 @@ typedef struct cupola_key_item {
 CUPOLA_ASSERT_SIZE(cupola_key_item, 72);
 
 /* array[key[0], key[1], ...], by NumPy's rules. It is a view if the key has no list or mask, and else a copy.
-   The host waits for a mask that is on the device, since the result's shape depends on it. */
+   The host waits for the count of a mask that is on the device, since the result's shape depends on it. */
 CUPOLA_API cupola_status cupola_array_get_items(cupola_stream stream, cupola_array array,
                                                 const cupola_key_item* key, size_t count, cupola_array* out);
 
@@ -55,6 +55,13 @@ CUPOLA_API cupola_status cupola_array_get_items(cupola_stream stream, cupola_arr
 CUPOLA_API cupola_status cupola_array_set_items(cupola_stream stream, cupola_array target,
                                                 const cupola_key_item* key, size_t count,
                                                 const cupola_arg* value);
+
+/* element = op(element, value) for those elements, once for each time that the key names one, as NumPy's
+   add.at does. With a list, `op` is CUPOLA_OP_ADD, _SUBTRACT, _MINIMUM or _MAXIMUM. A sum of floats is the
+   same on each run. */
+CUPOLA_API cupola_status cupola_array_update_items(cupola_stream stream, cupola_op op, cupola_array target,
+                                                   const cupola_key_item* key, size_t count,
+                                                   const cupola_arg* value);
 
 /* Each matrix with zeros above `diagonal`, or below it. A positive `diagonal` is above the main one. */
 CUPOLA_API cupola_status cupola_array_tril(cupola_stream stream, cupola_array array, int64_t diagonal,

@@ -83,6 +83,11 @@ CUPOLA_API cupola_status cupola_array_flip(cupola_array array, const int32_t* ax
 CUPOLA_API cupola_status cupola_array_diagonal(cupola_array array, int64_t offset, int32_t row_axis,
                                                int32_t column_axis, cupola_array* out);
 
+/* The same bytes as elements of another type. If their sizes differ, the last axis must have no gaps, and
+   grows or shrinks. It evaluates the array. */
+CUPOLA_API cupola_status cupola_array_view_as(cupola_stream stream, cupola_array array, cupola_type type,
+                                              cupola_array* out);
+
 /* One view for each position along `axis`, whose size `count` must be. */
 CUPOLA_API cupola_status cupola_array_unstack(cupola_array array, int32_t axis, size_t count,
                                               cupola_array* outs);

@@ -6,7 +6,7 @@
 #include <cupola/arg.h>
 #include <cupola/array.h>
 #include <cupola/array_create.h>
-#include <cupola/array_linalg.h>
+#include <cupola/array_functions.h>
 #include <cupola/array_math.h>
 #include <cupola/array_move.h>
 #include <cupola/array_view.h>

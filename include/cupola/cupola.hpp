@@ -9,7 +9,7 @@
 #include <cupola/cpp/arguments.hpp>
 #include <cupola/cpp/array.hpp>
 #include <cupola/cpp/array_create.hpp>
-#include <cupola/cpp/array_linalg.hpp>
+#include <cupola/cpp/array_functions.hpp>
 #include <cupola/cpp/array_math.hpp>
 #include <cupola/cpp/array_move.hpp>
 #include <cupola/cpp/array_view.hpp>

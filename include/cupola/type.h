@@ -30,7 +30,10 @@ enum {
   CUPOLA_U64 = 20,
   CUPOLA_BOOL = 21,
   /* Two e2m1 values in a byte, the first in the low bits. Counts and offsets are in values, so even. */
-  CUPOLA_E2M1X2 = 22
+  CUPOLA_E2M1X2 = 22,
+  /* Complex numbers: the real part and then the imaginary one, as f32 or as f64. */
+  CUPOLA_C64 = 23,
+  CUPOLA_C128 = 24
 };
 
 typedef int32_t cupola_type_kind;
@@ -39,7 +42,8 @@ enum {
   CUPOLA_KIND_SIGNED = 2,
   CUPOLA_KIND_UNSIGNED = 3,
   CUPOLA_KIND_BOOL = 4,
-  CUPOLA_KIND_OPAQUE = 5
+  CUPOLA_KIND_OPAQUE = 5,
+  CUPOLA_KIND_COMPLEX = 6
 };
 
 /* What kernels can do with a type: a set of these bits. */
@@ -65,7 +69,7 @@ typedef struct cupola_type_info {
   /* Integers and bool; zero for other kinds. */
   int64_t integer_min;
   uint64_t integer_max;
-  /* Floats; zero for other kinds. */
+  /* Floats, and the parts of complex numbers; zero for other kinds. */
   double lowest; /* finite */
   double highest;
   double smallest_normal;
@@ -87,7 +91,8 @@ CUPOLA_API cupola_status cupola_type_opaque(size_t size, size_t alignment, cupol
 /* Converts `count` values in host memory, at any alignment. The two ranges may not overlap.
    To a float: rounds to nearest even (ue8m0 rounds up); past the largest value, a type of 8 bits or fewer
    saturates and a wider one gives infinity. To an integer: an integer wraps; a float truncates and
-   saturates, and NaN gives 0. To bool: whether the value is not zero. */
+   saturates, and NaN gives 0. To bool: whether the value is not zero. A complex number that becomes any other
+   loses its imaginary part. */
 CUPOLA_API cupola_status cupola_convert(cupola_type to, void* destination, cupola_type from,
                                         const void* source, size_t count);
 

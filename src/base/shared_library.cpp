@@ -77,6 +77,11 @@ SharedLibrary::~SharedLibrary() {
 
 void* SharedLibrary::find_address(const char* symbol) const { return dlsym(handle_, symbol); }
 
+void* SharedLibrary::require_address(const std::string& symbol) const {
+  if (void* address = find_address(symbol.c_str())) return address;
+  fail(CUPOLA_ERROR_MISSING_DEPENDENCY, path(), " has no ", symbol);
+}
+
 std::string SharedLibrary::path() const { return link_map_of(handle_).l_name; }
 
 uintptr_t SharedLibrary::load_address() const { return link_map_of(handle_).l_addr; }

@@ -21,6 +21,16 @@ class SharedLibrary : Immovable {
     return reinterpret_cast<Pointer>(find_address(symbol));
   }
 
+  // These two fail if it has none.
+  template <class Pointer>
+  Pointer require(const std::string& symbol) const {
+    return reinterpret_cast<Pointer>(require_address(symbol));
+  }
+  template <class Pointer>
+  void resolve(Pointer& pointer, const std::string& symbol) const {
+    pointer = require<Pointer>(symbol);
+  }
+
   // Where the loader found it.
   std::string path() const;
   // What the loader added to the addresses in the file.
@@ -40,6 +50,7 @@ class SharedLibrary : Immovable {
 
  private:
   void* find_address(const char* symbol) const;
+  void* require_address(const std::string& symbol) const;
 
   void* handle_;
   bool keep_loaded_ = false;

@@ -27,8 +27,10 @@ constexpr auto kDependencies = std::to_array<DependencyName>({
     {CUPOLA_DEPENDENCY_NVCC, "nvcc", "nvcc"},
     {CUPOLA_DEPENDENCY_CUBLASLT, "cublaslt", "cuBLASLt"},
     {CUPOLA_DEPENDENCY_CUSOLVER, "cusolver", "cuSOLVER"},
+    {CUPOLA_DEPENDENCY_CUFFT, "cufft", "cuFFT"},
     {CUPOLA_DEPENDENCY_HOST_COMPILER, "host_compiler", "compiler"},
     {CUPOLA_DEPENDENCY_LAPACK, "lapack", "LAPACK"},
+    {CUPOLA_DEPENDENCY_FFTW, "fftw", "FFTW"},
 });
 
 Report names_of(cupola_type_uses uses) {

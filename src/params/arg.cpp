@@ -41,6 +41,7 @@ void validate_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_INT:
     case CUPOLA_ARG_UINT:
     case CUPOLA_ARG_REAL:
+    case CUPOLA_ARG_COMPLEX:
     case CUPOLA_ARG_SLICE:
     case CUPOLA_ARG_ADDRESS:
     case CUPOLA_ARG_GROUP:
@@ -59,6 +60,7 @@ std::string describe_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_INT:
     case CUPOLA_ARG_UINT: return "the integer " + to_string(constant_value(arg));
     case CUPOLA_ARG_REAL: return "the real " + to_string(constant_value(arg));
+    case CUPOLA_ARG_COMPLEX: return "a complex number";
     case CUPOLA_ARG_SLICE: return "a slice of " + Type(arg.value.slice.type).name();
     case CUPOLA_ARG_ADDRESS: return arg.value.u64 == 0 ? "a null pointer" : "a raw address";
     case CUPOLA_ARG_BYTES: return count_of(arg.value.bytes.size, "byte");
@@ -70,7 +72,8 @@ std::string describe_arg(const cupola_arg& arg) {
 }
 
 uint64_t constant_bits(const cupola_arg& constant, Type type) {
-  if (constant.kind == CUPOLA_ARG_REAL && type.kind() != CUPOLA_KIND_FLOAT) {
+  if (constant.kind == CUPOLA_ARG_COMPLEX ||
+      (constant.kind == CUPOLA_ARG_REAL && type.part().kind() != CUPOLA_KIND_FLOAT)) {
     fail(CUPOLA_ERROR_TYPE_MISMATCH, describe_arg(constant), " cannot become ", type.name());
   }
   return make_scalar(constant_value(constant), type);
@@ -82,12 +85,19 @@ cupola_arg make_scalar_arg(const Number& number, Type type) {
   return arg;
 }
 
-std::span<const std::byte> element_bytes(const cupola_arg& arg, Type type, uint64_t& storage) {
-  validate_arg(arg);
-  if (is_constant(arg)) {
-    storage = constant_bits(arg, type);
-    return {reinterpret_cast<const std::byte*>(&storage), type.size()};
+cupola_arg typed_as(const cupola_arg& constant, Type type) {
+  cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_SCALAR, type.id());
+  if (constant.kind == CUPOLA_ARG_COMPLEX && type.is_complex()) {
+    convert(type, &arg.value, Type(CUPOLA_C128), &constant.value, 1);
+  } else {
+    arg.value.u64 = constant_bits(constant, type);
   }
+  return arg;
+}
+
+std::span<const std::byte> element_bytes(const cupola_arg& arg, Type type, cupola_arg& storage) {
+  validate_arg(arg);
+  if (is_constant(arg) || arg.kind == CUPOLA_ARG_COMPLEX) return scalar_bytes(storage = typed_as(arg, type));
   if (arg.kind == CUPOLA_ARG_SCALAR && arg.type == type.id()) return scalar_bytes(arg);
   if (arg.kind == CUPOLA_ARG_BYTES && arg.value.bytes.size == type.size()) return raw_bytes(arg);
   fail(CUPOLA_ERROR_TYPE_MISMATCH, "the value is ", describe_arg(arg), ", but the elements are ",

@@ -19,6 +19,9 @@ std::string describe_arg(const cupola_arg& arg);
 inline bool is_constant(const cupola_arg& arg) {
   return arg.kind == CUPOLA_ARG_INT || arg.kind == CUPOLA_ARG_UINT || arg.kind == CUPOLA_ARG_REAL;
 }
+inline bool is_complex(const cupola_arg& arg) {
+  return arg.kind == CUPOLA_ARG_COMPLEX || (arg.kind == CUPOLA_ARG_SCALAR && Type(arg.type).is_complex());
+}
 inline bool has_members(const cupola_arg& arg) {
   return arg.kind == CUPOLA_ARG_STRUCT || arg.kind == CUPOLA_ARG_GROUP;
 }
@@ -37,7 +40,10 @@ uint64_t constant_bits(const cupola_arg& constant, Type type);
 
 cupola_arg make_scalar_arg(const Number& number, Type type);
 
+// An untyped constant, real or complex, as a scalar of `type`.
+cupola_arg typed_as(const cupola_arg& constant, Type type);
+
 // One element of `type`, from a scalar, a constant or bytes. `storage` may be what the result points to.
-std::span<const std::byte> element_bytes(const cupola_arg& arg, Type type, uint64_t& storage);
+std::span<const std::byte> element_bytes(const cupola_arg& arg, Type type, cupola_arg& storage);
 
 }  // namespace cupola

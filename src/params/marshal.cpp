@@ -68,6 +68,7 @@ class Marshaller {
     }
     const Param& param = *next_param_++;
     std::byte* place = destination_ + param.offset;
+    if (is_complex(arg)) return write_complex(arg, param, place);
     switch (arg.kind) {
       case CUPOLA_ARG_SCALAR: return store(place, scalar(arg, param), param.size);
       case CUPOLA_ARG_INT:
@@ -78,6 +79,16 @@ class Marshaller {
       case CUPOLA_ARG_ADDRESS: require_pointer(arg, param); return store(place, arg.value.u64, param.size);
       default: return write_by_size(arg, param, place);
     }
+  }
+
+  // To CUDA a complex number is a struct of two floats, whichever library's it is.
+  void write_complex(const cupola_arg& arg, const Param& param, std::byte* place) {
+    if (arg.kind == CUPOLA_ARG_SCALAR &&
+        (param.kind == CUPOLA_PARAM_STRUCT || param.kind == CUPOLA_PARAM_UNKNOWN))
+      return write_by_size(arg, param, place);
+    if (param.kind != CUPOLA_PARAM_STRUCT) mismatch(arg, param);
+    write_by_size(typed_as(arg, Type(param.size == Type(CUPOLA_C64).size() ? CUPOLA_C64 : CUPOLA_C128)),
+                  param, place);
   }
 
   uint64_t scalar(const cupola_arg& arg, const Param& param) const {
@@ -136,7 +147,11 @@ class Marshaller {
     const auto holds_vectors = [&] {
       return type.is_opaque() && type.size() == param.pointee_size && type.size() > Type(param.type).size();
     };
-    if (param.type != CUPOLA_TYPE_NONE && !is_same_type(type, param) && !holds_vectors()) {
+    bool suits = param.type == CUPOLA_TYPE_NONE || is_same_type(type, param) || holds_vectors();
+    // A pointer to bytes, or to an unknown type, takes any elements.
+    if (type.is_complex() && param.pointee_size > 1)
+      suits = param.pointee_size == type.size() && (suits || param.type == type.part().id());
+    if (!suits) {
       cursor_.refuse(CUPOLA_ERROR_TYPE_MISMATCH, noun == "array" ? " is an " : " is a ", noun, " of ",
                      type.name(), ", but the parameter is ", param.text);
     }

@@ -24,6 +24,8 @@ void ScalarPack::push(const cupola_arg& scalar) {
 
 void ScalarPack::push(Type type, std::span<const std::byte> bytes) {
   if (type.is_opaque()) fail(CUPOLA_ERROR_TYPE_MISMATCH, "a pack holds scalars, not ", type.name());
+  if (type.is_complex())
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, "a pack holds no ", type.name(), "; push its two parts");
   type.count_in(bytes.size());
 
   const std::scoped_lock lock(mutex_);

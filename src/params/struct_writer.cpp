@@ -71,14 +71,16 @@ void StructWriter::check(const cupola_arg& arg, const MemberRun& given) {
 size_t StructWriter::put_pointer(const cupola_arg& arg, uint64_t address, cupola_type elements,
                                  size_t offset) {
   const bool is_typed = elements != CUPOLA_TYPE_NONE && !Type(elements).is_opaque();
-  check(arg, {.offset = offset, .type = is_typed ? elements : CUPOLA_TYPE_NONE, .is_pointer = true});
+  check(arg, {.offset = offset,
+              .type = is_typed ? Type(elements).part().id() : CUPOLA_TYPE_NONE,
+              .is_pointer = true});
   return put(std::as_bytes(std::span(&address, 1)), offset);
 }
 
 size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
   switch (arg.kind) {
     case CUPOLA_ARG_SCALAR:
-      check(arg, {.offset = offset, .type = arg.type});
+      check(arg, {.offset = offset, .count = is_complex(arg) ? 2U : 1U, .type = Type(arg.type).part().id()});
       return put(scalar_bytes(arg), offset);
     case CUPOLA_ARG_BYTES:
       if (arg.value.bytes.size > kMaxParamBytes) {

@@ -152,13 +152,14 @@ Param make_param(const Parts& parts, const std::optional<Base>& base) {
       param.pointee_alignment = base->alignment;
     }
   } else if (base) {
-    const bool is_struct = base->is_vector || base->type.is_opaque();
+    const bool is_struct = base->is_vector || base->type.is_opaque() || base->type.is_complex();
     param.kind = is_struct ? CUPOLA_PARAM_STRUCT : CUPOLA_PARAM_SCALAR;
     param.type = is_struct ? CUPOLA_TYPE_NONE : base->type.id();
     param.plain_char = is_char;
     param.size = base->lanes * base->type.size();
     param.alignment = base->alignment;
     if (base->is_vector) param.members.push_back({.count = base->lanes, .type = base->type.id()});
+    if (base->type.is_complex()) param.members.push_back({.count = 2, .type = base->type.part().id()});
   }
   return param;
 }

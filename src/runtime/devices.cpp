@@ -8,7 +8,7 @@
 #include "backend/cuda/dependencies.h"
 #include "backend/cuda/device.h"
 #include "backend/host/device.h"
-#include "backend/host/lapack.h"
+#include "backend/host/routines/routines.h"
 #include "backend/host/toolchain.h"
 #include "base/log.h"
 #include "base/process.h"
@@ -49,6 +49,8 @@ backend::Dependency find(cupola_dependency dependency) {
     case CUPOLA_DEPENDENCY_NVCC: return cuda::nvcc_dependency();
     case CUPOLA_DEPENDENCY_CUBLASLT: return cuda::cublas_dependency();
     case CUPOLA_DEPENDENCY_CUSOLVER: return cuda::cusolver_dependency();
+    case CUPOLA_DEPENDENCY_CUFFT: return cuda::cufft_dependency();
+    case CUPOLA_DEPENDENCY_FFTW: return host::fftw_dependency();
     case CUPOLA_DEPENDENCY_LAPACK: return host::lapack_dependency();
     case CUPOLA_DEPENDENCY_HOST_COMPILER: return host::compiler_dependency();
     default: fail(CUPOLA_ERROR_INVALID_VALUE, dependency, " is not a CUPOLA_DEPENDENCY_ constant");

@@ -124,7 +124,7 @@ void fill(Stream& stream, const cupola_slice& destination, const cupola_arg& val
   stream.device().require_usable();
   BufferUses uses(&stream.device());
   const Address address = resolve_destination(uses, destination);
-  uint64_t storage = 0;
+  cupola_arg storage{};
   const std::span<const std::byte> element = element_bytes(value, Type(destination.type), storage);
   const size_t size = size_in_bytes(destination);
   if (size == 0) return;

@@ -64,7 +64,7 @@ struct MinifloatCodec {
 template <class Visitor>
 auto with_codec(Type type, const Visitor& visit) {
   if (type.is_opaque()) fail(CUPOLA_ERROR_TYPE_MISMATCH, type.name(), " is not a number; pass its bytes");
-  switch (type.id()) {
+  switch (type.part().id()) {
     case CUPOLA_I8: return visit(IntegerCodec<int8_t>{});
     case CUPOLA_I16: return visit(IntegerCodec<int16_t>{});
     case CUPOLA_I32: return visit(IntegerCodec<int32_t>{});
@@ -126,9 +126,27 @@ void encode_block(Type type, std::byte* destination, size_t count, const AnyBloc
   }
 }
 
+// Between a complex type and one that is not, through the real parts.
+void convert_real_parts(Type to, std::byte* destination, Type from, const std::byte* source, size_t count) {
+  const Type part = (to.is_complex() ? to : from).part();
+  const size_t size = part.size();
+  std::array<std::byte, kBlock * sizeof(double)> parts{};
+  if (to.is_complex()) {
+    convert(part, parts.data(), from, source, count);
+    std::fill_n(destination, 2 * count * size, std::byte{0});
+    for (size_t i = 0; i < count; ++i) std::memcpy(destination + 2 * i * size, &parts[i * size], size);
+  } else if (to.id() == CUPOLA_BOOL) {
+    convert(to, parts.data(), part, source, 2 * count);
+    for (size_t i = 0; i < count; ++i) destination[i] = parts[2 * i] | parts[2 * i + 1];
+  } else {
+    for (size_t i = 0; i < count; ++i) std::memcpy(&parts[i * size], source + 2 * i * size, size);
+    convert(to, destination, part, parts.data(), count);
+  }
+}
+
 template <class Value>
 bool fits(Value value, Type type) {
-  const TypeRow& row = type.row();
+  const TypeRow& row = type.part().row();
   if (row.kind == CUPOLA_KIND_FLOAT) {
     if (std::is_same_v<Value, double> || row.size >= 4) return true;
     const bool has_sign = row.format.specials != FloatSpecials::power_of_two;
@@ -163,6 +181,12 @@ uint64_t cast_number(const Number& number, Type type) {
   return type.packing() == 2 ? word | word << 4 : word;
 }
 
+double rounded_to(Type type, double value) {
+  const uint64_t bits = cast_number(value, type);
+  convert(Type(CUPOLA_F64), &value, type.part(), &bits, 1);
+  return value;
+}
+
 uint64_t make_scalar(const Number& number, Type type) {
   const uint64_t bits = cast_number(number, type);
   if (std::visit([&](auto value) { return fits(value, type); }, number)) return bits;
@@ -191,11 +215,19 @@ void convert(Type to, void* destination, Type from, const void* source, size_t c
     return;
   }
 
+  if (to.is_complex() && from.is_complex())
+    return convert(to.part(), destination, from.part(), source, 2 * count);
   AnyBlock block;
   for (size_t done = 0; done < count; done += kBlock) {
     const size_t step = std::min(kBlock, count - done);
-    decode_block(from, static_cast<const std::byte*>(source) + from.bytes_for(done), step, block);
-    encode_block(to, static_cast<std::byte*>(destination) + to.bytes_for(done), step, block);
+    const std::byte* given = static_cast<const std::byte*>(source) + from.bytes_for(done);
+    std::byte* wanted = static_cast<std::byte*>(destination) + to.bytes_for(done);
+    if (to.is_complex() || from.is_complex()) {
+      convert_real_parts(to, wanted, from, given, step);
+    } else {
+      decode_block(from, given, step, block);
+      encode_block(to, wanted, step, block);
+    }
   }
 }
 

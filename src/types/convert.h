@@ -14,8 +14,11 @@ using Number = std::variant<int64_t, uint64_t, double>;
 std::string to_string(const Number& number);
 
 // The bits of `number` as a `type`, rounded, saturated or wrapped as cupola_convert says. Both halves of a
-// packed pair get the value.
+// packed pair get the value. For a complex type they are those of the real part.
 uint64_t cast_number(const Number& number, Type type);
+
+// `value` as that type would hold it.
+double rounded_to(Type type, double value);
 
 // As cast_number, but fails on an integer outside the type's range, and on a real that an integer type
 // cannot hold exactly.

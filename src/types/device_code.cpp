@@ -5,7 +5,8 @@
 namespace cupola {
 
 bool needs_types_header(Type type) {
-  return type.is_opaque() || (type.kind() == CUPOLA_KIND_FLOAT && type.size() < sizeof(float));
+  return type.is_opaque() || type.is_complex() ||
+         (type.kind() == CUPOLA_KIND_FLOAT && type.size() < sizeof(float));
 }
 
 std::string device_name(Type type) {
@@ -13,10 +14,11 @@ std::string device_name(Type type) {
 }
 
 std::string types_header() {
-  std::string text = "#pragma once\n#include <cupola/narrow.cuh>\nnamespace cupola {\n";
+  std::string text =
+      "#pragma once\n#include <cupola/complex.cuh>\n#include <cupola/narrow.cuh>\nnamespace cupola {\n";
   for (const TypeRow& row : type_table::kRows) {
     const Type type(row.id);
-    if (!needs_types_header(type)) continue;
+    if (!needs_types_header(type) || type.is_complex()) continue;
     const std::string_view family = type.packing() == 2 ? "packed_pair" : "narrow_float";
     const std::string arguments =
         type.packing() == 2
@@ -34,6 +36,10 @@ std::optional<Type> type_from_device_name(std::string_view name) {
   constexpr std::string_view kNamespace = "cupola::";
   // A user's own class may be called f16, half or float32, so only names that C++ or CUDA reserve count.
   for (const TypeRow& row : type_table::kRows) {
+    if (const Type type(row.id); type.is_complex()) {
+      if (name == concat("cupola::numbers::complex<", device_name(type.part()), '>')) return type;
+      continue;
+    }
     if (name == row.cuda_name) return Type(Type(row.id).storage());
     if (name.starts_with(kNamespace) && name.substr(kNamespace.size()) == row.name) return Type(row.id);
   }

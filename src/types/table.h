@@ -39,6 +39,7 @@ namespace type_table {
 
 using enum FloatSpecials;
 constexpr cupola_type_kind kFloat = CUPOLA_KIND_FLOAT;
+constexpr cupola_type_kind kComplex = CUPOLA_KIND_COMPLEX;
 constexpr cupola_type_kind kSigned = CUPOLA_KIND_SIGNED;
 constexpr cupola_type_kind kUnsigned = CUPOLA_KIND_UNSIGNED;
 
@@ -72,6 +73,8 @@ inline constexpr auto kRows = std::to_array<TypeRow>({
   {CUPOLA_U64,    "u64",    "uint64",           "unsigned long long", kUnsigned, 8, 64, kAtomic},
   {CUPOLA_BOOL,   "bool",   "bool",             "bool",     CUPOLA_KIND_BOOL, 1, 8,  kStored},
   {CUPOLA_E2M1X2, "e2m1x2", "float4_e2m1fn_x2", "__nv_fp4x2_e2m1", kFloat,    1, 8,  kStored, {2, 1, none},         {100}, CUPOLA_E2M1},
+  {CUPOLA_C64,    "c64",    "complex64",        "cuFloatComplex",  kComplex,  8, 64, kNumber, {8, 23, ieee}},
+  {CUPOLA_C128,   "c128",   "complex128",       "cuDoubleComplex", kComplex, 16, 128, kNumber, {11, 52, ieee}},
 });
 // clang-format on
 

@@ -128,6 +128,7 @@ cupola_type_info Type::info() const {
   info.bits = is_opaque() ? 8 * size() : row().bits;
   info.alignment = alignment();
   switch (kind()) {
+    case CUPOLA_KIND_COMPLEX:
     case CUPOLA_KIND_FLOAT: add_float_limits(row().format, info); break;
     case CUPOLA_KIND_SIGNED:
       info.integer_max = UINT64_MAX >> (65 - info.bits);

@@ -39,6 +39,9 @@ class Type {
   }
   size_t packing() const { return !is_opaque() && row().unpacked != CUPOLA_TYPE_NONE ? 2 : 1; }
 
+  bool is_complex() const { return id_ == CUPOLA_C64 || id_ == CUPOLA_C128; }
+  // That of a complex number's parts. Any other type is its own.
+  Type part() const { return is_complex() ? Type(id_ == CUPOLA_C64 ? CUPOLA_F32 : CUPOLA_F64) : *this; }
   // What a kernel sees: flex32 and tf32 are both `float`.
   cupola_type storage() const { return id_ == CUPOLA_FLEX32 || id_ == CUPOLA_TF32 ? CUPOLA_F32 : id_; }
 
@@ -52,6 +55,14 @@ class Type {
   }
   // Fails unless `bytes` is a whole number of elements.
   uint64_t count_in(uint64_t bytes) const;
+
+  // What `sort_key` takes: the sign's bit if there is one, and for a float the bits of infinity.
+  uint64_t sign_bit() const {
+    return kind() == CUPOLA_KIND_SIGNED || kind() == CUPOLA_KIND_FLOAT ? uint64_t{1} << (8 * size() - 1) : 0;
+  }
+  uint64_t infinity_bits() const {
+    return kind() == CUPOLA_KIND_FLOAT ? sign_bit() - (uint64_t{1} << row().format.mantissa_bits) : 0;
+  }
 
   cupola_type_info info() const;
 

@@ -1,4 +1,4 @@
-"""The files that capi/generate_ops.py writes from the table of element operations."""
+"""The files that capi/generate_ops.py writes from the tables of element operations and of functions."""
 
 import runpy
 import unittest
@@ -7,7 +7,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent.parent
 GENERATOR = runpy.run_path(str(ROOT / "capi/generate_ops.py"))
 TABLE = GENERATOR["TABLE"].read_text()
-generate = GENERATOR["generate"]
+FUNCTIONS = GENERATOR["FUNCTIONS"].read_text()
+
+
+def generate(table, functions=FUNCTIONS):
+    return GENERATOR["generate"](table, functions)
 
 
 class Generated(unittest.TestCase):
@@ -25,6 +29,18 @@ class Generated(unittest.TestCase):
             "elementwise.rs": "/// The cube root.\n        cube_root: CubeRoot = CUPOLA_OP_CUBE_ROOT,",
             "_elementwise.py": 'cube_root = _unary("cube_root", "The cube root.")',
             "__init__.py": '"cube_root",',
+        }.items():
+            self.assertIn(wanted, texts[name], name)
+
+    def test_one_function_reaches_the_library_and_each_language(self):
+        row = '[mode]\ntakes = "array: array, axis: axis = -1"\ndoc = "The commonest element."\n'
+        texts = {path.name: text for path, text in generate(TABLE, FUNCTIONS + row).items()}
+        for name, wanted in {
+            "functions.h": "Operand mode(const Operand& array, int32_t axis);",
+            "array_functions.h": "cupola_array_mode(cupola_stream stream, cupola_array array, int32_t axis,",
+            "array_functions.cpp": "array::mode(in.read(array), axis)",
+            "array_functions.hpp": "inline Array mode(const Array& array, int32_t axis = -1) {",
+            "functions.rs": "/// The commonest element.\n    pub fn mode(&self, axis: i32) -> Result<Self> {",
         }.items():
             self.assertIn(wanted, texts[name], name)
 

@@ -58,7 +58,8 @@ class Bench {
     ExecHandle exec = nullptr;
     bare_.with_context([&] {
       GraphHandle captured = nullptr;
-      ok(bare_.begin_capture(bare_.stream, kCaptureModeRelaxed));
+      ok(bare_.graph_create(&captured, 0));
+      ok(bare_.begin_capture(bare_.stream, captured, nullptr, nullptr, 0, kCaptureModeRelaxed));
       for (int i = 0; i < kLaunches; ++i) launch_bare(theirs);
       ok(bare_.end_capture(bare_.stream, &captured));
       ok(bare_.graph_instantiate(&exec, captured, 0));

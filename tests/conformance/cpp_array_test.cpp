@@ -356,6 +356,23 @@ TEST_F(CppArrays, FactorMatrices) {
   EXPECT_REFUSED(INVALID_VALUE, "not positive definite", cholesky(a - 4));
 }
 
+TEST_F(CppArrays, SortTallyAndTransform) {
+  const Array x = to_array(stream, std::vector<int64_t>{3, 1, 3, 2});
+  EXPECT_THAT(integers(sort(x, -1, true)), ElementsAre(3, 3, 2, 1));
+  const auto [values, counts] = unique_counts(x);
+  EXPECT_THAT(integers(values * 10 + counts), ElementsAre(11, 21, 32));
+  EXPECT_EQ(einsum("i,i", {x, x}).item<int64_t>(), 23);
+  const Array tally = cupola::zeros(stream, CUPOLA_F32, {4});
+  update_items(CUPOLA_OP_ADD, tally, {x}, 5);
+  EXPECT_THAT(tally.to_vector<float>(), ElementsAre(0, 5, 5, 10));
+  EXPECT_REFUSED(OUT_OF_RANGE, "axis 1", sort(x, 1));
+
+  using Complex = std::complex<float>;
+  const Array turned = fft(to_array(stream, std::vector<Complex>{{1, 2}, {3, 0}})) * Complex(0, 1);
+  EXPECT_THAT(turned.to_vector<Complex>(), ElementsAre(Complex(-2, 4), Complex(-2, -2)));
+  EXPECT_THAT(view_as(turned, CUPOLA_F32).to_vector<float>(), ElementsAre(-2, 4, -2, -2));
+}
+
 TEST_F(CppArrays, HaveWhatPythonHas) {
   const Array x = matrix();
   EXPECT_THAT(integers(tril(x) * 10 + triu(x, 1)), ElementsAre(10, 2, 3, 60, 50, 4));

@@ -77,7 +77,7 @@ def test_asarray_takes_what_numpy_users_hold():
     ("value", "kind"),
     [
         (["a"], TypeError),
-        ([1j], TypeError),
+        ([np.datetime64(1, "s")], TypeError),
         (None, TypeError),
         ([[1], [1, 2]], ValueError),
         (np.ma.array([1]), TypeError),

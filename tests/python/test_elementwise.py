@@ -225,8 +225,8 @@ def test_shapes_and_types_fail_at_the_call_by_name():
         TypeError, match=r"^bitwise_and: cannot take f64 \(3,\) and 1: it is not defined for f64$"
     ):
         cupola.ones(3) & 1
-    with pytest.raises(TypeError, match="complex128"):
-        cupola.ones(3) * 1j
+    with pytest.raises(TypeError, match=r"floor: .*c128"):
+        cupola.floor(cupola.ones(3) * 1j)
 
 
 def test_an_operation_of_the_users_own_fuses(rng):

@@ -66,7 +66,7 @@ def test_builtins_work():
         (lambda x: x[[[0], [1, 2]]], IndexError),
         (float, TypeError),
         (lambda x: int(x[0] / 0), cupola.OutOfRangeError),
-        (lambda x: x.sum(out=x), TypeError),
+        (lambda x: x.sum(out=x), ValueError),
         (lambda x: x.astype("i8"), TypeError),
         (lambda x: x.to_device("host", stream=3), TypeError),
         (lambda x: x + np.ma.masked_array([1, 2, 3], [0, 1, 0]), TypeError),

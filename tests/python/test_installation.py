@@ -79,7 +79,8 @@ except cupola.MissingDependencyError as error: print(error)
     found, _, missing = quiet_output(script, CUPOLA_CXX=compiler, CUPOLA_NVRTC=tmp_path).partition("\n")
     assert found == str(compiler.resolve()) and "pip install" in missing and str(tmp_path) in missing
     with pytest.raises(
-        ValueError, match="one of driver, nvrtc, cublaslt, host_compiler, nvcc, cusolver, lapack, not 'gdb'"
+        ValueError,
+        match="one of driver, nvrtc, cublaslt, host_compiler, nvcc, cusolver, lapack, cufft, fftw, not 'gdb'",
     ):
         cupola.dependency_info("gdb")
 

@@ -101,8 +101,6 @@ def test_read_only_memory_stays_so(host):
     assert not np.from_dlpack(wide).flags.writeable
     with pytest.raises(BufferError):
         wide.__dlpack__()
-    with pytest.raises(TypeError, match="code 5"):
-        cupola.from_dlpack(np.ones(2, complex))
 
 
 def test_copy_says_whether_memory_is_shared(host):
@@ -304,7 +302,6 @@ def test_what_cannot_be_exchanged_is_a_buffer_error(context):
         lambda: cupola.zeros(2, cupola.float4_e2m1fn).__dlpack__(),
         lambda: x.__dlpack__(dl_device=(2, 99), max_version=(1, 0)),
         lambda: x.__dlpack__(dl_device=(10, 0), max_version=(1, 0)),
-        lambda: cupola.from_dlpack(np.zeros(2, np.complex64)),
         lambda: cupola.from_dlpack(np.zeros(2, "M8[s]")),
     ):
         with pytest.raises(BufferError):

@@ -1,5 +1,6 @@
 """The package's public names."""
 
+import importlib
 import inspect
 import pickle
 import traceback
@@ -9,15 +10,19 @@ import pytest
 import cupola
 
 
-@pytest.mark.parametrize("module", [cupola, cupola.random, cupola.linalg])
-def test_a_module_shows_what_it_lists_and_each_thing_once(module):
+@pytest.mark.parametrize("module", [cupola, cupola.random, cupola.linalg, cupola.fft])
+def test_a_module_shows_what_it_lists_and_only_numpy_gives_a_thing_another_name(module):
     assert sorted(module.__all__) == [name for name in dir(module) if name[0] != "_"]
-    assert len({id(getattr(module, name)) for name in module.__all__}) == len(module.__all__)
+    numpys = dir(importlib.import_module(module.__name__.replace("cupola", "numpy")))
+    own = [id(getattr(module, name)) for name in module.__all__ if name not in numpys]
+    assert len(set(own)) == len(own)
 
 
 def test_everything_public_has_a_docstring():
     for name in cupola.__all__:
         value = getattr(cupola, name)
+        if getattr(value, "__module__", "").startswith("numpy"):
+            continue
         members = (
             [member for key, member in vars(value).items() if key[0] != "_"] if inspect.isclass(value) else []
         )

@@ -27,6 +27,8 @@ class Operand {
       raw_ = cupola_arg_uint(number);
     }
   }
+  template <class Part>
+  Operand(std::complex<Part> number) noexcept : raw_(cupola_arg_complex(number.real(), number.imag())) {}
   template <cupola_type Type, class Bits>
   Operand(Narrow<Type, Bits> number) noexcept : raw_(cupola_arg_blank(CUPOLA_ARG_SCALAR, Type)) {
     std::memcpy(&raw_.value, &number.bits, sizeof number.bits);

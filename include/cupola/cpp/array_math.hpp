@@ -63,7 +63,7 @@ CUPOLA_UNARY(abs, CUPOLA_OP_ABS)
 CUPOLA_UNARY(negative, CUPOLA_OP_NEGATIVE)
 // The value itself, as a copy.
 CUPOLA_UNARY(positive, CUPOLA_OP_POSITIVE)
-// -1, 0 or 1, and NaN for NaN.
+// -1, 0 or 1, and NaN for NaN. A complex number over its absolute value.
 CUPOLA_UNARY(sign, CUPOLA_OP_SIGN)
 // The value times itself.
 CUPOLA_UNARY(square, CUPOLA_OP_SQUARE)
@@ -127,6 +127,58 @@ CUPOLA_UNARY(bitwise_invert, CUPOLA_OP_BITWISE_INVERT)
 CUPOLA_UNARY(signbit, CUPOLA_OP_SIGNBIT)
 // 1 over the value.
 CUPOLA_UNARY(reciprocal, CUPOLA_OP_RECIPROCAL)
+// The real part.
+CUPOLA_UNARY(real, CUPOLA_OP_REAL)
+// The imaginary part, which is 0 for a real number.
+CUPOLA_UNARY(imag, CUPOLA_OP_IMAG)
+// The complex conjugate.
+CUPOLA_UNARY(conj, CUPOLA_OP_CONJ)
+// The angle in radians from the positive real axis.
+CUPOLA_UNARY(angle, CUPOLA_OP_ANGLE)
+// The number of bits that are set in the absolute value.
+CUPOLA_UNARY(bitwise_count, CUPOLA_OP_BITWISE_COUNT)
+// The cube root.
+CUPOLA_UNARY(cbrt, CUPOLA_OP_CBRT)
+// 1 over the square root.
+CUPOLA_UNARY(rsqrt, CUPOLA_OP_RSQRT)
+// 2 to the power of the value.
+CUPOLA_UNARY(exp2, CUPOLA_OP_EXP2)
+// 10 to the power of the value.
+CUPOLA_UNARY(exp10, CUPOLA_OP_EXP10)
+// The sine of pi times the value.
+CUPOLA_UNARY(sinpi, CUPOLA_OP_SINPI)
+// The cosine of pi times the value.
+CUPOLA_UNARY(cospi, CUPOLA_OP_COSPI)
+// The error function.
+CUPOLA_UNARY(erf, CUPOLA_OP_ERF)
+// 1 minus `erf`, accurate where that is near 1.
+CUPOLA_UNARY(erfc, CUPOLA_OP_ERFC)
+// `erfc` times e to the power of the square, without overflow on the way.
+CUPOLA_UNARY(erfcx, CUPOLA_OP_ERFCX)
+// The inverse of `erf`.
+CUPOLA_UNARY(erfinv, CUPOLA_OP_ERFINV)
+// The inverse of `erfc`.
+CUPOLA_UNARY(erfcinv, CUPOLA_OP_ERFCINV)
+// The standard normal distribution function.
+CUPOLA_UNARY(ndtr, CUPOLA_OP_NDTR)
+// The inverse of `ndtr`.
+CUPOLA_UNARY(ndtri, CUPOLA_OP_NDTRI)
+// The gamma function.
+CUPOLA_UNARY(gamma, CUPOLA_OP_GAMMA)
+// The logarithm of the absolute value of `gamma`.
+CUPOLA_UNARY(gammaln, CUPOLA_OP_GAMMALN)
+// The Bessel function of the first kind, of order 0.
+CUPOLA_UNARY(j0, CUPOLA_OP_J0)
+// The Bessel function of the first kind, of order 1.
+CUPOLA_UNARY(j1, CUPOLA_OP_J1)
+// The Bessel function of the second kind, of order 0.
+CUPOLA_UNARY(y0, CUPOLA_OP_Y0)
+// The Bessel function of the second kind, of order 1.
+CUPOLA_UNARY(y1, CUPOLA_OP_Y1)
+// The modified Bessel function of the first kind, of order 0.
+CUPOLA_UNARY(i0, CUPOLA_OP_I0)
+// The modified Bessel function of the first kind, of order 1.
+CUPOLA_UNARY(i1, CUPOLA_OP_I1)
 // The sum. Integers wrap around.
 CUPOLA_BINARY(add, CUPOLA_OP_ADD)
 // The difference.
@@ -183,6 +235,22 @@ CUPOLA_BINARY(hypot, CUPOLA_OP_HYPOT)
 CUPOLA_BINARY(copysign, CUPOLA_OP_COPYSIGN)
 // The logarithm of the sum of their exponentials, without overflow on the way.
 CUPOLA_BINARY(logaddexp, CUPOLA_OP_LOGADDEXP)
+// The complex number with those two parts.
+CUPOLA_BINARY(make_complex, CUPOLA_OP_MAKE_COMPLEX)
+// The float next to the first, toward the second.
+CUPOLA_BINARY(nextafter, CUPOLA_OP_NEXTAFTER)
+// The remainder, with the dividend's sign. An integer over 0 gives 0.
+CUPOLA_BINARY(fmod, CUPOLA_OP_FMOD)
+// The smaller, or the one that is not NaN.
+CUPOLA_BINARY(fmin, CUPOLA_OP_FMIN)
+// The larger, or the one that is not NaN.
+CUPOLA_BINARY(fmax, CUPOLA_OP_FMAX)
+// The first times 2 to the power of the second, which is truncated.
+CUPOLA_BINARY(ldexp, CUPOLA_OP_LDEXP)
+// The greatest common divisor.
+CUPOLA_BINARY(gcd, CUPOLA_OP_GCD)
+// 0 below zero and 1 above it, and the second where the first is zero.
+CUPOLA_BINARY(heaviside, CUPOLA_OP_HEAVISIDE)
 // End of generated lines.
 
 CUPOLA_UNARY(operator-, CUPOLA_OP_NEGATIVE)

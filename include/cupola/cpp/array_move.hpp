@@ -59,6 +59,13 @@ inline void set_items(const Array& target, const std::vector<KeyItem>& key, cons
                                &value.get()));
 }
 
+// NumPy's add.at(target, key, value) is update_items(CUPOLA_OP_ADD, target, key, value).
+inline void update_items(cupola_op op, const Array& target, const std::vector<KeyItem>& key,
+                         const Operand& value) {
+  check(cupola_array_update_items(target.stream().get(), op, target.get(), internal::raw_key(key).data(),
+                                  key.size(), &value.get()));
+}
+
 inline Array tril(const Array& array, int64_t diagonal = 0) {
   return internal::derive_array(cupola_array_tril, array, diagonal);
 }

@@ -61,6 +61,10 @@ inline Array diagonal(const Array& array, int64_t offset = 0, int32_t row_axis =
   return internal::make_view(cupola_array_diagonal, array, offset, row_axis, column_axis);
 }
 
+inline Array view_as(const Array& array, cupola_type type) {
+  return internal::derive_array(cupola_array_view_as, array, type);
+}
+
 inline std::vector<Array> unstack(const Array& array, int32_t axis = 0) {
   const cupola_array_info info = array.info();
   const size_t position = static_cast<size_t>(axis) + (axis < 0 ? info.rank : 0);

@@ -1,6 +1,7 @@
 #ifndef CUPOLA_CPP_TYPES_HPP
 #define CUPOLA_CPP_TYPES_HPP
 
+#include <complex>
 #include <cupola/cpp/handle.hpp>
 #include <string>
 #include <type_traits>
@@ -68,6 +69,10 @@ template <>
 struct ElementType<float> : internal::Is<CUPOLA_F32> {};
 template <>
 struct ElementType<double> : internal::Is<CUPOLA_F64> {};
+template <>
+struct ElementType<std::complex<float>> : internal::Is<CUPOLA_C64> {};
+template <>
+struct ElementType<std::complex<double>> : internal::Is<CUPOLA_C128> {};
 template <cupola_type Type, class Bits>
 struct ElementType<Narrow<Type, Bits>> : internal::Is<Type> {};
 template <>

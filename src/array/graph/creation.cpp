@@ -38,17 +38,10 @@ struct Distributions {
       "return sqrt(-2 * log(double((lhs >> 11) + 1) * 0x1p-53)) * cospi(double(rhs >> 11) * 0x1p-52);");
 };
 
-uint64_t system_seed() {
-  uint64_t seed = 0;
-  if (getentropy(&seed, sizeof seed) != 0) fail_with_errno(errno, "cannot get a random seed");
-  return seed;
-}
-
-Operand draw(const OpRef& op, const Dims& shape, std::optional<uint64_t> seed) {
+Operand draw(const OpRef& op, const Dims& shape, Seed seed) {
   const int64_t count = count_of(shape);
   const auto each = static_cast<int64_t>(op->arity);
-  const Operand words =
-      make_node(ops::RandomBits{{seed ? *seed : system_seed()}, {!seed}}, Type(op->input), {count * each});
+  const Operand words = random_words(Type(op->input), count * each, seed);
   std::vector<Input> inputs;
   for (int64_t first = 0; first < each; ++first) {
     inputs.emplace_back(reshape(words.viewed(sliced(words.layout, 0, first, count, each)), shape));
@@ -88,7 +81,8 @@ Operand arange(Type type, int64_t start, int64_t stop, int64_t step) {
 }
 
 Operand arange(Type type, double start, double stop, double step) {
-  require_float("arange", type);
+  if (type.is_complex()) return cast(arange(type.part(), start, stop, step), type);
+  if (!is_integer(type)) require_float("arange", type);
   if (step == 0) fail(CUPOLA_ERROR_INVALID_VALUE, "arange: the step cannot be 0");
   const double steps = std::ceil((stop - start) / step);
   if (std::isnan(steps) || steps > static_cast<double>(kMaxCount)) {
@@ -97,14 +91,13 @@ Operand arange(Type type, double start, double stop, double step) {
   }
   // As in NumPy, the step is the distance between the first two elements once they are rounded.
   const Type computed = widened(type);
-  const auto rounded = [&](double value) {
-    const uint64_t bits = cast_number(value, type);
-    convert(Type(CUPOLA_F64), &value, type, &bits, 1);
-    return value;
-  };
+  const auto rounded = [&](double value) { return rounded_to(type, value); };
   const auto count = static_cast<int64_t>(std::max(steps, 0.0));
   const double stride = count > 1 ? rounded(start + step) - rounded(start) : 0;
-  return cast(steps_from(scalar(computed, rounded(start)), scalar(computed, stride), count), type);
+  // An unsigned type takes a step down by wrapping.
+  const Number each = is_integer(type) ? Number(std::bit_cast<int64_t>(cast_number(stride, Type(CUPOLA_I64))))
+                                       : Number(stride);
+  return cast(steps_from(scalar(computed, rounded(start)), scalar(computed, each), count), type);
 }
 
 Operand linspace(Type type, double start, double stop, int64_t count, bool endpoint) {
@@ -144,7 +137,17 @@ std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian) 
   return grids;
 }
 
-Operand uniform(Type type, const Dims& shape, std::optional<uint64_t> seed) {
+Seed Seed::fresh() {
+  Seed seed{.advances = true};
+  if (getentropy(&seed.value, sizeof seed.value) != 0) fail_with_errno(errno, "cannot get a random seed");
+  return seed;
+}
+
+Operand random_words(Type type, int64_t count, Seed seed) {
+  return make_node(ops::RandomBits{{seed.value}, {seed.advances}}, type, {count});
+}
+
+Operand uniform(Type type, const Dims& shape, Seed seed) {
   require_float("uniform", type);
   const auto& ops = per_process<Distributions>();
   if (type.id() == CUPOLA_F16) return draw(ops.uniform_f16, shape, seed);
@@ -152,7 +155,7 @@ Operand uniform(Type type, const Dims& shape, std::optional<uint64_t> seed) {
   return draw(type.id() == CUPOLA_F32 ? ops.uniform_f32 : ops.uniform_f64, shape, seed);
 }
 
-Operand normal(Type type, const Dims& shape, std::optional<uint64_t> seed) {
+Operand normal(Type type, const Dims& shape, Seed seed) {
   require_float("normal", type);
   const auto& ops = per_process<Distributions>();
   return cast(draw(type.id() == CUPOLA_F64 ? ops.normal_f64 : ops.normal_f32, shape, seed), type);

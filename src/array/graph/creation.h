@@ -15,7 +15,17 @@ Operand linspace(Type type, double start, double stop, int64_t count, bool endpo
 Operand eye(Type type, int64_t rows, int64_t columns, int64_t diagonal);
 std::vector<Operand> meshgrid(std::span<const Operand> vectors, bool cartesian);
 
-Operand uniform(Type type, const Dims& shape, std::optional<uint64_t> seed);
-Operand normal(Type type, const Dims& shape, std::optional<uint64_t> seed);
+struct Seed {
+  // One from the operating system.
+  static Seed fresh();
+
+  uint64_t value;
+  bool advances = false;  // with each replay of a graph or of a function under jit
+};
+
+// Philox's words, of u32 or u64.
+Operand random_words(Type type, int64_t count, Seed seed);
+Operand uniform(Type type, const Dims& shape, Seed seed);
+Operand normal(Type type, const Dims& shape, Seed seed);
 
 }  // namespace cupola::array

@@ -34,6 +34,11 @@ enum class Cost : uint8_t {
   unknown = 32,  // a user's body, which may have a loop
 };
 
+// Outputs that follow from the type that an operation works in: that of its parts, and the complex type that
+// has such parts.
+constexpr cupola_type kPart = -1;
+constexpr cupola_type kPair = -2;
+
 // One row of the table of element operations. A user's own is such a row too.
 struct ElementOp {
   using Handle = cupola_custom_op;
@@ -47,6 +52,7 @@ struct ElementOp {
   cupola_type output = CUPOLA_TYPE_NONE;  // none for the type that it works in
   cupola_type input = CUPOLA_TYPE_NONE;
   Cost cost = Cost::unknown;
+  bool takes_complex = true;
   Digest identity{};  // of all that decides its result
 };
 

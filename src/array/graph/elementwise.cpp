@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/error.h"
+#include "base/process.h"
 
 namespace cupola::array {
 namespace {
@@ -47,7 +48,10 @@ bool fits(const Number& number, Type type) {
   std::vector<std::string> given;
   for (const Input& input : inputs) {
     const auto* operand = std::get_if<Operand>(&input);
-    given.push_back(operand != nullptr ? describe(*operand) : cupola::to_string(std::get<Number>(input)));
+    const auto* number = std::get_if<Number>(&input);
+    given.push_back(operand != nullptr  ? describe(*operand)
+                    : number != nullptr ? cupola::to_string(*number)
+                                        : "a complex number");
   }
   fail(CUPOLA_ERROR_TYPE_MISMATCH, op.name, ": cannot take ", join(given, " and "), ": ", why);
 }
@@ -59,7 +63,9 @@ Type promoted_type(const ElementOp& op, std::span<const Input> inputs) {
     if (const Operand* operand = typed_operand(input)) {
       if (op.typing != Typing::choice) require_arithmetic(op.name, *operand);
       types.push_back(operand->type());
-    } else if (constant_kind != CUPOLA_KIND_FLOAT) {
+    } else if (std::holds_alternative<Complex>(input)) {
+      constant_kind = CUPOLA_KIND_COMPLEX;
+    } else if (constant_kind == 0 || constant_kind == CUPOLA_KIND_SIGNED) {
       constant_kind = is_real(input) ? CUPOLA_KIND_FLOAT : CUPOLA_KIND_SIGNED;
     }
   }
@@ -70,8 +76,10 @@ Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
   const Type type(op.input);
   for (const Input& input : inputs) {
     const Operand* operand = typed_operand(input);
-    const bool suits =
-        operand != nullptr ? promote(operand->type(), type) == type : is_float(type) || !is_real(input);
+    const bool suits = operand != nullptr ? promote(operand->type(), type) == type
+                                          : type.is_complex() ||
+                                                (is_float(type) && !std::holds_alternative<Complex>(input)) ||
+                                                !is_real(input);
     if (!suits) refuse_types(op, inputs, concat("it takes ", type.name(), "; cast with astype"));
   }
   return type;
@@ -80,7 +88,7 @@ Type fixed_type(const ElementOp& op, std::span<const Input> inputs) {
 // NumPy looks for a float that holds each operand, and that may be narrower than one that holds their common
 // type.
 Type floating_type(Type promoted, std::span<const Input> inputs) {
-  if (is_float(promoted)) return promoted;
+  if (is_inexact(promoted)) return promoted;
   Type type(CUPOLA_F16);
   for (const Input& input : inputs) {
     const auto* operand = std::get_if<Operand>(&input);
@@ -93,14 +101,16 @@ Type working_type(const ElementOp& op, std::span<const Input> inputs) {
   if (op.typing == Typing::fixed) return fixed_type(op, inputs);
   const Type type = promoted_type(op, inputs);
   if (op.typing == Typing::number && is_bool(type)) refuse_types(op, inputs, "it is not defined for bool");
-  if ((op.typing == Typing::bits || op.typing == Typing::shift) && is_float(type)) {
+  if (((op.typing == Typing::bits || op.typing == Typing::shift) && is_float(type)) ||
+      (type.is_complex() && !op.takes_complex)) {
     refuse_types(op, inputs, concat("it is not defined for ", type.name()));
   }
   switch (op.typing) {
     case Typing::counting:
     case Typing::shift: return is_bool(type) ? Type(CUPOLA_I8) : type;
-    case Typing::floating: return floating_type(type, inputs);
-    case Typing::division: return is_float(type) ? type : Type(CUPOLA_F64);
+    case Typing::floating:
+      return op.output == kPair ? widened(floating_type(type, inputs)) : floating_type(type, inputs);
+    case Typing::division: return is_inexact(type) ? type : Type(CUPOLA_F64);
     case Typing::logical: return Type(CUPOLA_BOOL);
     default: return type;
   }
@@ -154,7 +164,7 @@ std::optional<Operand> compare_exactly(const OpRef& op, std::span<Input> inputs,
 std::optional<Operand> simple_power(std::span<Input> inputs, Type type) {
   const auto* exponent = std::get_if<Number>(&inputs[1]);
   if (exponent == nullptr) return std::nullopt;
-  if (!is_float(type) && is_negative(*exponent)) {
+  if (!is_inexact(type) && is_negative(*exponent)) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "pow: ", type.name(), " cannot be raised to a negative power");
   }
   const auto is = [&](int wanted) {
@@ -167,6 +177,28 @@ std::optional<Operand> simple_power(std::span<Input> inputs, Type type) {
   if (is(2)) return square;
   return is(3) ? apply(CUPOLA_OP_MULTIPLY, std::move(square), base)
                : apply(CUPOLA_OP_SQUARE, std::move(square));
+}
+
+// A narrow float is computed as f32, whose next value would round back to where it was.
+struct NarrowNeighbours {
+  static OpRef make(cupola_type id) {
+    const FloatFormat format = Type(id).row().format;
+    return make_custom_op(
+        "nextafter", 2, id, id,
+        concat("if (!(lhs < rhs || lhs > rhs)) return lhs == rhs ? rhs : lhs + rhs;\n",
+               "if (isinf(lhs)) return copysignf(float(", Type(id).info().highest, "), lhs);\n",
+               "const float next = nextafterf(lhs, rhs);\n", "const int unit = max(ilogbf(next), ",
+               1 - minifloat::bias(format), ") - ", format.mantissa_bits, ";\n",
+               "return ldexpf(rhs > lhs ? ceilf(ldexpf(next, -unit)) : floorf(ldexpf(next, -unit)), unit);"));
+  }
+  OpRef of_f16 = make(CUPOLA_F16);
+  OpRef of_bf16 = make(CUPOLA_BF16);
+};
+
+Type result_type(const ElementOp& op, Type working) {
+  if (op.output == kPart) return working.part();
+  if (op.output == kPair) return complex_for(working);
+  return op.output != CUPOLA_TYPE_NONE ? Type(op.output) : working;
 }
 
 // A bound that no value of the type can pass is as good as none.
@@ -190,13 +222,18 @@ Operand apply(const OpRef& op, std::span<Input> inputs) {
   check_arity(*op, inputs.size());
   const Type type = working_type(*op, inputs);
   const Dims shape = common_shape(*op, inputs);
-  if (op->typing == Typing::rounding && !is_float(type))
+  if (op->typing == Typing::rounding && !is_inexact(type))
     return converted(op->name, std::move(inputs[0]), type);
   if (is_op(op, CUPOLA_OP_CLIP)) drop_loose_bounds(inputs, type);
   if (auto result = is_comparison(*op) ? compare_exactly(op, inputs, type) : std::nullopt)
     return std::move(*result);
   if (auto result = is_op(op, CUPOLA_OP_POW) ? simple_power(inputs, type) : std::nullopt)
     return std::move(*result);
+
+  if (is_op(op, CUPOLA_OP_NEXTAFTER) && widened(type) != type) {
+    const auto& narrow = per_process<NarrowNeighbours>();
+    return apply(type.id() == CUPOLA_F16 ? narrow.of_f16 : narrow.of_bf16, inputs);
+  }
 
   Operands operands;
   for (Input& input : inputs) {
@@ -205,12 +242,24 @@ Operand apply(const OpRef& op, std::span<Input> inputs) {
         operands.emplace_back(converted(op->name, std::move(input), is_condition ? Type(CUPOLA_BOOL) : type));
     if (operand.shape() != shape) operand.layout = *broadcast(operand.layout, shape);
   }
-  return make_node(ops::Element{op}, op->output != CUPOLA_TYPE_NONE ? Type(op->output) : type, shape,
-                   {operands.data(), operands.size()});
+  return make_node(ops::Element{op}, result_type(*op, type), shape, {operands.data(), operands.size()});
 }
 
 Operand converted(std::string_view operation, Input value, Type type) {
-  if (typed_operand(value) != nullptr) return cast(std::get<Operand>(std::move(value)), type);
+  const auto* complex = std::get_if<Complex>(&value);
+  const Operand* typed = typed_operand(value);
+  if ((complex != nullptr || (typed != nullptr && typed->type().is_complex())) && !type.is_complex() &&
+      !is_bool(type)) {
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": ", type.name(),
+         " cannot hold a complex number; take its real part");
+  }
+  if (complex != nullptr) {
+    const Type part = type.is_complex() ? type.part() : Type(CUPOLA_F64);
+    return cast(apply(CUPOLA_OP_MAKE_COMPLEX, constant(part, cast_number(complex->real(), part)),
+                      constant(part, cast_number(complex->imag(), part))),
+                type);
+  }
+  if (typed != nullptr) return cast(std::get<Operand>(std::move(value)), type);
   if (const auto* parameter = std::get_if<Operand>(&value)) {
     const auto& [bits, formula, is_untyped] = parameter->node->as<ops::Constant>();
     return make_node(ops::Constant{{cast_number(std::bit_cast<double>(bits.value), type)}, formula}, type,
@@ -222,6 +271,16 @@ Operand converted(std::string_view operation, Input value, Type type) {
          type.name());
   }
   return constant(type, cast_number(number, type));
+}
+
+Operand conjugate(Operand operand) {
+  return operand.type().is_complex() ? apply(CUPOLA_OP_CONJ, std::move(operand)) : std::move(operand);
+}
+
+Operand squared_size(Operand operand) {
+  if (!operand.type().is_complex()) return apply(CUPOLA_OP_SQUARE, std::move(operand));
+  return apply(CUPOLA_OP_ADD, squared_size(apply(CUPOLA_OP_REAL, operand)),
+               squared_size(apply(CUPOLA_OP_IMAG, operand)));
 }
 
 void require_arithmetic(std::string_view operation, const Operand& operand) {
@@ -238,10 +297,12 @@ Type common_type(std::string_view operation, Type a, Type b) {
 
 // It starts from a float, as NumPy does: f16 holds both i8 and u8, but not their common type.
 Type common_type(std::string_view operation, std::span<const Type> types, cupola_type_kind constant_kind) {
-  const auto first_float = std::ranges::find_if(types, is_float);
+  const auto first_float = std::ranges::find_if(types, is_inexact);
   Type common = first_float != types.end() ? *first_float : Type(CUPOLA_BOOL);
   for (const Type type : types) common = common_type(operation, common, type);
-  if (constant_kind == CUPOLA_KIND_FLOAT && !is_float(common)) return Type(CUPOLA_F64);
+  if (constant_kind == CUPOLA_KIND_COMPLEX)
+    return is_inexact(common) ? complex_for(common) : Type(CUPOLA_C128);
+  if (constant_kind == CUPOLA_KIND_FLOAT && !is_inexact(common)) return Type(CUPOLA_F64);
   return constant_kind != 0 && is_bool(common) ? Type(CUPOLA_I64) : common;
 }
 

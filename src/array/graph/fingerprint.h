@@ -43,6 +43,12 @@ class Fingerprint {
     } else if constexpr (std::ranges::range<T>) {
       put(value.size());
       for (const auto& each : value) put(each);
+    } else if constexpr (requires { T{AnyMember(), AnyMember(), AnyMember(), AnyMember(), AnyMember()}; }) {
+      const auto& [first, second, third, fourth, fifth] = value;
+      add(first, second, third, fourth, fifth);
+    } else if constexpr (requires { T{AnyMember(), AnyMember(), AnyMember(), AnyMember()}; }) {
+      const auto& [first, second, third, fourth] = value;
+      add(first, second, third, fourth);
     } else if constexpr (requires { T{AnyMember(), AnyMember(), AnyMember()}; }) {
       const auto& [first, second, third] = value;
       add(first, second, third);

@@ -12,10 +12,7 @@ namespace {
 // A double has over twice the digits of the narrower floats, so to compute in it and round gives their
 // result.
 double rounded_to(cupola_type type, double value) {
-  if (type == CUPOLA_TYPE_NONE || type == CUPOLA_F64) return value;
-  const uint64_t bits = cast_number(value, Type(type));
-  convert(Type(CUPOLA_F64), &value, Type(type), &bits, 1);
-  return value;
+  return type == CUPOLA_TYPE_NONE || type == CUPOLA_F64 ? value : cupola::rounded_to(Type(type), value);
 }
 
 }  // namespace

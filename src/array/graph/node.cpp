@@ -35,9 +35,19 @@ void Node::update_bounds() {
   for (const Operand& operand : operands_) {
     const Node& input = *operand.node;
     weight += input.is_pending() ? input.bounds.weight : 1;
-    bounds.input_bytes =
-        std::min(bounds.input_bytes + (input.is_pending() ? input.bounds.input_bytes : input.size_in_bytes()),
-                 kPlenty);
+    const PendingBounds own = input.is_pending() ? input.bounds
+                                                 : PendingBounds{.input_bytes = input.size_in_bytes(),
+                                                                 .largest_address = input.address,
+                                                                 .largest_bytes = input.size_in_bytes()};
+    const bool is_counted =
+        own.largest_address == bounds.largest_address && own.largest_bytes == bounds.largest_bytes;
+    bounds.input_bytes = std::min(bounds.input_bytes + own.input_bytes -
+                                      (is_counted ? std::min(own.largest_bytes, own.input_bytes) : 0),
+                                  kPlenty);
+    if (own.largest_bytes > bounds.largest_bytes) {
+      bounds.largest_address = own.largest_address;
+      bounds.largest_bytes = own.largest_bytes;
+    }
     if (input.is_pending() && input.bounds.weight > 0)
       bounds.oldest_sequence = std::min(bounds.oldest_sequence, input.bounds.oldest_sequence);
   }

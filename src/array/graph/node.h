@@ -38,6 +38,9 @@ struct PendingBounds {
   uint32_t weight = 0;
   uint64_t input_bytes = 0;
   uint64_t oldest_sequence = 0;  // of the nodes that are pending
+  // In `total += m[i, i]`, each step reads one large input, which must count only once.
+  uint64_t largest_address = 0;
+  uint64_t largest_bytes = 0;
 };
 
 // All about a node that changes. The lock of its device's Engine guards all but `held`.
@@ -121,7 +124,7 @@ enum class Zeroness : uint8_t { unknown, zero, not_zero };
 inline Zeroness zeroness_of(const Node& node) {
   const auto* constant = std::get_if<ops::Constant>(&node.operation());
   if (constant == nullptr || constant->formula.value) return Zeroness::unknown;
-  const uint64_t without_sign = constant->bits.value << (65 - 8 * node.type.size());
+  const uint64_t without_sign = constant->bits.value << (65 - 8 * node.type.part().size());
   return without_sign == 0 ? Zeroness::zero : Zeroness::not_zero;
 }
 

@@ -1,6 +1,7 @@
 #include "array/graph/operation.h"
 
 #include "base/overloaded.h"
+#include "base/text.h"
 
 namespace cupola::array {
 namespace {
@@ -32,6 +33,11 @@ uint32_t work_of(const Operation& operation) {
   if (std::holds_alternative<ops::RandomBits>(operation)) return kPhiloxWork;
   // Each kernel that reads a concat is split into parts, and so is a new one to compile.
   return std::holds_alternative<ops::Concat>(operation) ? kPassWeight : weight_of(operation);
+}
+
+std::string describe_status(int64_t label, int64_t status) {
+  if (label == IndexedAxis::kSingular) return "a matrix is singular";
+  return concat("cholesky: a matrix is not positive definite, from its leading minor of order ", status);
 }
 
 std::span<const IndexedAxis> indexed_axes(const Operation& operation) {

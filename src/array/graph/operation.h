@@ -24,7 +24,7 @@ struct IndexedAxis {
   static constexpr int64_t kUnchecked = -1;  // for indices that Cupola made
   // A routine's status is checked as an index into one element, and these say what any other than 0 means.
   static constexpr int64_t kNotPositiveDefinite = -2;
-  static constexpr int64_t kDidNotConverge = -3;
+  static constexpr int64_t kSingular = -3;
 };
 
 template <class T>
@@ -38,6 +38,7 @@ namespace ops {
 // Evaluated.
 struct Memory {};
 
+// A complex one has the bits of its real part, and no imaginary one.
 struct Constant {
   LaunchParameter<uint64_t> bits;
   // Under jit: the formula that gives it another value in each call. One that is untyped is an f64 that takes
@@ -52,7 +53,7 @@ struct Position {};
 // Philox's words.
 struct RandomBits {
   LaunchParameter<uint64_t> seed;
-  LaunchParameter<bool> is_unseeded;  // so each replay of a graph draws them anew
+  LaunchParameter<bool> advances;  // so each replay of a graph draws them anew
 };
 
 struct Element {
@@ -86,8 +87,8 @@ struct Concat {
   std::vector<int64_t> ends;  // of each along it
 };
 
-// A routine of the device's libraries, on contiguous operands of any shape. Its value is the bytes of all its
-// results, which start at `offsets`.
+// A routine of the device's libraries, on contiguous operands of any shape. Its value is its one result, or
+// else the bytes of all its results, which start at `offsets`.
 struct Call {
   backend::NodeRoutine routine;
   std::vector<int64_t> offsets;
@@ -99,8 +100,8 @@ struct Result {
   int64_t offset;
 };
 
-// No value: operand 1 goes to operand 0, moved along each of `axes` by one of the other operands. With
-// `max`, the larger of the old and the new value stays.
+// No value: operand 1 goes to operand 0, moved along each of `axes` by one of the other operands. With a
+// `combiner`, the old and the new value are added, for integers, or the smaller or the larger stays.
 struct Write {
   std::vector<IndexedAxis> axes;
   Combiner combiner = Combiner::none;
@@ -116,6 +117,9 @@ using Operation = std::variant<ops::Memory, ops::Constant, ops::Position, ops::R
 uint32_t weight_of(const Operation& operation);
 // How long it takes for each element, in additions.
 uint32_t work_of(const Operation& operation);
+
+// What a routine's status means, for an error.
+std::string describe_status(int64_t label, int64_t status);
 
 // Empty but for a gather, or a write through indices.
 std::span<const IndexedAxis> indexed_axes(const Operation& operation);

@@ -10,6 +10,7 @@ int kind_order(Type type) {
     case CUPOLA_KIND_BOOL: return 0;
     case CUPOLA_KIND_UNSIGNED: return 1;
     case CUPOLA_KIND_SIGNED: return 2;
+    case CUPOLA_KIND_COMPLEX: return 4;
     default: return 3;
   }
 }
@@ -31,6 +32,7 @@ bool has_arithmetic(Type type) {
 std::optional<Type> promote(Type a, Type b) {
   if (a == b) return a;
   if (!has_arithmetic(a) || !has_arithmetic(b)) return std::nullopt;
+  if (a.is_complex() || b.is_complex()) return complex_for(*promote(a.part(), b.part()));
   if (std::pair(kind_order(a), a.size()) > std::pair(kind_order(b), b.size())) std::swap(a, b);
 
   if (is_bool(a) || a.size() < b.size()) return b;
@@ -49,6 +51,10 @@ Type float_for(Type type) {
   if (is_float(type)) return type;
   if (type.size() == 1) return Type(CUPOLA_F16);
   return Type(type.size() == 2 ? CUPOLA_F32 : CUPOLA_F64);
+}
+
+Type complex_for(Type type) {
+  return Type(float_for(type.part()).id() == CUPOLA_F64 ? CUPOLA_C128 : CUPOLA_C64);
 }
 
 Type widened(Type type) { return is_float(type) && type.id() != CUPOLA_F64 ? Type(CUPOLA_F32) : type; }

@@ -6,6 +6,8 @@
 namespace cupola::array {
 
 inline bool is_float(Type type) { return type.kind() == CUPOLA_KIND_FLOAT; }
+// A float or a complex number.
+inline bool is_inexact(Type type) { return is_float(type.part()); }
 inline bool is_integer(Type type) {
   return type.kind() == CUPOLA_KIND_SIGNED || type.kind() == CUPOLA_KIND_UNSIGNED;
 }
@@ -23,10 +25,12 @@ std::optional<Type> promote(Type a, Type b);
 // The narrowest float that holds every value of `type`, or else f64.
 Type float_for(Type type);
 
+// The narrowest complex type that holds every value of `type`, or else c128.
+Type complex_for(Type type);
 // f32 for the narrower floats, whose arithmetic is done in it.
 Type widened(Type type);
 
-// Whether going from one to the other keeps to the order bool, unsigned, signed, float.
+// Whether going from one to the other keeps to the order bool, unsigned, signed, float, complex.
 bool keeps_kind(Type from, Type to);
 
 }  // namespace cupola::array

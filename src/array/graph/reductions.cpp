@@ -12,6 +12,12 @@ constexpr auto kNames =
     std::to_array<std::string_view>({"", "sum", "prod", "min", "max", "mean", "var", "std", "all", "any",
                                      "argmin", "argmax", "count_nonzero"});
 
+void require_order(std::string_view operation, const Operand& operand) {
+  if (operand.type().is_complex())
+    fail(CUPOLA_ERROR_TYPE_MISMATCH, operation, ": cannot take ", describe(operand),
+         ": complex numbers have no order");
+}
+
 // The axes of one reduction.
 class Axes {
  public:
@@ -35,6 +41,8 @@ class Axes {
   // The result has the kept axes only.
   Operand combine(Combiner combiner, Operand operand) const {
     const bool finds_position = combiner == Combiner::argmin || combiner == Combiner::argmax;
+    if (finds_position || combiner == Combiner::min || combiner == Combiner::max)
+      require_order(operation_, operand);
     const Type type = finds_position ? Type(CUPOLA_I64) : operand.type();
     if (length_ == 0) {
       if (combiner == Combiner::sum || combiner == Combiner::prod)
@@ -78,7 +86,7 @@ Type chosen_type(std::string_view operation, cupola_type wanted, Type otherwise)
 Type sum_type(std::string_view operation, Type input, cupola_type wanted) {
   return chosen_type(
       operation, wanted,
-      is_float(input) ? input : Type(input.kind() == CUPOLA_KIND_UNSIGNED ? CUPOLA_U64 : CUPOLA_I64));
+      is_inexact(input) ? input : Type(input.kind() == CUPOLA_KIND_UNSIGNED ? CUPOLA_U64 : CUPOLA_I64));
 }
 
 // The 16-bit floats are combined as f32, and rounded once.
@@ -93,8 +101,8 @@ Operand statistic(cupola_reduction reduction, const Axes& axes, const Operand& o
                   const ReduceOptions& options) {
   const std::string_view name = kNames.at(static_cast<size_t>(reduction));
   const Type type =
-      chosen_type(name, options.type, is_float(operand.type()) ? operand.type() : Type(CUPOLA_F64));
-  if (!is_float(type))
+      chosen_type(name, options.type, is_inexact(operand.type()) ? operand.type() : Type(CUPOLA_F64));
+  if (!is_inexact(type))
     fail(CUPOLA_ERROR_TYPE_MISMATCH, name, ": the result must be a float, not ", type.name());
 
   const Operand values = widen(operand, type);
@@ -102,10 +110,10 @@ Operand statistic(cupola_reduction reduction, const Axes& axes, const Operand& o
   if (reduction != CUPOLA_REDUCE_MEAN) {
     Operand deviations =
         apply(CUPOLA_OP_SUBTRACT, values, reshape(std::move(result), axes.result_shape(true)));
-    result = average(axes, apply(CUPOLA_OP_SQUARE, std::move(deviations)), options.correction);
+    result = average(axes, squared_size(std::move(deviations)), options.correction);
   }
   return cast(reduction == CUPOLA_REDUCE_STD ? apply(CUPOLA_OP_SQRT, std::move(result)) : std::move(result),
-              type);
+              reduction == CUPOLA_REDUCE_MEAN ? type : type.part());
 }
 
 Operand reduce_kept(cupola_reduction reduction, const Axes& axes, const Operand& operand,
@@ -206,6 +214,7 @@ Operand accumulate(cupola_reduction reduction, const Operand& operand, const Sca
   if (is_extreme && (options.type != CUPOLA_TYPE_NONE || options.include_initial))
     fail(CUPOLA_ERROR_INVALID_VALUE, name,
          ": it has no initial value, and the result's type cannot be chosen");
+  if (is_extreme) require_order(name, operand);
   const Type type = is_extreme ? operand.type() : sum_type(name, operand.type(), options.type);
 
   Operand result = widen(operand, type);
@@ -267,7 +276,7 @@ Operand vecdot(const Operand& lhs, const Operand& rhs, int32_t axis) {
          to_string(rhs.shape()), " differ along axis ", axis, ", or do not broadcast");
   }
   check_rank("vecdot", std::max(left.rank(), right.rank()) + 1);
-  Operand products = matmul(lhs.viewed(with_new_axis(left, left.rank() - 1)),
+  Operand products = matmul(conjugate(lhs.viewed(with_new_axis(left, left.rank() - 1))),
                             rhs.viewed(with_new_axis(right, right.rank())));
   const Dims shape(products.shape().first(products.layout.rank() - 2));
   return reshape(std::move(products), shape);

@@ -60,22 +60,23 @@ Binding::Binding(Stream& stream, std::span<const JitArgument> arguments, const B
   fingerprint.add(backend::address_of(&stream.device()), stream.context()->planned_multiprocessors());
   for (auto bound = arrays.begin(); const JitArgument& argument : arguments) {
     fingerprint.add(argument.index());
-    std::visit(
-        Overloaded{
-            [&](const Array* array) {
-              const ByteRange area = bound->area ? areas[*bound->area] : ByteRange{};
-              fingerprint.add(array->type().id(), array->is_read_only(), array->shape(),
-                              array->layout().strides, bound->area.value_or(SIZE_MAX),
-                              bound->range.begin - area.begin, area.begin % Expression::kVectorBytes);
-              ++bound;
-            },
-            [&](const Real& real) {
-              fingerprint.add(real.type);
-              reals.push_back(real.value);
-            },
-            [&](const cupola_arg& number) { fingerprint.add(number.kind, number.type, number.value.u64); },
-        },
-        argument);
+    std::visit(Overloaded{
+                   [&](const Array* array) {
+                     const ByteRange area = bound->area ? areas[*bound->area] : ByteRange{};
+                     fingerprint.add(array->type().id(), array->is_read_only(), array->shape(),
+                                     array->layout().strides, bound->area.value_or(SIZE_MAX),
+                                     bound->range.begin - area.begin, area.begin % Expression::kVectorBytes);
+                     ++bound;
+                   },
+                   [&](const Real& real) {
+                     fingerprint.add(real.type);
+                     reals.push_back(real.value);
+                   },
+                   [&](const cupola_arg& number) {
+                     fingerprint.add(number.kind, number.type, number.value.u64, number.value.words[1]);
+                   },
+               },
+               argument);
   }
   key = fingerprint.digest();
 }

@@ -302,7 +302,7 @@ void Player::fill_in(Recording::Step& step, const Call& call) {
   };
   for (const auto& [offset, formula, type] : step.reals)
     marshalling::store(&step.params[offset], cast_number(call.values[formula], Type(type)),
-                       Type(type).size());
+                       Type(type).part().size());
   if (std::holds_alternative<backend::Launch>(step.command)) {
     for (const Recording::Link& link : step.links)
       marshalling::store(&step.params[link.place], address_of(link), sizeof(backend::Address));

@@ -93,6 +93,52 @@ std::shared_ptr<Array> Array::reshape(Stream& stream, std::span<const int64_t> s
   return copied;
 }
 
+std::shared_ptr<Array> Array::view_as(Stream& stream, Type other) const {
+  if (other == type()) return view(layout_);
+  const auto size = static_cast<int64_t>(type().size());
+  const auto other_size = static_cast<int64_t>(other.size());
+  const auto refuse = [&](std::string_view why) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, "view: ", type().name(), ' ', to_string(shape()),
+         " cannot be viewed as ", other.name(), ": ", why);
+  };
+  const auto in_others = [&](int64_t elements) {
+    if (elements * size % other_size != 0) refuse("its sizes and strides are not whole numbers of those");
+    return elements * size / other_size;
+  };
+  Layout layout = layout_;
+  if (size != other_size) {
+    if (layout.rank() == 0 || (layout.shape.back() > 1 && layout.strides.back() != 1))
+      refuse("it needs a last axis with no gaps");
+    for (size_t axis = 0; axis + 1 < layout.rank(); ++axis)
+      layout.strides[axis] = layout.shape[axis] > 1 ? in_others(layout.strides[axis]) : 0;
+    layout.shape.back() = in_others(layout.shape.back());
+    layout.strides.back() = 1;
+    check_shape("view", layout.shape);
+  }
+  std::shared_ptr<Array> viewed;
+  with_session(stream, [&](Session& session) {
+    if (layout.count() == 0) {
+      viewed = session.finish(constant(other, 0, layout.shape));
+      return;
+    }
+    if (session.trace() != nullptr) move_home(session);
+    session.evaluate(*this);
+    const Node& whole = *storage_->node;
+    const auto [lowest, highest] = layout_.bounds();
+    const backend::Address start = whole.address + static_cast<uint64_t>(lowest * size);
+    if (!is_aligned(start, other.alignment())) refuse("it is not aligned for that");
+    layout.offset = in_others(layout_.offset - lowest);
+    auto node = std::make_shared<Node>(ops::Memory{}, other, Dims{in_others(highest + 1 - lowest)});
+    Memory::of(whole).attach(node, whole.buffer, start);
+    // No write may move memory that has two storages.
+    session.engine().expose(whole.buffer);
+    node->held = node->was_held = true;
+    viewed = std::make_shared<Array>(std::make_shared<Storage>(stream.device(), std::move(node)), layout,
+                                     read_only_);
+  });
+  return viewed;
+}
+
 const char* Array::explain(Stream& stream) {
   stream.device().require_same(storage_->device, "the array");
   Session session(stream);

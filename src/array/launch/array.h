@@ -41,6 +41,8 @@ class Array final : public ArrayArgument {
 
   std::shared_ptr<Array> reshape(Stream& stream, std::span<const int64_t> sizes, cupola_copy_mode copy) const;
 
+  std::shared_ptr<Array> view_as(Stream& stream, Type other) const;
+
   Place place(Stream* stream) const override;
   cupola_slice slice(Stream& stream);
   // The text lives as long as the array.

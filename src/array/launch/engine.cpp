@@ -17,16 +17,19 @@ void Engine::Lock::report_bad_indices(Taints& taints, const Region& read) {
   taints.report(read, ends);
 }
 
-void Engine::Lock::compile(Context& context, std::span<const KernelSource> sources) {
-  if (sources.empty()) return;
+void Engine::Lock::while_dropped(const std::function<void()>& action) {
   lock_.unlock();
   try {
-    engine.kernels.add(context, sources);
+    action();
   } catch (...) {
     lock_.lock();
     throw;
   }
   lock_.lock();
+}
+
+void Engine::Lock::compile(Context& context, std::span<const KernelSource> sources) {
+  if (!sources.empty()) while_dropped([&] { engine.kernels.add(context, sources); });
 }
 
 void Engine::expose(const std::shared_ptr<Buffer>& buffer) {

@@ -21,6 +21,8 @@ struct Engine final : DeviceWatcher {
     // threads may use the engine during the wait.
     void report_bad_indices(Taints& taints, const Region& read);
 
+    // Calls `action` with the lock dropped.
+    void while_dropped(const std::function<void()>& action);
     // Compiles with the lock dropped.
     void compile(Context& context, std::span<const KernelSource> sources);
 

@@ -1,5 +1,6 @@
 #include "array/launch/plan_cache.h"
 
+#include "array/source/routines.h"
 #include "base/log.h"
 
 namespace cupola::array {
@@ -57,6 +58,15 @@ CompiledLaunch launch_of_call(const Expression::Term& term) {
           .calls = {call}};
 }
 
+CompiledLaunch launch_of(RoutineKernel& own, const RoutineKernels& all, const Expression::Term& term) {
+  return {.reads = {term.inputs.begin(), term.inputs.end()},
+          .shape = {{own.blocks, 1, 1}, {own.threads, 1, 1}},
+          .params = std::move(own.params.bytes),
+          .patches = std::move(own.params.patches),
+          .zeroed_bytes = &own == all.kernels.data() ? all.zeroed_bytes : 0,
+          .scratch_bytes = all.scratch_bytes};
+}
+
 }  // namespace
 
 Target target_for(Context& context, const Expression& expression) {
@@ -84,18 +94,26 @@ size_t& PlanCache::mixes_of(Context& context, Expression& expression) {
 CompiledPlan PlanCache::prepare(Context& context, const Expression& expression,
                                 std::vector<KernelSource>& missing) {
   CompiledPlan compiled;
-  for (const PlannedStep& step : plan(expression, target_for(context, expression))) {
-    auto& launches = compiled.steps.emplace_back(CompiledStep{.terms = step.terms}).launches;
-    if (step.kernels.empty()) launches.push_back(launch_of_call(expression[step.terms[0]]));
-    for (GeneratedKernel& generated : generate(expression, step)) {
-      CompiledLaunch& launch = launches.emplace_back(launch_of(generated));
-      if (generated.text.empty()) continue;
-      if (std::optional<CompiledKernel> kernel = kernels_.find(generated.text)) {
-        launch.kernel = std::move(*kernel);
-      } else if (std::ranges::count(missing, generated.text, &KernelSource::text) == 0) {
-        missing.push_back({std::move(generated.name), std::move(generated.text)});
-      }
+  const auto with_kernel = [&](CompiledLaunch launch, std::string& name, std::string& text) {
+    if (std::optional<CompiledKernel> kernel = kernels_.find(text)) {
+      launch.kernel = std::move(*kernel);
+    } else if (!text.empty() && std::ranges::count(missing, text, &KernelSource::text) == 0) {
+      missing.push_back({std::move(name), std::move(text)});
     }
+    return launch;
+  };
+  const Target target = target_for(context, expression);
+  for (const PlannedStep& step : plan(expression, target)) {
+    auto& launches = compiled.steps.emplace_back(CompiledStep{.terms = step.terms}).launches;
+    for (GeneratedKernel& generated : generate(expression, step))
+      launches.push_back(with_kernel(launch_of(generated), generated.name, generated.text));
+    if (!step.kernels.empty()) continue;
+    const Expression::Term& call = expression[step.terms[0]];
+    RoutineKernels own = routine_kernels(expression, step.terms[0], target);
+    for (RoutineKernel& kernel : own.kernels)
+      launches.push_back(with_kernel(launch_of(kernel, own, call), kernel.name, kernel.text));
+    if (!target.is_gpu || !has_own_kernels(call.node->as<ops::Call>().routine))
+      launches.push_back(launch_of_call(call));
   }
   return compiled;
 }
@@ -106,9 +124,15 @@ const CompiledPlan& PlanCache::add(Context& context, Expression& expression) {
   if (!restart.missing.empty()) throw Restart(std::move(restart));
 
   const uint64_t generation = kernels_.generation();
-  if (std::exchange(generation_, generation) != generation || plans_.size() >= kMaxPlans) plans_.clear();
+  if (std::exchange(generation_, generation) != generation) plans_.clear();
   log(CUPOLA_LOG_DEBUG, "planned a new expression; its kernels: ", compiled.steps.size());
   const Digest key = expression.digest(context.planned_multiprocessors());
+  // A loop whose slices grow may have more plans than fit, and would find none again if the oldest went
+  // first. So the new one's key picks the one to go, as if at random.
+  for (size_t bucket = key[1] % plans_.bucket_count(); plans_.size() >= kMaxPlans;
+       bucket = (bucket + 1) % plans_.bucket_count()) {
+    if (plans_.bucket_size(bucket) > 0) plans_.erase(Digest(plans_.begin(bucket)->first));
+  }
   for (size_t term = 0; term < expression.size(); ++term) compiled.origins.push_back(expression[term].origin);
   return plans_.emplace(key, std::move(compiled)).first->second;
 }

@@ -11,9 +11,9 @@ namespace cupola::array {
 namespace {
 
 double value_of_float(const Node& constant) {
-  const uint64_t bits = constant.as<ops::Constant>().bits.value;
-  return constant.type.id() == CUPOLA_F64 ? std::bit_cast<double>(bits)
-                                          : std::bit_cast<float>(static_cast<uint32_t>(bits));
+  double value = 0;
+  convert(Type(CUPOLA_F64), &value, constant.type, &constant.as<ops::Constant>().bits.value, 1);
+  return value;
 }
 
 }  // namespace
@@ -62,6 +62,7 @@ void Runner::run(const CompiledStep& step, std::span<NodePtr> nodes) {
     if (node->held && !node->readers.empty()) engine_.inputs.note(node);
   }
   outputs_.clear();
+  scratch_ = nullptr;
 }
 
 void Runner::run(const CompiledLaunch& launch, bool is_first) {
@@ -131,7 +132,7 @@ void Runner::record(const CompiledLaunch& launch, Resources& resources, std::vec
     if (trace() != nullptr) note_for_jit(patch, *resources.notes);
     if (patch.source != Patch::Source::bits) continue;
     const auto* random = std::get_if<ops::RandomBits>(&expression_.node(patch.term).operation());
-    if (random != nullptr && random->is_unseeded.value) resources.notes->seed_offsets.push_back(patch.offset);
+    if (random != nullptr && random->advances.value) resources.notes->seed_offsets.push_back(patch.offset);
   }
   submit_all(launch, resources);
 }
@@ -181,8 +182,10 @@ std::vector<DataFlow> Runner::flows_of(const CompiledLaunch& launch, const Resou
 }
 
 void Runner::prepare_scratch(const CompiledLaunch& launch, Resources& resources) {
-  resources.scratch = captured_ != nullptr ? captured_->scratch(stream_, launch.scratch_bytes)
-                                           : allocate(launch.scratch_bytes);
+  if (scratch_ == nullptr || scratch_->info().size < launch.scratch_bytes)
+    scratch_ = captured_ != nullptr ? captured_->scratch(stream_, launch.scratch_bytes)
+                                    : allocate(launch.scratch_bytes);
+  resources.scratch = scratch_;
   resources.counters = resources.scratch->address();
   if (captured_ != nullptr) resources.held.push_back({resources.scratch, CUPOLA_ACCESS_WRITE});
   if (launch.zeroed_bytes == 0) return;

@@ -62,6 +62,7 @@ class Runner {
   Captured* captured_;
   const Expression& expression_;
   boost::container::small_vector<Output, 1> outputs_;  // of the present step
+  std::shared_ptr<Buffer> scratch_;                    // which the launches of a routine share
   std::span<const int64_t> planned_origins_;
   bool touched_shared_memory_ = false;
 };

@@ -60,6 +60,34 @@ std::optional<Choices> tiles(const FusedKernel& kernel) {
   return choices;
 }
 
+// For many values that are combined into few elements, where threads would queue for the same few addresses.
+// The bins start at 0, which must change nothing.
+std::optional<Choices> bins(const FusedKernel& kernel, const Target& target) {
+  constexpr int64_t kItems = 8;
+  constexpr int64_t kFewBytes = 8 << 10;
+  constexpr int64_t kMostBytes = 48 << 10;
+  constexpr int64_t kValuesPerBin = 4;  // in each block, below which adding up the blocks is most of the work
+  const Value& store = kernel.store();
+  if (store.combiner != Combiner::sum &&
+      (store.combiner != Combiner::max || store.type.kind() != CUPOLA_KIND_UNSIGNED))
+    return std::nullopt;
+  const auto [lowest, highest] = kernel.bounds(store.at);
+  const int64_t count = highest - lowest + 1;
+  const auto size = static_cast<int64_t>(store.type.size());
+  const int64_t values = kernel.volume(kernel.outer);
+  if (lowest != store.at.offset || count > kMostBytes / size ||
+      values < kValuesPerBin * kValuesPerBin * count)
+    return std::nullopt;
+  const bool are_few = count * size <= kFewBytes;
+  const int64_t span = std::max({ceil_div(values, (are_few ? 8 : 4) * target.multiprocessors),
+                                 kValuesPerBin * count, kItems * kBlockThreads});
+  return Choices{.method = Method::bins,
+                 .block = {kBlockThreads, 1, 1},
+                 .thread_tile = {.items = kItems},
+                 .span = span,
+                 .tile = {(are_few ? kFewBytes : kMostBytes) / size}};
+}
+
 Choices map(const FusedKernel& kernel) {
   // Memory is kept busy by this much of each stream in flight for each thread.
   constexpr int64_t kBytesInFlight = 16;
@@ -87,6 +115,7 @@ Choices choose_for_map(const FusedKernel& kernel, const Target& target, bool is_
   if (is_part && kernel.volume(kernel.outer) < kSmallPart)
     return {
         .method = Method::map, .block = {kBlockThreads, 1, 1}, .thread_tile = {.items = kItemsOfSmallPart}};
+  if (auto binned = bins(kernel, target)) return std::move(*binned);
   if (auto tiled = tiles(kernel)) return std::move(*tiled);
   return map(kernel);
 }

@@ -16,6 +16,7 @@ class EpilogueMatcher {
       return std::nullopt;
     ValueId result = store.inputs[0];
     if (kernel_[result].kind == ValueKind::product) return epilogue_;
+    if (gemm_.product().type.is_complex()) return std::nullopt;
     // A narrower product is rounded to its type before the next operation, and the library would skip that.
     if (gemm_.product().type.size() < sizeof(float)) return std::nullopt;
 

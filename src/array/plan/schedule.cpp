@@ -31,7 +31,8 @@ void lay_out_scan_tiles(Schedule& schedule, const FusedKernel& kernel) {
   for (int64_t level = tiles; level > 1; level = ceil_div(level, kWarp)) schedule.partials += level;
   // A post is half flags, and a product of doubles keeps its exponent apart.
   const Value& scan = kernel[kernel.find(ValueKind::scan)];
-  const bool has_wide_state = scan.combiner == Combiner::prod && scan.type.id() == CUPOLA_F64;
+  const bool has_wide_state =
+      scan.type.id() == CUPOLA_C128 || (scan.combiner == Combiner::prod && scan.type.id() == CUPOLA_F64);
   schedule.zeroed_bytes = schedule.scratch_bytes =
       static_cast<size_t>(lines * schedule.partials) * kMaxStateBytes * (has_wide_state ? 2 : 1);
 }
@@ -55,6 +56,7 @@ Schedule derive(const FusedKernel& kernel, const Target& target, Choices choices
   switch (schedule.method) {
     case Method::map: schedule.grid[0] = grid_extent(ceil_div(results, tile.size() * threads)); break;
     case Method::scan_lines: schedule.grid[0] = grid_extent(ceil_div(results, threads)); break;
+    case Method::bins:
     case Method::host_map:
     case Method::host_scan: schedule.grid[0] = grid_extent(ceil_div(results, schedule.span)); break;
     case Method::tiles: schedule.grid[0] = count_tiles(kernel, schedule.across, schedule.tile); break;
@@ -81,8 +83,8 @@ Schedule derive(const FusedKernel& kernel, const Target& target, Choices choices
 
 std::string_view name_of(Method method) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"map", "tiles", "rows", "columns", "scan_lines", "scan_tiles", "matmul_tiles", "library", "host_map",
-       "host_rows", "host_columns", "host_scan", "host_matmul"});
+      {"map", "bins", "tiles", "rows", "columns", "scan_lines", "scan_tiles", "matmul_tiles", "library",
+       "host_map", "host_rows", "host_columns", "host_scan", "host_matmul"});
   return kNames.at(static_cast<size_t>(method));
 }
 

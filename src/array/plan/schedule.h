@@ -28,6 +28,7 @@ struct Target {
 
 enum class Method : uint8_t {
   map,
+  bins,
   tiles,
   rows,
   columns,
@@ -64,11 +65,12 @@ struct Choices {
   int64_t splits = 1;
   // Rows: a block covers each of its rows at once, so what it loads stays in registers.
   bool resident = false;
-  // On the host: the outer positions of one block.
+  // On the host, and for bins: the outer positions of one block.
   int64_t span = 1;
 
   // Tiles: the loads that go through shared memory, the loop that they walk, and a tile's extents along the
-  // store's loop and along theirs. For a product, its extents along the columns and the rows.
+  // store's loop and along theirs. For a product, its extents along the columns and the rows. For bins, how
+  // many there is room for.
   std::vector<ValueId> staged;
   ValueId across = kNoValue;
   std::array<int64_t, 2> tile{};

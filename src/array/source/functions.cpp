@@ -14,7 +14,12 @@ std::string working_type(Type type) { return device_name(widened(type)); }
 
 std::string conversion(const std::string& value, Type from, Type to) {
   if (from == to) return value;
-  const std::string wide = needs_types_header(from) ? concat("float(", value, ')') : value;
+  if (from.is_complex() && !to.is_complex() && !is_bool(to))
+    return conversion(value + ".re", from.part(), to);
+  if (to.is_complex() && !from.is_complex())
+    return concat(device_name(to), '(', conversion(value, from, to.part()), ')');
+  const std::string wide =
+      needs_types_header(from) && !from.is_complex() ? concat("float(", value, ')') : value;
   if (is_bool(to)) return concat(wide, " != 0");
   if (to.id() == CUPOLA_TF32) return concat("to_tf32(", wide, ')');
   return concat(is_float(from) && !is_float(to) ? "to_integer<" : "static_cast<", device_name(to), ">(", wide,
@@ -25,7 +30,8 @@ std::string define_op(const ElementOp& op, std::string_view function, std::strin
   const std::string_view linkage = inlined ? "CUPOLA_INLINE " : "CUPOLA_CALLED ";
   const bool is_fixed = op.typing == Typing::fixed;
   const std::string input = is_fixed ? working_type(Type(op.input)) : "T";
-  const std::string output = op.output != CUPOLA_TYPE_NONE ? working_type(Type(op.output)) : "T";
+  std::string output = op.output > CUPOLA_TYPE_NONE ? working_type(Type(op.output)) : "T";
+  if (op.output < CUPOLA_TYPE_NONE) output = op.output == kPart ? "auto" : "numbers::complex<T>";
   std::string params = concat(input, " n");
   if (op.arity == 2) params = concat(input, " lhs, ", input, " rhs");
   if (op.arity == 3) params = concat(op.typing == Typing::choice ? "bool" : "T", " a, T b, T c");

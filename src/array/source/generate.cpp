@@ -11,6 +11,7 @@ namespace {
 void write_body(Writer& writer) {
   switch (writer.schedule().method) {
     case Method::map: return write_map(writer);
+    case Method::bins: return write_bins(writer);
     case Method::tiles: return write_tiles(writer);
     case Method::rows: return write_rows(writer);
     case Method::columns: return write_columns(writer);
@@ -79,10 +80,10 @@ backend::CompileRequest request_for(std::string text) {
 backend::CompileRequest request_to_check(const ElementOp& op) {
   const std::string file = plain_name(op) + ".body";
   const std::string input = working_type(Type(op.input));
-  backend::CompileRequest request = request_for(
-      concat("#include <cupola/array/core.cuh>\n", define_op(op, "own", concat("#include <", file, '>')),
-             "CUPOLA_KERNEL(1) check(const ", input, "* in, ", working_type(Type(op.output)),
-             "* out) { *out = own(in[0]", op.arity == 2 ? ", in[1]" : "", "); }\n"));
+  backend::CompileRequest request = request_for(concat(
+      include_lines({Type(op.input).is_complex() || Type(op.output).is_complex() ? "complex" : "core"}),
+      define_op(op, "own", concat("#include <", file, '>')), "CUPOLA_KERNEL(1) check(const ", input, "* in, ",
+      working_type(Type(op.output)), "* out) { *out = own(in[0]", op.arity == 2 ? ", in[1]" : "", "); }\n"));
   request.source.name = "operation_" + plain_name(op);
   request.headers.push_back({file, op.body + '\n'});
   return request;

@@ -11,6 +11,27 @@ void write_map(Writer& writer) {
   Items::along(writer, tile, writer.kernel().outer, concat("first + item * ", kBlockThreads)).store();
 }
 
+// Each block combines many values in bins of its own, in shared memory, and then those into the target.
+void write_bins(Writer& writer) {
+  const FusedKernel& kernel = writer.kernel();
+  const ThreadTile& tile = writer.schedule().thread_tile;
+  const Value& store = kernel.store();
+  const std::string count = writer.size("bins", kernel.bounds(store.at).second - store.at.offset + 1);
+  const std::string each_bin =
+      concat("for (Index bin = threadIdx.x; bin < ", count, "; bin += ", kBlockThreads, ") ");
+  writer.line("__shared__ ", memory_type(store.type), " bins[", writer.schedule().tile[0], "];");
+  writer.line(each_bin, "bins[bin] = 0;");
+  writer.line("__syncthreads();");
+  const Items items = Items::along(writer, tile, kernel.outer, concat("start + item * ", kBlockThreads));
+  const int64_t round = kBlockThreads * tile.items;
+  writer.block(concat("CUPOLA_ROLLED for (Index start = Index(blockIdx.x) * ", round,
+                      " + threadIdx.x; start < ", items.slots(), "; start += gridDim.x * ", round, ')'),
+               [&] { items.store(); });
+  writer.line("__syncthreads();");
+  writer.line(each_bin, writer.combining_function(store.combiner, false), '(',
+              writer.pointer(kernel.stores[0]), " + bin, bins[bin]);");
+}
+
 // A block reads its tile of each staged load along that load's own loop, and writes along the store's.
 void write_tiles(Writer& writer) {
   const FusedKernel& kernel = writer.kernel();

@@ -6,6 +6,7 @@
 namespace cupola::array {
 
 void write_map(Writer& writer);
+void write_bins(Writer& writer);
 void write_tiles(Writer& writer);
 void write_rows(Writer& writer);
 void write_columns(Writer& writer);

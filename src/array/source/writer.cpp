@@ -23,7 +23,8 @@ Writer::Writer(const Expression& expression, const PlannedKernel& planned, bool 
       is_batched_(is_batched),
       scope_{std::vector<std::string>(kernel_.values.size())} {
   for (const Value& value : kernel_.values) {
-    if (needs_types_header(value.type) || value.type.id() == CUPOLA_TF32) include("narrow");
+    if (needs_types_header(value.type) || value.type.id() == CUPOLA_TF32)
+      include(value.type.is_complex() ? "complex" : "narrow");
   }
 }
 
@@ -144,14 +145,17 @@ std::string Writer::position(ValueId id) {
 }
 
 std::string Writer::address(ValueId id) {
+  const std::string moved = offset(kernel_[id].at);
+  return concat(pointer(id), " + (", moved, ')');
+}
+
+std::string Writer::pointer(ValueId id) {
   const Value& access = kernel_[id];
-  const std::string moved = offset(access.at);
   const bool is_load = access.kind == ValueKind::load;
   const Patch patch{Patch::Source::address, access.term,
                     access.at.offset * static_cast<int64_t>(access.type.size())};
-  const std::string pointer = params_.add(concat(is_load ? "const " : "", memory_type(access.type), '*'),
-                                          sizeof(void*), name_for(is_load ? "in" : "out", id), patch);
-  return concat(pointer, " + (", moved, ')');
+  return params_.add(concat(is_load ? "const " : "", memory_type(access.type), '*'), sizeof(void*),
+                     name_for(is_load ? "in" : "out", id), patch);
 }
 
 std::string Writer::fetch(ValueId id, int64_t lanes, const std::string& count, bool early) {
@@ -190,7 +194,7 @@ std::string Writer::compute(ValueId id) {
       return text + ')';
     }
     case ValueKind::constant:
-      return params_.add(device_name(wanted.type), wanted.type.size(), name_for("constant", id),
+      return params_.add(device_name(wanted.type.part()), wanted.type.part().size(), name_for("constant", id),
                          Patch{Patch::Source::bits, wanted.term});
     case ValueKind::position: return position(id);
     case ValueKind::load:
@@ -251,12 +255,17 @@ std::string Writer::may_store(ValueId store, std::string condition) {
 void Writer::store(ValueId store, const std::string& condition) {
   const std::string stored = value(kernel_[store].inputs[0]);
   const std::string test = may_store(store, condition);
-  const std::string place = address(store);
-  if (kernel_[store].combiner == Combiner::max) {
-    line(test, "atomicMax(", place, ", ", stored, ");");
-  } else {
-    line(test, "*(", place, ") = ", stored, ';');
-  }
+  const Combiner combiner = kernel_[store].combiner;
+  const bool is_binned = schedule_.method == Method::bins;
+  const std::string place = is_binned ? concat("bins + (", offset(kernel_[store].at), ')') : address(store);
+  if (combiner == Combiner::none) return line(test, "*(", place, ") = ", stored, ';');
+  line(test, combining_function(combiner, is_binned), '(', place, ", ", stored, ");");
+}
+
+std::string Writer::combining_function(Combiner combiner, bool is_in_shared_memory) {
+  include("combine");
+  if (combiner == Combiner::sum) return is_in_shared_memory ? "add_into_shared" : "add_into";
+  return combiner == Combiner::max ? "extreme_into<true>" : "extreme_into<false>";
 }
 
 // No store comes between two loads, which a compiler could not move past it.

@@ -59,10 +59,13 @@ class Writer {
 
   // Memory. With `lanes` above 1, a Pack.
   std::string address(ValueId id);
+  // That address where each loop and index is 0.
+  std::string pointer(ValueId id);
   std::string fetch(ValueId id, int64_t lanes = 1, const std::string& count = "", bool early = false);
   // `condition`, if it is not empty, and that the store's indices are in range.
   std::string may_store(ValueId store, std::string condition);
   void store(ValueId store, const std::string& condition);
+  std::string combining_function(Combiner combiner, bool is_in_shared_memory);
   void store_all(const std::string& condition = "");
 
   // Reductions and scans.

@@ -20,16 +20,6 @@ using backend::LibraryCall;
 
 constexpr size_t kMaxRecipes = 1024;
 
-std::optional<int> data_type(cupola_type type) {
-  switch (type) {
-    case CUPOLA_F16: return kCublasF16;
-    case CUPOLA_BF16: return kCublasBf16;
-    case CUPOLA_F32: return kCublasF32;
-    case CUPOLA_F64: return kCublasF64;
-    default: return std::nullopt;
-  }
-}
-
 // cuBLASLt assumes 256 unless it is told.
 int64_t alignment_of(backend::Address address, int64_t leading, int64_t batch_stride, cupola_type type) {
   const uint64_t bits = address | static_cast<uint64_t>(leading | batch_stride) * Type(type).size() | 256;
@@ -48,7 +38,7 @@ class Cublas::Library : Immovable {
  public:
   explicit Library(const std::string& path) : file_(path) {
     file_.keep_loaded();
-#define CUPOLA_CUBLAS_RESOLVE(member, symbol, params) resolve(file_, member##_, #symbol);
+#define CUPOLA_CUBLAS_RESOLVE(member, symbol, params) file_.resolve(member##_, #symbol);
     CUPOLA_CUBLAS_ENTRY_POINTS(CUPOLA_CUBLAS_RESOLVE)
 #undef CUPOLA_CUBLAS_RESOLVE
     check(create_(&handle_));
@@ -59,11 +49,13 @@ class Cublas::Library : Immovable {
     const Recipe& recipe = recipe_for(gemm, call);
     const bool adds_matrix = gemm.addend && !has_bias(gemm);
     if (has_bias(gemm)) set(set_operation_, recipe.operation, kCublasBiasPointer, call.inputs[2]);
-    const std::array doubles = {call.scalars[0], adds_matrix ? call.scalars[1] : 0};
-    const std::array floats = {static_cast<float>(doubles[0]), static_cast<float>(doubles[1])};
+    // Each is followed by an imaginary part of 0, which only a complex product reads.
+    const std::array<double, 4> doubles = {call.scalars[0], 0, adds_matrix ? call.scalars[1] : 0, 0};
+    const std::array<float, 4> floats = {static_cast<float>(doubles[0]), 0, static_cast<float>(doubles[2]),
+                                         0};
     const auto scale = [&](size_t index) -> const void* {
-      if (gemm.type == CUPOLA_F64) return &doubles.at(index);
-      return &floats.at(index);
+      if (is_wide(gemm)) return &doubles.at(2 * index);
+      return &floats.at(2 * index);
     };
     check(multiply_(handle_, recipe.operation.get(), scale(0), pointer_to(call.inputs[1]), recipe.a.get(),
                     pointer_to(call.inputs[0]), recipe.b.get(), scale(1),
@@ -85,6 +77,7 @@ class Cublas::Library : Immovable {
     CublasAlgorithm algorithm;
   };
 
+  static bool is_wide(const Gemm& gemm) { return Type(gemm.type).part().id() == CUPOLA_F64; }
   static bool has_bias(const Gemm& gemm) { return gemm.addend && gemm.addend->leading == 0; }
 
   template <class Create, class... Args>
@@ -111,12 +104,11 @@ class Cublas::Library : Immovable {
   }
 
   Recipe make_recipe(const Gemm& gemm, const Alignments& alignments, size_t workspace_size) const {
-    const bool wide = gemm.type == CUPOLA_F64;
-    Recipe recipe{make(create_operation_, destroy_operation_, wide ? kCublasComputeF64 : kCublasComputeF32,
-                       wide ? kCublasF64 : kCublasF32),
-                  layout(gemm, gemm.rhs, gemm.depth, gemm.columns),
-                  layout(gemm, gemm.lhs, gemm.rows, gemm.depth),
-                  layout(gemm, gemm.out, gemm.rows, gemm.columns)};
+    Recipe recipe{
+        make(create_operation_, destroy_operation_, is_wide(gemm) ? kCublasComputeF64 : kCublasComputeF32,
+             Type(gemm.type).size() < sizeof(float) ? kCublasF32 : *data_type(gemm.type)),
+        layout(gemm, gemm.rhs, gemm.depth, gemm.columns), layout(gemm, gemm.lhs, gemm.rows, gemm.depth),
+        layout(gemm, gemm.out, gemm.rows, gemm.columns)};
     if (gemm.addend && !has_bias(gemm) && gemm.addend != gemm.out)
       recipe.addend = layout(gemm, *gemm.addend, gemm.rows, gemm.columns);
     if (const int epilogue = (has_bias(gemm) ? kCublasBias : 0) | (gemm.rectifies ? kCublasRelu : 0))
@@ -215,7 +207,7 @@ backend::Dependency choose_cublas(CompileTarget target) {
     SharedLibrary file(path);
     file.keep_loaded();
     size_t (*get_version)() = nullptr;
-    resolve(file, get_version, "cublasLtGetVersion");
+    file.resolve(get_version, "cublasLtGetVersion");
     const size_t version = get_version();
     found = {file.path(), concat(version / 10000, '.', version / 100 % 100, '.', version % 100)};
   });

@@ -1,6 +1,10 @@
 // The part of cuBLASLt that Cupola calls. tests/backend/cuda/declarations_test.cpp holds it to cublasLt.h.
 #pragma once
 
+#include <cupola/type.h>
+
+#include <optional>
+
 #include "backend/cuda/driver_api.h"
 
 namespace cupola::cuda {
@@ -23,6 +27,8 @@ struct CublasHeuristic {
   X(kCublasOutOfMemory, CUBLAS_STATUS_ALLOC_FAILED, 3)                  \
   X(kCublasF32, CUDA_R_32F, 0)                                          \
   X(kCublasF64, CUDA_R_64F, 1)                                          \
+  X(kCublasC64, CUDA_C_32F, 4)                                          \
+  X(kCublasC128, CUDA_C_64F, 5)                                         \
   X(kCublasF16, CUDA_R_16F, 2)                                          \
   X(kCublasBf16, CUDA_R_16BF, 14)                                       \
   X(kCublasComputeF32, CUBLAS_COMPUTE_32F, 68)                          \
@@ -48,6 +54,19 @@ struct CublasHeuristic {
 #define CUPOLA_CUBLAS_DEFINE_CONSTANT(name, toolkit_name, value) constexpr int name = value;
 CUPOLA_CUBLAS_CONSTANTS(CUPOLA_CUBLAS_DEFINE_CONSTANT)
 #undef CUPOLA_CUBLAS_DEFINE_CONSTANT
+
+// NVIDIA's libraries all name types alike.
+inline std::optional<int> data_type(cupola_type type) {
+  switch (type) {
+    case CUPOLA_F16: return kCublasF16;
+    case CUPOLA_BF16: return kCublasBf16;
+    case CUPOLA_F32: return kCublasF32;
+    case CUPOLA_F64: return kCublasF64;
+    case CUPOLA_C64: return kCublasC64;
+    case CUPOLA_C128: return kCublasC128;
+    default: return std::nullopt;
+  }
+}
 
 #define CUPOLA_CUBLAS_ENTRY_POINTS(X)                                                                    \
   X(create, cublasLtCreate, (CublasHandle*))                                                             \

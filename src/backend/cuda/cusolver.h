@@ -9,17 +9,18 @@
 
 namespace cupola::cuda {
 
-// One device's use of cuSOLVER, which is loaded when it is first asked for.
+// One device's use of cuSOLVER, which is loaded when it is first asked for. Each routine is a Factorization.
+//
+// For a Cholesky or an Lu of many small matrices, the workspace starts with the address of each matrix that
+// it works on, and then that of each solution. The caller has written those.
 class Cusolver : Immovable {
  public:
   Cusolver(const PrimaryContext& context, CompileTarget target);
   ~Cusolver();
 
   // As Device::prepare.
-  template <class Routine>
-  size_t prepare(const Routine& routine);
-  template <class Routine>
-  void run(const Routine& routine, const backend::LibraryCall& call, StreamHandle stream);
+  size_t prepare(const backend::Routine& routine);
+  void run(const backend::LibraryCall& call, StreamHandle stream);
 
  private:
   class Library;
@@ -29,8 +30,5 @@ class Cusolver : Immovable {
   std::mutex mutex_;
   std::unique_ptr<Library> library_;
 };
-
-// The cuSOLVER that would be tried first for such a driver and GPU. It needs neither.
-backend::Dependency choose_cusolver(CompileTarget target);
 
 }  // namespace cupola::cuda

@@ -2,9 +2,9 @@
 
 #include "backend/cuda/compiler.h"
 #include "backend/cuda/cublas.h"
-#include "backend/cuda/cusolver.h"
 #include "backend/cuda/device.h"
 #include "backend/cuda/driver.h"
+#include "backend/cuda/math_library.h"
 #include "backend/cuda/nvrtc_search.h"
 #include "base/error.h"
 
@@ -41,7 +41,11 @@ backend::Dependency nvcc_dependency() { return choose_nvcc(first_gpu_or_any()); 
 
 backend::Dependency cublas_dependency() { return choose_cublas(first_gpu_or_any()); }
 
-backend::Dependency cusolver_dependency() { return choose_cusolver(first_gpu_or_any()); }
+backend::Dependency cusolver_dependency() {
+  return kCusolver.choose(first_gpu_or_any(), "cusolverGetVersion");
+}
+
+backend::Dependency cufft_dependency() { return kCufft.choose(first_gpu_or_any(), "cufftGetVersion"); }
 
 std::vector<std::string> toolkit_headers() {
   const NvrtcSearch search = search_nvrtc();

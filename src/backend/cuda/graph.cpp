@@ -109,6 +109,7 @@ class Graph final : public backend::Graph {
 
   // Only the driver's own capture can tell what the library launches.
   NodeHandle add(const backend::LibraryCall& call, After after) {
+    libraries_.keep_for_graph(call.routine);
     const auto queue = create_queue(context_, libraries_, 0);
     auto* stream = static_cast<StreamHandle>(queue->native());
     std::vector<NodeHandle> ends;

@@ -35,7 +35,8 @@ Folders folders_of_loaded(std::string_view prefix) {
 void add_site_packages(const std::string& site, Folders& folders) {
   for (const std::string& package : list_folder(site + "/nvidia", "cu")) {
     const std::string name = file_name_of(package);  // cuda_nvrtc up to CUDA 12, then cu13
-    if (name == "cuda_nvrtc" || name == "cublas" || name == "cusolver" || is_digit(name.back()))
+    if (name == "cuda_nvrtc" || name == "cublas" || name == "cusolver" || name == "cufft" ||
+        is_digit(name.back()))
       folders.push_back(package + "/lib");
   }
 }

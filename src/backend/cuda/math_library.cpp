@@ -55,4 +55,16 @@ void MathLibrary::open_first(CompileTarget target,
        "`, or set ", variable, " to its library.\nTried:", rejected);
 }
 
+backend::Dependency MathLibrary::choose(CompileTarget target, const char* get_version) const {
+  backend::Dependency found;
+  open_first(target, [&](const std::string& path) {
+    SharedLibrary file(path);
+    file.keep_loaded();
+    int version = 0;
+    file.require<int (*)(int*)>(get_version)(&version);
+    found = {file.path(), concat(version / 1000, '.', version / 100 % 10, '.', version % 100)};
+  });
+  return found;
+}
+
 }  // namespace cupola::cuda

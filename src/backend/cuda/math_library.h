@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/cuda/compiler.h"
+#include "backend/dependency.h"
 #include "base/error.h"
 #include "base/shared_library.h"
 
@@ -25,6 +26,8 @@ struct MathLibrary {
 
   // Calls `open(path)` for each of those until one does not fail. If all do, it fails with what to install.
   void open_first(CompileTarget target, const std::function<void(const std::string&)>& open) const;
+  // The one that would be tried first. `get_version` names its function that writes a version such as 11604.
+  backend::Dependency choose(CompileTarget target, const char* get_version) const;
 };
 
 inline constexpr MathLibrary kCublasLt{"cuBLASLt",        "libcublasLt.so.", 12,
@@ -32,10 +35,7 @@ inline constexpr MathLibrary kCublasLt{"cuBLASLt",        "libcublasLt.so.", 12,
 inline constexpr MathLibrary kCusolver{"cuSOLVER",        "libcusolver.so.", 11,
                                        "CUPOLA_CUSOLVER", "nvidia-cusolver", "factorizations"};
 
-template <class Function>
-void resolve(const SharedLibrary& file, Function& function, const char* symbol) {
-  function = file.find<Function>(symbol);
-  if (function == nullptr) fail(CUPOLA_ERROR_MISSING_DEPENDENCY, "it has no ", symbol);
-}
+inline constexpr MathLibrary kCufft{"cuFFT",        "libcufft.so.", 11,
+                                    "CUPOLA_CUFFT", "nvidia-cufft", "Fourier transforms"};
 
 }  // namespace cupola::cuda

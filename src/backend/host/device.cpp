@@ -4,11 +4,11 @@
 
 #include "backend/host/checker/ledger.h"
 #include "backend/host/compiler.h"
-#include "backend/host/lapack.h"
 #include "backend/host/limits.h"
 #include "backend/host/memory.h"
 #include "backend/host/program.h"
 #include "backend/host/queue.h"
+#include "backend/host/routines/routines.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/process.h"
@@ -70,7 +70,7 @@ class Device final : public backend::Device {
   }
 
   bool has_gemm(cupola_type /*type*/) override { return false; }
-  size_t prepare(const backend::NodeRoutine& routine) override { return prepare_lapack(routine); }
+  size_t prepare(const backend::NodeRoutine& routine) override { return prepare_routine(routine); }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {

@@ -6,7 +6,7 @@
 
 #include "backend/host/checker/ledger.h"
 #include "backend/host/function.h"
-#include "backend/host/lapack.h"
+#include "backend/host/routines/routines.h"
 #include "base/overloaded.h"
 #include "base/process.h"
 
@@ -43,7 +43,7 @@ void execute(const backend::Command& command, backend::FaultLatch& faults) {
                    return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
                  },
                  [](const backend::HostCall& call) { call.function(call.argument); },
-                 [](const backend::LibraryCall& call) { call_lapack(call); },
+                 [](const backend::LibraryCall& call) { call_routine(call); },
              },
              command);
 }

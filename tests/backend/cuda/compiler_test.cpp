@@ -215,12 +215,14 @@ TEST_F(RealNvrtc, BindsEachElementType) {
     const std::string& name = names.emplace_back(concat("Bound_", row.name));
     options.types.push_back({name.c_str(), row.id});
     source +=
-        concat("extern \"C\" __global__ void set_", row.name, '(', name, " value, ", name,
-               "* out) { *out = ", row.id == CUPOLA_E2M1X2 ? "value" : name + "(float(value) * 2)", "; }\n");
+        concat("extern \"C\" __global__ void set_", row.name, '(', name, " value, ", name, "* out) { *out = ",
+               row.id == CUPOLA_E2M1X2 || Type(row.id).is_complex() ? "value" : name + "(float(value) * 2)",
+               "; }\n");
   }
   const Binary binary = build(source, options);
   EXPECT_THAT(variables_of(binary), IsEmpty());
   for (const TypeRow& row : type_table::kRows) {
+    if (Type(row.id).is_complex()) continue;  // by value, one is a struct of two parts
     const std::string stored = Type(Type(row.id).storage()).name();
     expect_typed(binary, concat("set_", row.name), {row.size, 8},
                  {stored, concat(stored, "* aligned ", size_t{row.size})});

@@ -1,5 +1,6 @@
 // Holds Cupola's own declarations of the driver and NVRTC to the toolkit's headers.
 #include "backend/cuda/cublas_api.h"
+#include "backend/cuda/cufft_api.h"
 #include "backend/cuda/cusolver_api.h"
 #include "backend/cuda/driver_api.h"
 #include "backend/cuda/nvrtc.h"
@@ -15,6 +16,9 @@
 #endif
 #if __has_include(<cusolverDn.h>)
 #include <cusolverDn.h>
+#endif
+#if __has_include(<cufftXt.h>)
+#include <cufftXt.h>
 #endif
 #endif
 
@@ -153,9 +157,21 @@ TEST(Declarations, MatchCublasLt) { GTEST_SKIP() << "the tests were built withou
 TEST(Declarations, MatchCusolver) {
   expect_equal({CUPOLA_CUSOLVER_CONSTANTS(CONSTANT)});
   expect_equal({CUPOLA_CUSOLVER_ENTRY_POINTS(NVRTC_CALL)});
+#define TYPED_CALL(member, prefix, real_name, complex_name, params) \
+  NVRTC_CALL(member, prefix##S##real_name, params) NVRTC_CALL(member, prefix##Z##complex_name, params)
+  expect_equal({CUPOLA_CUSOLVER_TYPED_ENTRY_POINTS(TYPED_CALL)});
 }
 #else
 TEST(Declarations, MatchCusolver) { GTEST_SKIP() << "the tests were built without cuSOLVER's header"; }
+#endif
+
+#if __has_include(<cufftXt.h>)
+TEST(Declarations, MatchCufft) {
+  expect_equal({CUPOLA_CUFFT_CONSTANTS(CONSTANT)});
+  expect_equal({CUPOLA_CUFFT_ENTRY_POINTS(NVRTC_CALL)});
+}
+#else
+TEST(Declarations, MatchCufft) { GTEST_SKIP() << "the tests were built without cuFFT's header"; }
 #endif
 
 // The driver gives out the newest form that the version asked for has.

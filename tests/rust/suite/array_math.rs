@@ -1,7 +1,7 @@
 //! Expected values come from Rust's own arithmetic, or are worked out by hand.
 
 use cupola::ErrorKind::*;
-use cupola::{Array, CustomOp, DType, Op, ReduceOptions, Result, Scalar};
+use cupola::{Array, Complex, CustomOp, DType, Op, ReduceOptions, Result, Scalar};
 
 use crate::support::{refused, stream};
 
@@ -169,9 +169,33 @@ fn a_function_under_jit_serves_other_floats_and_passes_its_error_on() -> Result<
 fn matrices_are_factored() -> Result<()> {
     let a = Array::from_host(&stream(), &[2, 2], &[9.0f64, 0.0, 0.0, 4.0])?;
     assert_eq!(a.cholesky(false)?.to_vec::<f64>()?, [3.0, 0.0, 0.0, 2.0]);
-    let (values, vectors) = a.eigh()?;
+    let (values, vectors) = a.eigh(false)?;
     assert_eq!(values.to_vec::<f64>()?, [4.0, 9.0]);
     assert_eq!(vectors.abs()?.to_vec::<f64>()?, [0.0, 1.0, 1.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn the_tables_functions_take_each_kind_of_argument() -> Result<()> {
+    let stream = stream();
+    let x = Array::from_host(&stream, &[4], &[3i64, 1, 3, 2])?;
+    assert_eq!(x.sort(-1, true)?.to_vec::<i64>()?, [3, 3, 2, 1]);
+    let (values, counts) = x.unique_counts(false)?;
+    assert_eq!((values.to_vec::<i64>()?, counts.to_vec::<i64>()?), (vec![1, 2, 3], vec![1, 1, 2]));
+    assert_eq!(x.pad(&[1, 0], "constant", None)?.to_vec::<i64>()?, [0, 3, 1, 3, 2]);
+    assert_eq!(Array::einsum("i,i", &[&x, &x])?.to_vec::<i64>()?, [23]);
+    let tally = Array::zeros(&stream, DType::I64, &[4])?;
+    tally.update_items(Op::Add, &[(&x).into()], 5)?;
+    assert_eq!(tally.to_vec::<i64>()?, [0, 5, 5, 10]);
+    Ok(())
+}
+
+#[test]
+fn complex_numbers_are_elements_and_operands() -> Result<()> {
+    let z =
+        Array::from_host(&stream(), &[2], &[Complex { re: 1.0f32, im: 2.0 }, Complex { re: 3.0, im: 0.0 }])?;
+    let turned = z.fft(&[], None, "backward", false)?.multiply(Complex { re: 0.0f32, im: 1.0 })?;
+    assert_eq!(turned.view_as(DType::F32)?.to_vec::<f32>()?, [-2.0, 4.0, -2.0, -2.0]);
     Ok(())
 }
 

@@ -127,6 +127,8 @@ class Arguments:
             return checked_integer(value)
         if isinstance(value, float):
             return float(value)
+        if isinstance(value, complex):
+            return complex(value)
         if value is None or isinstance(value, Address):
             if not 0 <= (address := integer(value.value, "an address") if value else 0) < 2**64:
                 raise OutOfRangeError(f"{address} is not an address")

@@ -4,22 +4,34 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from cupola import _dlpack, _indexing, _printing, _reductions, _types
+from cupola import (
+    _dlpack,
+    _elementwise,
+    _indexing,
+    _manipulation,
+    _printing,
+    _products,
+    _reductions,
+    _searching,
+    _types,
+)
 from cupola._buffer import Slice
 from cupola._context import Context
-from cupola._creation import asarray, astype, operand
+from cupola._creation import Shape, asarray, astype, empty, is_by_columns, operand, zeros
 from cupola._current import handle_of
 from cupola._defaults import current_stream
 from cupola._errors import Error, InvalidValueError, OutOfMemoryError, OutOfRangeError, TypeMismatchError
-from cupola._library import ArrayLike, Axes, api
-from cupola._manipulation import reshape
+from cupola._library import ArrayLike, api
+from cupola._manipulation import broadcast_to, ravel, reshape
+from cupola._numpy import dispatch, selection, shapes
 from cupola._stream import Stream
+from cupola._type_functions import can_cast, part_of
 from cupola._types import DTypeLike
 
 _OPERAND_TYPES = int, float, complex, list, tuple, range, memoryview, np.generic, _types.Scalar
@@ -31,32 +43,11 @@ def _is_operand(value: Any) -> bool:
     return isinstance(value, _OPERAND_TYPES) or any(hasattr(value, name) for name in _ARRAY_PROTOCOLS)
 
 
-def _method(name: str) -> Callable[..., Array]:
-    function = getattr(_reductions, name)
-
-    def method(
-        self: Array, axis: Axes = None, *, dtype: DTypeLike | None = None, out: None = None, **options: Any
-    ) -> Array:
-        if out is not None:
-            raise TypeMismatchError(f"{name}: there is no `out`; assign the result")
-        if "ddof" in options:
-            options["correction"] = options.pop("ddof")
-        if name in ("sum", "prod"):
-            options["dtype"] = dtype
-        elif dtype is not None:
-            self = self.astype(dtype, copy=False)
-        result: Array = function(self, axis=axis, **options)
-        return result
-
-    method.__doc__ = f"As `cupola.{name}`. It takes NumPy's keywords too, so `np.{name}` can call it."
-    return method
-
-
 class Array(api.ArrayBase):
     """A type, a shape and strides over storage that its views share. `cupola.asarray` makes one.
 
     An operation checks its operands at once, and runs, fused with others, when a value is needed. Each
-    program gives what it would give in NumPy's order.
+    program gives what it would give in NumPy's order. Calling the class is `cupola.empty`.
     """
 
     __slots__ = ("__weakref__", "_export", "_picked_from")
@@ -71,22 +62,31 @@ class Array(api.ArrayBase):
         @property
         def device(self) -> Context: ...
 
-    # NumPy's operators then leave the work to this class's reflected ones.
-    __array_ufunc__ = None
+    __array_ufunc__, __array_function__ = dispatch.call_ufunc, dispatch.call_function
 
-    def __new__(cls, *args: object) -> Self:
-        raise TypeMismatchError("an Array is made by cupola.asarray, or by a function such as cupola.zeros")
+    def __new__(cls, shape: Shape, dtype: DTypeLike = None, *, order: str = "C") -> Self:
+        return empty(shape, dtype, order)  # type: ignore[return-value]
 
     # The base calls these for the operands and keys that it does not take itself.
     _pick, _assign, _update_original = _indexing.pick, _indexing.assign, _indexing.update_original
-    _matmul = staticmethod(_reductions.matmul)
+    _matmul = staticmethod(_products.matmul)
 
     @staticmethod
-    def _operand(value: Any, beside: Array | None, is_operator: bool) -> Any:
-        return operand(value, beside) if not is_operator or _is_operand(value) else NotImplemented
+    def _operand(value: Any, beside: Array | None, is_operator: bool, is_compared: bool) -> Any:
+        return (
+            operand(value, beside, is_compared) if not is_operator or _is_operand(value) else NotImplemented
+        )
+
+    def _viewed_in_shape(self, shape: Shape) -> Array:
+        return reshape(self, shape, copy=False)
 
     def _flags(self) -> int:
         return int(api.array_get_info(self).flags)
+
+    @property
+    def itemsize(self) -> int:
+        """One element's size in bytes."""
+        return self.dtype.itemsize
 
     @property
     def nbytes(self) -> int:
@@ -118,6 +118,40 @@ class Array(api.ArrayBase):
         """A view with the last two axes swapped."""
         return api.array_matrix_transpose(self)
 
+    def _part(self, index: int) -> Array:
+        if self._is_scalar:
+            return (_elementwise.real, _elementwise.imag)[index](self)
+        if self.dtype.kind == "c":
+            return self[..., None].view(part_of(self.dtype))[..., index]
+        return self if index == 0 else broadcast_to(zeros((), self.dtype, device=self.device), self.shape)
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts. It evaluates a complex array, where `cupola.real` would fuse."""
+        return self._part(0)
+
+    @real.setter
+    def real(self, value: ArrayLike) -> None:
+        self._part(0)[...] = value
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts, or read-only zeros."""
+        return self._part(1)
+
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None:
+        self._part(1)[...] = value
+
+    @property
+    def flat(self) -> Any:
+        """The elements in row-major order, to index and to loop over."""
+        return selection._Flat(self)
+
+    @flat.setter
+    def flat(self, value: ArrayLike) -> None:
+        self.flat[:] = value
+
     def eval(self, stream: Stream | None = None) -> Self:
         """Queues its pending work, and does not wait."""
         if stream is None:
@@ -137,8 +171,11 @@ class Array(api.ArrayBase):
         """A copy on the host. Without ml_dtypes, the floats that NumPy lacks are float32."""
         return _types.convert(self._download(stream), self.dtype, self.dtype._shown)
 
-    def item(self) -> Any:
-        """Its one element, as a Python number."""
+    def item(self, *index: Any) -> Any:
+        """Its one element as a Python number, or the one at a row-major position or at some coordinates."""
+        if index:
+            key = index[0] if len(index) == 1 else index
+            return (self[key] if isinstance(key, tuple) else self.flat[key]).item()
         if (value := self._plain_item()) is not None:
             return value
         if self.size != 1:
@@ -148,6 +185,10 @@ class Array(api.ArrayBase):
     def tolist(self) -> Any:
         """Its elements, as nested lists."""
         return self.numpy().tolist()
+
+    def tobytes(self) -> bytes:
+        """The elements' bytes, in row-major order."""
+        return self._download().tobytes()
 
     def as_slice(self) -> Slice:
         """The elements of a contiguous array, with no copy."""
@@ -166,23 +207,66 @@ class Array(api.ArrayBase):
         with stream or current_stream(device):
             return asarray(self, device=device)
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
-        """As `cupola.astype`."""
-        return astype(self, dtype, copy=copy)
+    def astype(
+        self, dtype: DTypeLike, order: str = "K", casting: str = "unsafe", *, copy: bool = True
+    ) -> Array:
+        """As `cupola.astype`, if NumPy's rule for `casting` allows it."""
+        if casting != "unsafe" and not can_cast(self, dtype, casting):
+            raise TypeMismatchError(f"astype: {self.dtype} cannot become {dtype} by the rule {casting!r}")
+        return astype(self.T, dtype).T if is_by_columns(order) else astype(self, dtype, copy=copy)
 
-    def copy(self) -> Array:
+    def copy(self, order: str = "C") -> Array:
         """A contiguous copy."""
+        if order != "C" and is_by_columns(order):
+            return self.T.copy().T
         copied: Array = api.array_astype(self.device, self, self.dtype._id)
         copied._is_result = self._is_result
         return copied
 
-    def reshape(self, *shape: Any) -> Array:
-        """As `cupola.reshape`. The sizes may also be given one by one."""
-        return reshape(self, shape[0] if len(shape) == 1 else shape)
+    def view(self, dtype: DTypeLike = None) -> Array:
+        """The same bytes as another type. If the sizes differ, the last axis grows or shrinks."""
+        if dtype is None:
+            return self[...]
+        return api.array_view_as(self.device, self, _types.dtype(dtype)._id)
 
-    sum, prod, min, max = map(_method, ["sum", "prod", "min", "max"])
-    mean, var, std = map(_method, ["mean", "var", "std"])
-    all, any, argmin, argmax = map(_method, ["all", "any", "argmin", "argmax"])
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Array:
+        """As `cupola.reshape`. The sizes may also be given one by one."""
+        return reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
+
+    def transpose(self, *axes: Any) -> Array:
+        """As `cupola.transpose`. The axes may also be given one by one."""
+        return shapes.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def flatten(self, order: str = "C") -> Array:
+        """A copy of the elements as a vector."""
+        return ravel(self, order).copy()
+
+    def fill(self, value: ArrayLike) -> None:
+        """Stores one value everywhere."""
+        self[...] = value
+
+    def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
+        """Sorts each line along an axis, in place."""
+        self[...] = _searching.sort(self, axis)
+
+    def conj(self) -> Array:
+        """The complex conjugate."""
+        return _elementwise.conj(self)
+
+    def compress(self, condition: ArrayLike, axis: int | None = None) -> Array:
+        """As `cupola.compress`."""
+        return selection.compress(condition, self, axis)
+
+    conjugate = conj
+    sum, prod, min, max = _reductions.sum, _reductions.prod, _reductions.min, _reductions.max
+    mean, var, std = _reductions.mean, _reductions.var, _reductions.std
+    all, any, argmin, argmax = _reductions.all, _reductions.any, _reductions.argmin, _reductions.argmax
+    cumsum, cumprod = _reductions.cumsum, _reductions.cumprod
+    clip, round, dot, trace = _elementwise.clip, _elementwise.round, _products.dot, _products.trace
+    ravel, squeeze, repeat = _manipulation.ravel, _manipulation.squeeze, _manipulation.repeat
+    swapaxes, diagonal = shapes.swapaxes, dispatch.diagonal_of_first_axes
+    take, put, choose = _indexing.take, selection.put, selection.choose
+    argsort, nonzero, searchsorted = _searching.argsort, _searching.nonzero, _searching.searchsorted
 
     def __divmod__(self, other: ArrayLike) -> tuple[Array, Array]:
         return self // other, self % other
@@ -230,12 +314,16 @@ class Array(api.ArrayBase):
         return self.item()
 
     def __int__(self) -> int:
-        if not math.isfinite(value := self._number()):
+        if isinstance(value := self._number(), complex):
+            raise TypeMismatchError(f"{value} is no integer")
+        if not math.isfinite(value):
             raise OutOfRangeError(f"{value} is no integer")
         return int(value)
 
     def __float__(self) -> float:
-        return float(self._number())
+        if isinstance(value := self._number(), complex):
+            raise TypeMismatchError(f"{value} is no float")
+        return float(value)
 
     def __complex__(self) -> complex:
         return complex(self._number())
@@ -276,7 +364,7 @@ class Array(api.ArrayBase):
         return np.asarray(np.from_dlpack(self), dtype, copy=False)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> ModuleType:
-        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12"):
+        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12"):
             raise InvalidValueError(
                 f"Cupola does not follow version {api_version!r} of the Array API standard"
             )

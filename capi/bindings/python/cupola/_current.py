@@ -83,12 +83,12 @@ def innermost_stream() -> Stream | None:
     return None if innermost is None else innermost.stream
 
 
-def is_recording_function() -> bool:
-    """Whether this code runs in a function that `jit` is recording."""
+def recording_stream() -> Stream | None:
+    """The stream on which `jit` is recording the function that this code runs in, if any."""
     entered = _entered.get()
     while entered is not None and not (entered.stream is not None and entered.stream._is_recording_function):
         entered = entered.outer
-    return entered is not None
+    return None if entered is None else entered.stream
 
 
 def stream_on(context: Context) -> Stream:

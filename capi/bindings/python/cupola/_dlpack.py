@@ -8,7 +8,7 @@ import numpy as np
 from cupola._borrow import CPU, CUDA, LEGACY_STREAM, borrow, is_tensor, others_stream
 from cupola._context import Context
 from cupola._creation import asarray
-from cupola._current import is_recording_function, stream_of, stream_on
+from cupola._current import recording_stream, stream_of, stream_on
 from cupola._defaults import context_for, home_of
 from cupola._errors import (
     ExchangeError,
@@ -32,7 +32,7 @@ def export(
     device: tuple[int, int] | None,
     copy: bool | None,
 ) -> Any:
-    if is_recording_function():  # the consumer's own stream would not say so
+    if recording_stream() is not None:  # the consumer's own stream would not say so
         stream_on(array.device).synchronize()
     moves = device is not None and tuple(device) != device_of(array.device)
     if moves and (copy is False or device is None or device[0] not in (CPU, CUDA)):

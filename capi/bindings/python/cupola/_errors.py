@@ -61,6 +61,10 @@ class UnsupportedError(Error, NotImplementedError):
     """This device or back end cannot do that."""
 
 
+class MissingFunctionError(UnsupportedError, TypeError):
+    """One of NumPy's functions got an Array, and Cupola has no such function."""
+
+
 class DeviceFaultError(Error, RuntimeError):
     """A kernel crashed. Every context of that device raises this from then on."""
 

@@ -11,9 +11,12 @@ import numpy as np
 from cupola import _types
 from cupola._borrow import is_tensor
 from cupola._creation import as_array, asarray, operand
-from cupola._errors import InvalidIndexError, InvalidStateError, OutOfRangeError
+from cupola._errors import InvalidIndexError, InvalidStateError, InvalidValueError, OutOfRangeError
 from cupola._library import Array, ArrayLike, api, integer
-from cupola._manipulation import broadcast_to, reshape
+from cupola._manipulation import along_one_axis, broadcast_to, checked_axis
+from cupola._results import stored
+
+__all__ = ["take", "take_along_axis"]
 
 
 def _as_list(part: Any) -> Any:
@@ -21,7 +24,7 @@ def _as_list(part: Any) -> Any:
     if not isinstance(part, Array | np.ndarray | list | tuple | range) and is_tensor(part):
         part = asarray(part)
     if isinstance(part, Array):
-        if part.dtype.kind != "f":
+        if part.dtype.kind in "iub":
             return part
     elif isinstance(part, np.ndarray | list | tuple | range | bool | np.bool_):
         try:
@@ -108,14 +111,36 @@ def assign(array: Array, key: tuple[Any, ...], value: ArrayLike) -> None:
     api.array_set_items(array.device, array, map(_key_item, parts), operand(value, array))
 
 
-def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
+def update_at(op: int, array: Array, key: Any, value: ArrayLike) -> None:
+    parts = _parts_of(key if type(key) is tuple else (key,))
+    api.array_update_items(array.device, op, array, map(_key_item, parts), operand(value, array))
+
+
+def within(name: str, indices: ArrayLike, size: int, mode: str, beside: Array) -> ArrayLike:
+    """The indices as NumPy's `mode` leaves them."""
+    if mode == "raise":
+        return indices
+    if mode not in ("wrap", "clip"):
+        raise InvalidValueError(f'{name}: mode must be "raise", "wrap" or "clip", not {mode!r}')
+    given = as_array(indices, beside)
+    return given % size if mode == "wrap" else api.apply(api.OP_CLIP, given, 0, size - 1)
+
+
+def take(
+    x: ArrayLike, /, indices: ArrayLike, axis: int | None = None, out: ArrayLike = None, mode: str = "raise"
+) -> Array:
     """The elements at `indices` along an axis, or else in row-major order.
 
-    An index in an Array that is out of range raises an IndexError when a result is next read.
+    An index in an Array that is out of range raises an IndexError when a result is next read, unless the mode
+    is to "wrap" or to "clip" it.
     """
-    array = as_array(x, indices)
-    if axis is None:
-        array, axis = reshape(array, (-1,)), 0
+    array, axis = along_one_axis(as_array(x, indices), axis)
+    if mode != "raise":
+        indices = within("take", indices, array.shape[checked_axis("take", axis, array)], mode, array)
+    return stored("take", _take(array, indices, axis), out)
+
+
+def _take(array: Array, indices: ArrayLike, axis: int) -> Array:
     picked = indices if isinstance(indices, Array) else _as_list(indices)
     picked = np.asarray(picked) if isinstance(picked, int) else picked
     # As a key, a list on the host is checked at once. But there one of bools would be a mask.
@@ -130,9 +155,9 @@ def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> Array:
     return taken
 
 
-def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int = -1) -> Array:
+def take_along_axis(x: ArrayLike, /, indices: ArrayLike, axis: int | None = -1) -> Array:
     """For each position along the other axes, the elements at its own `indices` along `axis`."""
-    array = as_array(x, indices)
+    array, axis = along_one_axis(as_array(x, indices), axis)
     picked = _as_list(indices)
     if not isinstance(picked, Array) and -array.ndim <= integer(axis, "axis") < array.ndim:
         # To take them from the axis's own positions checks them at once.

@@ -28,7 +28,7 @@ class CacheInfo:
 
 
 def dependency_info(dependency: str) -> DependencyInfo:
-    """Finds "driver", "nvrtc", "nvcc", "cublaslt", "cusolver", "host_compiler" or "lapack".
+    """Finds "driver", "nvrtc", "nvcc", "cublaslt", "cusolver", "cufft", "host_compiler", "lapack" or "fftw".
 
     It raises MissingDependencyError for one that is not there.
     """

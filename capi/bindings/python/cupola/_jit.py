@@ -130,7 +130,7 @@ class Jitted(Generic[_Params, _Result]):
         return str(self.__wrapped__.__qualname__)
 
     def __call__(self, *args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
-        if _current.is_recording_function():
+        if _current.recording_stream() is not None:
             return self.__wrapped__(*args, **kwargs)
         leaves: list[Any] = []
         # The usual step takes and gives a tuple of arrays, which need no walk.

@@ -1,5 +1,6 @@
 """The Array API standard's questions about types."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,20 @@ from cupola import _types
 from cupola._errors import InvalidValueError, TypeMismatchError
 from cupola._library import Array, api
 from cupola._types import DType, DTypeLike
+
+__all__ = [
+    "FloatInfo",
+    "IntegerInfo",
+    "can_cast",
+    "finfo",
+    "iinfo",
+    "isdtype",
+    "promote_types",
+    "result_type",
+]
+
+# Each is of a higher kind than the ones before it.
+_CONSTANT_KINDS = {bool: 0, int: api.KIND_SIGNED, float: api.KIND_FLOAT, complex: api.KIND_COMPLEX}
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,21 @@ class FloatInfo:
     has_infinity: bool
     has_nan: bool
     dtype: DType
+
+    @property
+    def tiny(self) -> float:
+        """NumPy's name for `smallest_normal`."""
+        return self.smallest_normal
+
+    @property
+    def precision(self) -> int:
+        """About how many decimal digits it keeps."""
+        return int(-math.log10(self.eps))
+
+    @property
+    def resolution(self) -> float:
+        """10 to the power of minus `precision`."""
+        return 10.0**-self.precision
 
 
 @dataclass(frozen=True)
@@ -42,9 +72,16 @@ def _type_of(value: Any) -> DType:
     )
 
 
+def part_of(dtype: DType) -> DType:
+    """The type of the real part."""
+    return _types.dtype(f"float{dtype.bits // 2}") if dtype.kind == "c" else dtype
+
+
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
-    """The limits of a float type, or of an array's."""
+    """The limits of a float type, of a complex type's parts, or of an array's."""
     found = _type_of(type)
+    if found.kind == "c":
+        found = part_of(found)
     if found.kind != "f":
         raise InvalidValueError(f"finfo: {found} is not a float type")
     info = found._info
@@ -73,15 +110,26 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """The type in which these arrays, types and Python numbers would be added."""
     if not arrays_and_dtypes:
         raise InvalidValueError("result_type: it needs at least one array or type")
-    numbers = {type(value) for value in arrays_and_dtypes} & {bool, int, float}
+    numbers = {type(value) for value in arrays_and_dtypes} & _CONSTANT_KINDS.keys()
     ids = [_type_of(value)._id for value in arrays_and_dtypes if type(value) not in numbers]
-    constant_kind = api.KIND_FLOAT if float in numbers else api.KIND_SIGNED if int in numbers else 0
-    return _types.from_id(api.type_promote_all(ids, constant_kind))
+    kinds = [kind for number, kind in _CONSTANT_KINDS.items() if number in numbers]
+    return _types.from_id(api.type_promote_all(ids, kinds[-1] if kinds else 0))
 
 
-def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
-    """Whether promotion takes the one type to the other."""
+def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:
+    """The type in which arrays of the two would be added."""
+    return result_type(_types.dtype(type1), _types.dtype(type2))
+
+
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, /, casting: str = "safe") -> bool:
+    """Whether promotion takes the one type to the other. "same_kind" also lets a type become narrower."""
     source, target = _type_of(from_), _type_of(to)
+    if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
+        raise InvalidValueError(f"can_cast: there is no casting rule {casting!r}")
+    if casting in ("no", "equiv") or "V" in (source.kind, target.kind):
+        return source == target
+    if casting != "safe":
+        return casting == "unsafe" or "buifc".index(source.kind) <= "buifc".index(target.kind)
     try:
         return result_type(source, target) == target
     except TypeMismatchError:

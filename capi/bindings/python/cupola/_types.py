@@ -5,6 +5,9 @@ import contextlib
 import functools
 import importlib
 import importlib.util
+import math
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -17,12 +20,15 @@ DTypeLike: TypeAlias = Any
 """A DType, a name such as "f16" or "float16", or anything that NumPy takes as a dtype."""
 
 _KINDS = Enumeration("KIND_")
-_NUMPYS_KINDS = {"float": "f", "signed": "i", "unsigned": "u", "bool": "b", "opaque": "V"}
+_NUMPYS_KINDS = {"float": "f", "complex": "c", "signed": "i", "unsigned": "u", "bool": "b", "opaque": "V"}
 
 
 @dataclass(frozen=True, eq=False)
 class Scalar:
-    """A typed scalar, as `cupola.float16(1.5)` makes. It is a kernel's argument or an array's operand."""
+    """A typed scalar, as `cupola.float16(1.5)` makes. It is a kernel's argument or an array's operand.
+
+    Its arithmetic with other numbers is that of NumPy's scalars, and gives one of those.
+    """
 
     dtype: "DType"
     _bytes: bytes
@@ -35,11 +41,13 @@ class Scalar:
         """The value as a kernel gets it."""
         return self._bytes
 
+    def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> "np.ndarray[Any, Any]":
+        values = convert(np.frombuffer(self._bytes, self.dtype._stored), self.dtype, self.dtype._shown)
+        return np.array(values[0], dtype)
+
     def item(self) -> Any:
         """The value as a Python number."""
-        return convert(np.frombuffer(self.tobytes(), self.dtype._stored), self.dtype, self.dtype._shown).item(
-            0
-        )
+        return self.__array__().item()
 
     def __int__(self) -> int:
         return int(self.item())
@@ -59,9 +67,31 @@ class Scalar:
     def __repr__(self) -> str:
         return f"cupola.{self.dtype}({self.item()})"
 
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+
+def _give_scalars(name: str, function: Callable[..., Any], *, is_reflected: builtins.bool = False) -> None:
+    def method(*operands: Any) -> Any:
+        if any(isinstance(each, api.ArrayBase) for each in operands):
+            return NotImplemented
+        numbers = [each.__array__()[()] if isinstance(each, Scalar) else each for each in operands]
+        return function(*(reversed(numbers) if is_reflected else numbers))
+
+    setattr(Scalar, f"__{name}__", method)
+
+
+for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift":
+    _give_scalars(_name, getattr(operator, f"__{_name}__"))
+    _give_scalars(f"r{_name}", getattr(operator, f"__{_name}__"), is_reflected=True)
+for _name in "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert", "index":
+    _give_scalars(_name, getattr(operator, _name))
+_give_scalars("complex", complex)
+_give_scalars("round", round)
+
 
 class DType:
-    """An element type. Calling it makes a typed scalar."""
+    """An element type. Calling it makes a typed scalar of a number, and an array of a list or an array."""
 
     def __init__(self, number: int, name: str = "", record: "np.dtype[Any] | None" = None) -> None:
         info = self._info = api.type_get_info(number)
@@ -70,7 +100,7 @@ class DType:
         self.name: str = name or info.name.decode()
         """NumPy's or ml_dtypes' name."""
         self.kind = _NUMPYS_KINDS[_KINDS.names[info.kind]]
-        """As in NumPy: "f" for floats, "i" and "u" for integers, "b" for bool, and "V" for opaque types."""
+        """As in NumPy: "f", "c" for complex, "i" and "u" for integers, "b" for bool, and "V" for opaque."""
         self.itemsize: int = info.size
         self.bits: int = info.bits
         self.alignment: int = info.alignment
@@ -105,12 +135,25 @@ class DType:
             raise TypeMismatchError(f"NumPy has no {self} without the ml_dtypes package")
         return self._numpy
 
-    def __call__(self, value: Any) -> Scalar:
+    @property
+    def type(self) -> "DType":
+        """What makes a scalar of this type, as in NumPy."""
+        return self
+
+    def __call__(self, value: Any = 0) -> Any:
+        if isinstance(value, api.ArrayBase | np.ndarray | list | tuple | range):
+            return importlib.import_module("cupola").asarray(value, self, copy=True)
+        if isinstance(value, Scalar):
+            value = value.item()
+        if self.kind in "iu" and isinstance(value, float | np.floating) and math.isfinite(value):
+            value = int(value)
+        if self.kind == "c" and isinstance(value, int | float | complex | np.number | np.bool_):
+            return Scalar(self, np.array(value, self.dtype).tobytes())
         if isinstance(value, builtins.bool | np.bool_):
             raw = api.scalar_from_bool(self._id, int(value))
         elif isinstance(value, int | np.integer):
             raw = (api.scalar_from_int if value < 0 else api.scalar_from_uint)(self._id, value)
-        elif isinstance(value, float | np.generic):
+        elif isinstance(value, float | np.generic) and not isinstance(value, np.complexfloating):
             raw = api.scalar_from_real(self._id, float(value))
         else:
             raise TypeMismatchError(f"a scalar of {self} needs a number, not {type(value).__name__}")
@@ -149,6 +192,7 @@ bool = _define("bool")
 int8, int16, int32, int64 = map(_define, ["int8", "int16", "int32", "int64"])
 uint8, uint16, uint32, uint64 = map(_define, ["uint8", "uint16", "uint32", "uint64"])
 float16, bfloat16, float32, float64 = map(_define, ["float16", "bfloat16", "float32", "float64"])
+complex64, complex128 = map(_define, ["complex64", "complex128"])
 flex32, tf32 = map(_define, ["flex32", "tf32"])
 float8_e4m3fn, float8_e5m2, float8_e8m0fnu = map(_define, ["float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu"])
 float6_e2m3fn, float6_e3m2fn = map(_define, ["float6_e2m3fn", "float6_e3m2fn"])
@@ -161,7 +205,7 @@ def from_id(number: int) -> DType:
 
 api.set_hooks(
     dtype_of=from_id,
-    scalar_types={np.dtype(code).type: _by_name[np.dtype(code).name]._id for code in "?bBhHiIlLqQefd"},
+    scalar_types={np.dtype(code).type: _by_name[np.dtype(code).name]._id for code in "?bBhHiIlLqQefdFD"},
 )
 
 

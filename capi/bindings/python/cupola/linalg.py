@@ -1,8 +1,7 @@
-"""Linear algebra on the square matrices in an array's last two axes, in float32 or float64.
+"""Linear algebra on the matrices in an array's last two axes, real or complex, in single or double precision.
 
-It needs cuSOLVER on a GPU, and LAPACK on the host. A matrix that has no result raises a ValueError.
+Factorizations need cuSOLVER on a GPU, and LAPACK on the host. A matrix with no result raises LinAlgError.
 """
 
-from cupola._linalg import EighResult, cholesky, eigh
-
-__all__ = ["EighResult", "cholesky", "eigh"]
+from cupola._linalg import *  # noqa: F403
+from cupola._linalg import __all__ as __all__

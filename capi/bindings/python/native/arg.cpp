@@ -76,6 +76,8 @@ bool to_plain_arg(PyObject* object, cupola_arg& arg) {
     arg = cupola_arg_real(PyFloat_AsDouble(object));
   } else if (PyLong_CheckExact(object)) {
     return integer_to_arg(object, arg);
+  } else if (PyComplex_CheckExact(object)) {
+    arg = cupola_arg_complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object));
   } else if (Py_IS_TYPE(object, arg_type)) {
     arg = value_of(object);
   } else if (const cupola_type type = numpy_scalar_type(object);

@@ -17,8 +17,8 @@ PyObject* new_arg(const cupola_arg& value, PyObject* owner = nullptr);
 // The type of one of NumPy's scalars, and else CUPOLA_TYPE_NONE.
 cupola_type numpy_scalar_type(PyObject* object);
 
-// For an array, an Arg, a float, an int that fits 64 bits, or one of NumPy's scalars. For any other value it
-// gives false and raises nothing, and Python then turns that into one of these.
+// For an array, an Arg, a float, a complex, an int that fits 64 bits, or one of NumPy's scalars. For any
+// other value it gives false and raises nothing, and Python then turns that into one of these.
 bool to_plain_arg(PyObject* object, cupola_arg& arg);
 
 // The same, but a bool is a typed scalar, as it is for NumPy's operators.

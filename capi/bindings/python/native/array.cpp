@@ -34,6 +34,19 @@ PyObject* shape_of(Array& array) {
   if (array.shape == nullptr) array.shape = to_python(array.sizes, array.rank);
   return Py_XNewRef(array.shape);
 }
+// As in NumPy, the object then stands for a view of that shape.
+int set_shape(PyObject* self, PyObject* sizes, void* /*closure*/) {
+  Array& array = as_array(self);
+  if (sizes == nullptr) return refuse(CUPOLA_ERROR_TYPE_MISMATCH, "an array's shape cannot be deleted"), -1;
+  const Ref view(PyObject_CallMethod(self, "_viewed_in_shape", "(O)", sizes));
+  if (!view) return -1;
+  // The view takes the old handle with it.
+  std::swap(array.handle, as_array(view.get()).handle);
+  array.type = CUPOLA_TYPE_NONE;
+  Py_CLEAR(array.shape);
+  return 0;
+}
+
 PyObject* dtype_of(Array& array) { return PyObject_CallFunction(hooks.dtype_of, "i", array.type); }
 PyObject* rank_of(Array& array) { return to_python(array.rank); }
 PyObject* count_of(Array& array) { return to_python(array.count); }
@@ -123,7 +136,7 @@ bool fetch_description(Array& array) {
 bool add_array(PyObject* module) {
   const getter context = [](PyObject* self, void*) { return Py_NewRef(as_array(self).context); };
   static PyGetSetDef properties[] = {
-      {"shape", described<shape_of>, nullptr, "The size of each axis."},
+      {"shape", described<shape_of>, set_shape, "The size of each axis."},
       {"dtype", described<dtype_of>, nullptr, "The elements' type."},
       {"ndim", described<rank_of>, nullptr, "The number of axes."},
       {"size", described<count_of>, nullptr, "The number of elements."},

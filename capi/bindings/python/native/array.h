@@ -12,7 +12,7 @@ struct Array {
   // NumPy would give a scalar for it if it has no axes.
   bool is_result;
 
-  // These never change, and are fetched by the first `describe`.
+  // These change only with the handle, and are fetched by the first `describe`.
   cupola_type type;
   size_t rank;
   size_t count;

@@ -15,7 +15,7 @@ class Operands {
   enum class Outcome : uint8_t { taken, failed, unknown_type };
 
   // An operator leaves a type that it does not know to that object's reflected method.
-  Outcome take(Arguments values, bool is_operator) {
+  Outcome take(Arguments values, bool is_operator, bool is_comparison = false) {
     if (values.size() > args_.size()) {
       refuse(CUPOLA_ERROR_TYPE_MISMATCH, "no operation takes %zu operands", values.size());
       return Outcome::failed;
@@ -26,8 +26,8 @@ class Operands {
       cupola_arg& arg = args_[count_];
       Ref& converted = converted_[count_++];
       if (to_plain_operand(value, arg)) continue;
-      converted =
-          Ref(PyObject_CallMethod(hooks.array_type, "_operand", "OOi", value, beside_, int{is_operator}));
+      converted = Ref(PyObject_CallMethod(hooks.array_type, "_operand", "OOii", value, beside_,
+                                          int{is_operator}, int{is_comparison}));
       if (converted.get() == Py_NotImplemented) return Outcome::unknown_type;
       if (!converted || !read(converted.get(), arg)) return Outcome::failed;
     }
@@ -52,7 +52,10 @@ class Operands {
 template <class Function, class Op>
 PyObject* apply_with(Function function, Op op, Arguments values, bool is_operator) {
   Operands operands;
-  const Operands::Outcome outcome = operands.take(values, is_operator);
+  bool is_comparison = false;
+  if constexpr (std::is_integral_v<Op>)
+    is_comparison = op >= CUPOLA_OP_EQUAL && op <= CUPOLA_OP_GREATER_EQUAL;
+  const Operands::Outcome outcome = operands.take(values, is_operator, is_comparison);
   if (outcome == Operands::Outcome::unknown_type) Py_RETURN_NOTIMPLEMENTED;
   const Ref context = outcome == Operands::Outcome::taken ? operands.context() : Ref();
   if (!context) return nullptr;

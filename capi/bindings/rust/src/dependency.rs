@@ -20,6 +20,10 @@ c_enum! {
         Cusolver = CUPOLA_DEPENDENCY_CUSOLVER,
         /// LAPACK, for linear algebra on the host.
         Lapack = CUPOLA_DEPENDENCY_LAPACK,
+        /// cuFFT, for Fourier transforms on a GPU.
+        Cufft = CUPOLA_DEPENDENCY_CUFFT,
+        /// FFTW, for Fourier transforms on the host.
+        Fftw = CUPOLA_DEPENDENCY_FFTW,
     }
 }
 

@@ -43,6 +43,8 @@ constants!(DType {
     U64 = CUPOLA_U64, "`u64`.";
     BOOL = CUPOLA_BOOL, "`bool`.";
     E2M1X2 = CUPOLA_E2M1X2, "Two 4-bit floats in a byte, the first in the low bits.";
+    C64 = CUPOLA_C64, "A [`Complex`](crate::Complex) of `f32`.";
+    C128 = CUPOLA_C128, "A [`Complex`](crate::Complex) of `f64`.";
 });
 
 impl DType {
@@ -136,6 +138,8 @@ c_enum! {
         Bool = CUPOLA_KIND_BOOL,
         /// A struct, known by its size and alignment.
         Opaque = CUPOLA_KIND_OPAQUE,
+        /// A pair of floats.
+        Complex = CUPOLA_KIND_COMPLEX,
     }
 }
 

@@ -25,7 +25,7 @@ use crate::{DType, Error, ErrorKind, Result};
 /// # Safety
 ///
 /// Every bit pattern is a valid value, and the type has no padding. That rules out `bool`, `char`,
-/// enums and references. If `DTYPE` is set, the type has its size and alignment.
+/// enums and references. If `DTYPE` is set, the type has its size.
 pub unsafe trait Plain: Copy + Send + Sync + 'static {
     /// The built-in type that this one is stored as. With none, it is opaque: kernels take it
     /// through a pointer to a struct, and arrays do not take it.

@@ -12,12 +12,8 @@ ReportSlot::ReportSlot(ReportSlots& slots, const IndexedAxis& axis, bool is_for_
 Error ReportSlot::failure() const {
   constexpr int64_t kUnsignedIndex = 2;  // as `wrap_index` in core.cuh flags it
   const int64_t index = words()[1];
-  if (axis_.label == IndexedAxis::kNotPositiveDefinite) {
-    return {CUPOLA_ERROR_INVALID_VALUE,
-            concat("cholesky: a matrix is not positive definite, from its leading minor of order ", index)};
-  }
-  if (axis_.label == IndexedAxis::kDidNotConverge)
-    return {CUPOLA_ERROR_INVALID_VALUE, "eigh: the eigenvalues of a matrix did not converge"};
+  if (axis_.label < IndexedAxis::kUnchecked)
+    return {CUPOLA_ERROR_INVALID_VALUE, describe_status(axis_.label, index)};
   return {CUPOLA_ERROR_OUT_OF_RANGE,
           concat(is_for_write_ ? "put" : "take", ": index ",
                  words()[0] == kUnsignedIndex ? concat(static_cast<uint64_t>(index)) : concat(index),

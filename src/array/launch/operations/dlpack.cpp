@@ -22,25 +22,12 @@ struct TypeCode {
 };
 
 // flex32 and tf32 go as what stores them.
-constexpr auto kTypeCodes = std::to_array<TypeCode>({{CUPOLA_I8, 0},
-                                                     {CUPOLA_I16, 0},
-                                                     {CUPOLA_I32, 0},
-                                                     {CUPOLA_I64, 0},
-                                                     {CUPOLA_U8, 1},
-                                                     {CUPOLA_U16, 1},
-                                                     {CUPOLA_U32, 1},
-                                                     {CUPOLA_U64, 1},
-                                                     {CUPOLA_F16, 2},
-                                                     {CUPOLA_F32, 2},
-                                                     {CUPOLA_F64, 2},
-                                                     {CUPOLA_BF16, 4},
-                                                     {CUPOLA_BOOL, 6},
-                                                     {CUPOLA_E4M3, 10},
-                                                     {CUPOLA_E5M2, 12},
-                                                     {CUPOLA_UE8M0, 14},
-                                                     {CUPOLA_E2M3, 15},
-                                                     {CUPOLA_E3M2, 16},
-                                                     {CUPOLA_E2M1, 17}});
+constexpr auto kTypeCodes = std::to_array<TypeCode>(
+    {{CUPOLA_I8, 0},    {CUPOLA_I16, 0},   {CUPOLA_I32, 0},    {CUPOLA_I64, 0},   {CUPOLA_U8, 1},
+     {CUPOLA_U16, 1},   {CUPOLA_U32, 1},   {CUPOLA_U64, 1},    {CUPOLA_F16, 2},   {CUPOLA_F32, 2},
+     {CUPOLA_F64, 2},   {CUPOLA_BF16, 4},  {CUPOLA_C64, 5},    {CUPOLA_C128, 5},  {CUPOLA_BOOL, 6},
+     {CUPOLA_E4M3, 10}, {CUPOLA_E5M2, 12}, {CUPOLA_UE8M0, 14}, {CUPOLA_E2M3, 15}, {CUPOLA_E3M2, 16},
+     {CUPOLA_E2M1, 17}});
 
 int32_t ordinal_of(const Device& device) {
   return device.is_gpu() ? std::stoi(std::strchr(device.info().id, ':') + 1) : 0;

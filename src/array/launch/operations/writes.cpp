@@ -9,16 +9,6 @@
 namespace cupola::array {
 namespace {
 
-void require_writable(std::string_view operation, const Array& target) {
-  if (target.is_read_only())
-    fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()),
-         " is read-only");
-  if (target.layout().repeats_elements()) {
-    fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()),
-         " repeats its elements, and so cannot be written");
-  }
-}
-
 // Always a new node, which the planner can store if it overlaps the target. As in NumPy, leading axes of size
 // 1 may go.
 Operand fitted(std::string_view operation, Input value, Type type, const Dims& shape) {
@@ -185,6 +175,16 @@ void overwrite(Session& session, const Array& target, Operand value, const Sourc
 
 }  // namespace
 
+void require_writable(std::string_view operation, const Array& target) {
+  if (target.is_read_only())
+    fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()),
+         " is read-only");
+  if (target.layout().repeats_elements()) {
+    fail(CUPOLA_ERROR_INVALID_VALUE, operation, ": the array of shape ", to_string(target.shape()),
+         " repeats its elements, and so cannot be written");
+  }
+}
+
 Input read(Session& session, Source source) {
   if (const auto* parameter = std::get_if<const cupola_arg*>(&source))
     return session.require_trace().read(**parameter);
@@ -238,12 +238,13 @@ void update(Session& session, const OpRef& op, const Array& target, const Source
 }
 
 void put(Session& session, const Array& target, int32_t axis, std::span<const Operand> indices,
-         const Source& value) {
+         const Source& value, PutOptions options) {
   require_writable("put", target);
   refuse_bad_indices(session, target, value);
   for (const Operand& index : indices) refuse_bad_indices(session, target, index);
 
-  const Selection selection("put", session.read(target), axis, indices);
+  Selection selection("put", session.read(target), axis, indices);
+  if (options.are_in_range) selection.unchecked();
   Operand values = fitted("put", read(session, value), target.type(), selection.shape());
   if (count_of(selection.shape()) == 0) return;
   session.evaluate(target);
@@ -255,7 +256,8 @@ void put(Session& session, const Array& target, int32_t axis, std::span<const Op
     varies_by_index |=
         selection.index_shape()[i] > 1 && values.layout.strides[selection.first_axis() + i] != 0;
   }
-  if (varies_by_index) values = from_winners(selection, values, last_of_each(session, selection, indices));
+  if (varies_by_index && !options.are_alike_or_distinct)
+    values = from_winners(selection, values, last_of_each(session, selection, indices));
   session.write(selection.scatter(std::move(values)));
   // Another library would read the target without ever hearing of a bad index.
   if (Memory::of(*target.storage().node).is_shared()) session.report_bad_indices(session.read(target));

@@ -46,7 +46,7 @@ operations! {
         negative: Negative = CUPOLA_OP_NEGATIVE,
         /// The value itself, as a copy.
         positive: Positive = CUPOLA_OP_POSITIVE,
-        /// -1, 0 or 1, and NaN for NaN.
+        /// -1, 0 or 1, and NaN for NaN. A complex number over its absolute value.
         sign: Sign = CUPOLA_OP_SIGN,
         /// The value times itself.
         square: Square = CUPOLA_OP_SQUARE,
@@ -110,6 +110,58 @@ operations! {
         signbit: Signbit = CUPOLA_OP_SIGNBIT,
         /// 1 over the value.
         reciprocal: Reciprocal = CUPOLA_OP_RECIPROCAL,
+        /// The real part.
+        real: Real = CUPOLA_OP_REAL,
+        /// The imaginary part, which is 0 for a real number.
+        imag: Imag = CUPOLA_OP_IMAG,
+        /// The complex conjugate.
+        conj: Conj = CUPOLA_OP_CONJ,
+        /// The angle in radians from the positive real axis.
+        angle: Angle = CUPOLA_OP_ANGLE,
+        /// The number of bits that are set in the absolute value.
+        bitwise_count: BitwiseCount = CUPOLA_OP_BITWISE_COUNT,
+        /// The cube root.
+        cbrt: Cbrt = CUPOLA_OP_CBRT,
+        /// 1 over the square root.
+        rsqrt: Rsqrt = CUPOLA_OP_RSQRT,
+        /// 2 to the power of the value.
+        exp2: Exp2 = CUPOLA_OP_EXP2,
+        /// 10 to the power of the value.
+        exp10: Exp10 = CUPOLA_OP_EXP10,
+        /// The sine of pi times the value.
+        sinpi: Sinpi = CUPOLA_OP_SINPI,
+        /// The cosine of pi times the value.
+        cospi: Cospi = CUPOLA_OP_COSPI,
+        /// The error function.
+        erf: Erf = CUPOLA_OP_ERF,
+        /// 1 minus `erf`, accurate where that is near 1.
+        erfc: Erfc = CUPOLA_OP_ERFC,
+        /// `erfc` times e to the power of the square, without overflow on the way.
+        erfcx: Erfcx = CUPOLA_OP_ERFCX,
+        /// The inverse of `erf`.
+        erfinv: Erfinv = CUPOLA_OP_ERFINV,
+        /// The inverse of `erfc`.
+        erfcinv: Erfcinv = CUPOLA_OP_ERFCINV,
+        /// The standard normal distribution function.
+        ndtr: Ndtr = CUPOLA_OP_NDTR,
+        /// The inverse of `ndtr`.
+        ndtri: Ndtri = CUPOLA_OP_NDTRI,
+        /// The gamma function.
+        gamma: Gamma = CUPOLA_OP_GAMMA,
+        /// The logarithm of the absolute value of `gamma`.
+        gammaln: Gammaln = CUPOLA_OP_GAMMALN,
+        /// The Bessel function of the first kind, of order 0.
+        j0: J0 = CUPOLA_OP_J0,
+        /// The Bessel function of the first kind, of order 1.
+        j1: J1 = CUPOLA_OP_J1,
+        /// The Bessel function of the second kind, of order 0.
+        y0: Y0 = CUPOLA_OP_Y0,
+        /// The Bessel function of the second kind, of order 1.
+        y1: Y1 = CUPOLA_OP_Y1,
+        /// The modified Bessel function of the first kind, of order 0.
+        i0: I0 = CUPOLA_OP_I0,
+        /// The modified Bessel function of the first kind, of order 1.
+        i1: I1 = CUPOLA_OP_I1,
     }
     binary {
         /// The sum. Integers wrap around.
@@ -169,6 +221,22 @@ operations! {
         copysign: Copysign = CUPOLA_OP_COPYSIGN,
         /// The logarithm of the sum of their exponentials, without overflow on the way.
         logaddexp: Logaddexp = CUPOLA_OP_LOGADDEXP,
+        /// The complex number with those two parts.
+        make_complex: MakeComplex = CUPOLA_OP_MAKE_COMPLEX,
+        /// The float next to the first, toward the second.
+        nextafter: Nextafter = CUPOLA_OP_NEXTAFTER,
+        /// The remainder, with the dividend's sign. An integer over 0 gives 0.
+        fmod: Fmod = CUPOLA_OP_FMOD,
+        /// The smaller, or the one that is not NaN.
+        fmin: Fmin = CUPOLA_OP_FMIN,
+        /// The larger, or the one that is not NaN.
+        fmax: Fmax = CUPOLA_OP_FMAX,
+        /// The first times 2 to the power of the second, which is truncated.
+        ldexp: Ldexp = CUPOLA_OP_LDEXP,
+        /// The greatest common divisor.
+        gcd: Gcd = CUPOLA_OP_GCD,
+        /// 0 below zero and 1 above it, and the second where the first is zero.
+        heaviside: Heaviside = CUPOLA_OP_HEAVISIDE,
     }
     ternary {
         /// Takes a condition, and the values for true and for false.

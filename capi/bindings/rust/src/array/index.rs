@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::ptr;
 
-use crate::{sys, Array, Operand, Result};
+use crate::{sys, Array, Op, Operand, Result};
 
 /// What to take of one axis. It converts from an integer and from a range.
 ///
@@ -167,6 +167,21 @@ impl Array {
     pub fn set_items(&self, key: &[KeyItem<'_>], value: impl Operand) -> Result<()> {
         let (key, arg) = (raw_key(key), value.to_arg());
         unsafe { call!(cupola_array_set_items(self.queue(), self.as_raw(), key.as_ptr(), key.len(), &arg)) }
+    }
+
+    /// Updates those elements, once for each time that the key names one, as NumPy's `add.at` does.
+    pub fn update_items(&self, op: Op, key: &[KeyItem<'_>], value: impl Operand) -> Result<()> {
+        let (key, arg) = (raw_key(key), value.to_arg());
+        unsafe {
+            call!(cupola_array_update_items(
+                self.queue(),
+                op as i32,
+                self.as_raw(),
+                key.as_ptr(),
+                key.len(),
+                &arg
+            ))
+        }
     }
 
     /// A view, as in `x.index((0, 1.., Index::NewAxis))`. Axes that the items do not reach stay whole.

@@ -3,9 +3,9 @@
 mod create;
 mod custom;
 mod elementwise;
+mod functions;
 mod index;
 mod jit;
-mod linalg;
 mod moves;
 mod operand;
 mod operators;

@@ -1,5 +1,5 @@
 use crate::args::{blank_arg, word_arg};
-use crate::{sys, Array, Scalar};
+use crate::{sys, Array, Complex, Scalar};
 
 /// What an array operation takes: an array, a number, a `bool` or a [`Scalar`].
 ///
@@ -37,6 +37,7 @@ operands! {
     i8, i16, i32, i64, isize => |&value| word_arg(sys::CUPOLA_ARG_INT, value as u64);
     u8, u16, u32, usize => |&value| (value as u64).to_arg();
     u64 => |&value| word_arg(sys::CUPOLA_ARG_UINT, value);
+    Complex<f32>, Complex<f64> => |&value| value.to_constant();
     f32 => |&value| f64::from(value).to_arg();
     f64 => |&value| word_arg(sys::CUPOLA_ARG_REAL, value.to_bits());
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ptr;
 
 use super::{first_of, handles, sizes};
-use crate::{Array, Axes, Error, ErrorKind, Result};
+use crate::{Array, Axes, DType, Error, ErrorKind, Result};
 
 c_enum! {
     /// Whether a reshape may copy.
@@ -92,6 +92,12 @@ impl Array {
     /// `offset` is above the main diagonal.
     pub fn diagonal(&self, offset: i64, row_axis: i32, column_axis: i32) -> Result<Self> {
         self.derive(unsafe { get!(cupola_array_diagonal(self.as_raw(), offset, row_axis, column_axis)) })
+    }
+
+    /// The same bytes as elements of another type. If their sizes differ, the last axis must have no gaps,
+    /// and grows or shrinks. It evaluates the array.
+    pub fn view_as(&self, dtype: DType) -> Result<Self> {
+        self.derive(unsafe { get!(cupola_array_view_as(self.queue(), self.as_raw(), dtype.0)) })
     }
 
     /// One view for each position along `axis`.

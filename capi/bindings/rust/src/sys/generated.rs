@@ -30,6 +30,7 @@ pub const CUPOLA_ARG_GROUP: cupola_arg_kind = 9;
 pub const CUPOLA_ARG_PACK: cupola_arg_kind = 10;
 pub const CUPOLA_ARG_ARRAY: cupola_arg_kind = 11;
 pub const CUPOLA_ARG_PARAMETER: cupola_arg_kind = 12;
+pub const CUPOLA_ARG_COMPLEX: cupola_arg_kind = 13;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -60,6 +61,8 @@ pub union cupola_arg_value {
     pub u64: u64,
     pub f32: f32,
     pub f64: f64,
+    pub c64: [f32; 2],
+    pub c128: [f64; 2],
     pub slice: cupola_slice,
     pub bytes: cupola_arg_bytes_value,
     pub members: cupola_arg_members_value,
@@ -132,6 +135,32 @@ pub const CUPOLA_OP_LOGICAL_NOT: cupola_op = 32;
 pub const CUPOLA_OP_BITWISE_INVERT: cupola_op = 33;
 pub const CUPOLA_OP_SIGNBIT: cupola_op = 34;
 pub const CUPOLA_OP_RECIPROCAL: cupola_op = 35;
+pub const CUPOLA_OP_REAL: cupola_op = 36;
+pub const CUPOLA_OP_IMAG: cupola_op = 37;
+pub const CUPOLA_OP_CONJ: cupola_op = 38;
+pub const CUPOLA_OP_ANGLE: cupola_op = 39;
+pub const CUPOLA_OP_BITWISE_COUNT: cupola_op = 40;
+pub const CUPOLA_OP_CBRT: cupola_op = 41;
+pub const CUPOLA_OP_RSQRT: cupola_op = 42;
+pub const CUPOLA_OP_EXP2: cupola_op = 43;
+pub const CUPOLA_OP_EXP10: cupola_op = 44;
+pub const CUPOLA_OP_SINPI: cupola_op = 45;
+pub const CUPOLA_OP_COSPI: cupola_op = 46;
+pub const CUPOLA_OP_ERF: cupola_op = 47;
+pub const CUPOLA_OP_ERFC: cupola_op = 48;
+pub const CUPOLA_OP_ERFCX: cupola_op = 49;
+pub const CUPOLA_OP_ERFINV: cupola_op = 50;
+pub const CUPOLA_OP_ERFCINV: cupola_op = 51;
+pub const CUPOLA_OP_NDTR: cupola_op = 52;
+pub const CUPOLA_OP_NDTRI: cupola_op = 53;
+pub const CUPOLA_OP_GAMMA: cupola_op = 54;
+pub const CUPOLA_OP_GAMMALN: cupola_op = 55;
+pub const CUPOLA_OP_J0: cupola_op = 56;
+pub const CUPOLA_OP_J1: cupola_op = 57;
+pub const CUPOLA_OP_Y0: cupola_op = 58;
+pub const CUPOLA_OP_Y1: cupola_op = 59;
+pub const CUPOLA_OP_I0: cupola_op = 60;
+pub const CUPOLA_OP_I1: cupola_op = 61;
 pub const CUPOLA_OP_ADD: cupola_op = 101;
 pub const CUPOLA_OP_SUBTRACT: cupola_op = 102;
 pub const CUPOLA_OP_MULTIPLY: cupola_op = 103;
@@ -160,6 +189,14 @@ pub const CUPOLA_OP_BITWISE_RIGHT_SHIFT: cupola_op = 125;
 pub const CUPOLA_OP_HYPOT: cupola_op = 126;
 pub const CUPOLA_OP_COPYSIGN: cupola_op = 127;
 pub const CUPOLA_OP_LOGADDEXP: cupola_op = 128;
+pub const CUPOLA_OP_MAKE_COMPLEX: cupola_op = 129;
+pub const CUPOLA_OP_NEXTAFTER: cupola_op = 130;
+pub const CUPOLA_OP_FMOD: cupola_op = 131;
+pub const CUPOLA_OP_FMIN: cupola_op = 132;
+pub const CUPOLA_OP_FMAX: cupola_op = 133;
+pub const CUPOLA_OP_LDEXP: cupola_op = 134;
+pub const CUPOLA_OP_GCD: cupola_op = 135;
+pub const CUPOLA_OP_HEAVISIDE: cupola_op = 136;
 pub const CUPOLA_OP_WHERE: cupola_op = 201;
 pub const CUPOLA_OP_CLIP: cupola_op = 202;
 
@@ -362,6 +399,8 @@ pub const CUPOLA_DEPENDENCY_HOST_COMPILER: cupola_dependency = 4;
 pub const CUPOLA_DEPENDENCY_NVCC: cupola_dependency = 5;
 pub const CUPOLA_DEPENDENCY_CUSOLVER: cupola_dependency = 6;
 pub const CUPOLA_DEPENDENCY_LAPACK: cupola_dependency = 7;
+pub const CUPOLA_DEPENDENCY_CUFFT: cupola_dependency = 8;
+pub const CUPOLA_DEPENDENCY_FFTW: cupola_dependency = 9;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -671,6 +710,8 @@ pub const CUPOLA_U32: cupola_type = 19;
 pub const CUPOLA_U64: cupola_type = 20;
 pub const CUPOLA_BOOL: cupola_type = 21;
 pub const CUPOLA_E2M1X2: cupola_type = 22;
+pub const CUPOLA_C64: cupola_type = 23;
+pub const CUPOLA_C128: cupola_type = 24;
 
 pub type cupola_type_kind = i32;
 
@@ -679,6 +720,7 @@ pub const CUPOLA_KIND_SIGNED: cupola_type_kind = 2;
 pub const CUPOLA_KIND_UNSIGNED: cupola_type_kind = 3;
 pub const CUPOLA_KIND_BOOL: cupola_type_kind = 4;
 pub const CUPOLA_KIND_OPAQUE: cupola_type_kind = 5;
+pub const CUPOLA_KIND_COMPLEX: cupola_type_kind = 6;
 
 pub type cupola_type_uses = u32;
 
@@ -754,8 +796,57 @@ functions! {
     fn cupola_array_normal_unseeded(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_host(stream: cupola_stream, type_: cupola_type, shape: *const i64, rank: usize, source: *const c_void, size: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_from_slice(stream: cupola_stream, slice: *const cupola_slice, shape: *const i64, strides: *const i64, rank: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_sort(stream: cupola_stream, array: cupola_array, axis: i32, descending: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_argsort(stream: cupola_stream, array: cupola_array, axis: i32, descending: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_top_k(stream: cupola_stream, array: cupola_array, k: i64, axis: i32, largest: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_searchsorted(stream: cupola_stream, array: cupola_array, values: cupola_array, right: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_isin(stream: cupola_stream, array: cupola_array, candidates: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_unique_values(stream: cupola_stream, array: cupola_array, equal_nan: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_unique_counts(stream: cupola_stream, array: cupola_array, equal_nan: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_unique_all(stream: cupola_stream, array: cupola_array, equal_nan: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_flat_nonzero(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_unravel_index(stream: cupola_stream, array: cupola_array, shape: *const i64, shape_count: usize, axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_repeat(stream: cupola_stream, array: cupola_array, times: i64, axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_repeat_each(stream: cupola_stream, array: cupola_array, counts: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_tile(stream: cupola_stream, array: cupola_array, counts: *const i64, counts_count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_pad(stream: cupola_stream, array: cupola_array, widths: *const i64, widths_count: usize, mode: *const c_char, values: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_isclose(stream: cupola_stream, array: cupola_array, wanted: cupola_array, relative: f64, absolute: f64, equal_nan: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_nan_to_num(stream: cupola_stream, array: cupola_array, nan: f64, above: f64, below: f64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_round_to_decimals(stream: cupola_stream, array: cupola_array, decimals: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_convolve(stream: cupola_stream, array: cupola_array, other: cupola_array, mode: *const c_char, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_interp(stream: cupola_stream, array: cupola_array, points: cupola_array, values: cupola_array, left: cupola_array, right: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_gradient(stream: cupola_stream, array: cupola_array, spacing: cupola_array, axis: i32, edge_order: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_nan_reduce(stream: cupola_stream, array: cupola_array, reduction: *const c_char, axes: *const i32, axes_count: usize, keepdims: i32, correction: f64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_quantile(stream: cupola_stream, array: cupola_array, fractions: cupola_array, axes: *const i32, axes_count: usize, keepdims: i32, method: *const c_char, skips_nan: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_cov(stream: cupola_stream, array: cupola_array, correction: f64, frequencies: cupola_array, weights: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_bincount(stream: cupola_stream, array: cupola_array, weights: cupola_array, least_length: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_histogram(stream: cupola_stream, array: cupola_array, edges: cupola_array, weights: cupola_array, are_even: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_einsum(stream: cupola_stream, subscripts: *const c_char, arrays: *const cupola_array, arrays_count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_tensordot(stream: cupola_stream, array: cupola_array, other: cupola_array, axes: *const i32, axes_count: usize, other_axes: *const i32, other_axes_count: usize, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_cross(stream: cupola_stream, array: cupola_array, other: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_vector_norm(stream: cupola_stream, array: cupola_array, order: f64, axes: *const i32, axes_count: usize, keepdims: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_cholesky(stream: cupola_stream, array: cupola_array, upper: i32, out: *mut cupola_array) -> cupola_status;
-    fn cupola_array_eigh(stream: cupola_stream, array: cupola_array, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_solve(stream: cupola_stream, array: cupola_array, right_sides: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_inv(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_det(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_slogdet(stream: cupola_stream, array: cupola_array, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_qr(stream: cupola_stream, array: cupola_array, complete: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_eigh(stream: cupola_stream, array: cupola_array, upper: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_eigvalsh(stream: cupola_stream, array: cupola_array, upper: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_eig(stream: cupola_stream, array: cupola_array, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_svd(stream: cupola_stream, array: cupola_array, full_matrices: i32, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_svdvals(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_pinv(stream: cupola_stream, array: cupola_array, tolerance: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_matrix_rank(stream: cupola_stream, array: cupola_array, tolerance: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_lstsq(stream: cupola_stream, array: cupola_array, right_sides: cupola_array, tolerance: cupola_array, outs: *mut cupola_array) -> cupola_status;
+    fn cupola_array_matrix_power(stream: cupola_stream, array: cupola_array, exponent: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_matrix_norm(stream: cupola_stream, array: cupola_array, order: *const c_char, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_fft(stream: cupola_stream, array: cupola_array, sizes: *const i64, sizes_count: usize, axes: *const i32, axes_count: usize, norm: *const c_char, inverse: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_rfft(stream: cupola_stream, array: cupola_array, sizes: *const i64, sizes_count: usize, axes: *const i32, axes_count: usize, norm: *const c_char, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_irfft(stream: cupola_stream, array: cupola_array, sizes: *const i64, sizes_count: usize, axes: *const i32, axes_count: usize, norm: *const c_char, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_draw_floats(stream: cupola_stream, type_: cupola_type, shape: *const i64, shape_count: usize, distribution: *const c_char, seed: u64, advances: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_draw_integers(stream: cupola_stream, type_: cupola_type, shape: *const i64, shape_count: usize, first: u64, count: u64, seed: u64, advances: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_draw_choices(stream: cupola_stream, population: i64, count: i64, replace: i32, weights: cupola_array, seed: u64, advances: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_update(stream: cupola_stream, op: cupola_op, target: cupola_array, operand: *const cupola_arg) -> cupola_status;
     fn cupola_array_astype(stream: cupola_stream, array: cupola_array, type_: cupola_type, out: *mut cupola_array) -> cupola_status;
@@ -776,6 +867,7 @@ functions! {
     fn cupola_array_take_along_axis(stream: cupola_stream, array: cupola_array, indices: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_get_items(stream: cupola_stream, array: cupola_array, key: *const cupola_key_item, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_set_items(stream: cupola_stream, target: cupola_array, key: *const cupola_key_item, count: usize, value: *const cupola_arg) -> cupola_status;
+    fn cupola_array_update_items(stream: cupola_stream, op: cupola_op, target: cupola_array, key: *const cupola_key_item, count: usize, value: *const cupola_arg) -> cupola_status;
     fn cupola_array_tril(stream: cupola_stream, array: cupola_array, diagonal: i64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_triu(stream: cupola_stream, array: cupola_array, diagonal: i64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_concat(stream: cupola_stream, arrays: *const cupola_array, count: usize, axis: i32, out: *mut cupola_array) -> cupola_status;
@@ -792,6 +884,7 @@ functions! {
     fn cupola_array_expand_dims(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_flip(array: cupola_array, axes: *const i32, count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_diagonal(array: cupola_array, offset: i64, row_axis: i32, column_axis: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_view_as(stream: cupola_stream, array: cupola_array, type_: cupola_type, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_unstack(array: cupola_array, axis: i32, count: usize, outs: *mut cupola_array) -> cupola_status;
     fn cupola_binary_compile(architecture: *const c_char, source: *const c_char, options: *const cupola_compile_options, out: *mut cupola_binary) -> cupola_status;
     fn cupola_binary_compile_file(architecture: *const c_char, path: *const c_char, options: *const cupola_compile_options, out: *mut cupola_binary) -> cupola_status;

@@ -3,7 +3,7 @@
 #pragma once
 
 #ifdef __CUPOLA_HOST__
-#define CUPOLA_KERNEL(threads) extern "C" __global__ __noinline__ void
+#define CUPOLA_KERNEL(...) extern "C" __global__ __noinline__ void
 #define CUPOLA_CALLED inline
 #define CUPOLA_ROLLED
 #define CUPOLA_UNROLL
@@ -14,7 +14,7 @@
 #endif
 #pragma GCC diagnostic error "-Wreturn-type"
 #else
-#define CUPOLA_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define CUPOLA_KERNEL(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__)
 #define CUPOLA_CALLED __device__ __noinline__
 #define CUPOLA_ROLLED _Pragma("unroll 1")
 #define CUPOLA_UNROLL _Pragma("unroll")

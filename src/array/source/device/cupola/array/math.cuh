@@ -51,6 +51,62 @@ CUPOLA_INLINE T magnitude(T value) {
 }
 
 template <class T>
+CUPOLA_INLINE bool is_infinite(T value) {
+  return value == value && !is_finite(value);
+}
+
+template <class T>
+CUPOLA_INLINE T direction(T value) {
+  return value != value ? value : T((value > 0) - is_negative(value));
+}
+
+template <class T>
+CUPOLA_INLINE T real_part(T value) {
+  return value;
+}
+
+template <class T>
+CUPOLA_INLINE T imaginary_part(T) {
+  return T(0);
+}
+
+template <class T>
+CUPOLA_INLINE T conjugate(T value) {
+  return value;
+}
+
+// The lowest value has no absolute one in its own type.
+template <class T>
+CUPOLA_INLINE u64 unsigned_magnitude(T value) {
+  return is_negative(value) ? -static_cast<u64>(value) : static_cast<u64>(value);
+}
+
+template <class T>
+CUPOLA_INLINE int count_bits(T value) {
+  return __popcll(unsigned_magnitude(value));
+}
+
+template <class T>
+CUPOLA_INLINE T common_divisor(T a, T b) {
+  u64 divisor = unsigned_magnitude(a);
+  for (u64 rest = unsigned_magnitude(b); rest != 0;) {
+    const u64 next = divisor % rest;
+    divisor = rest;
+    rest = next;
+  }
+  return T(divisor);
+}
+
+template <class T>
+CUPOLA_INLINE T truncated_remainder(T a, T b) {
+  if constexpr (kIsReal<T>) {
+    return fmod(a, b);
+  } else {
+    return b == 0 || (is_negative(b) && b == T(-1)) ? T(0) : T(a % b);
+  }
+}
+
+template <class T>
 CUPOLA_INLINE T invert(T value) {
   return kIsSame<T, bool> ? T(!value) : T(~wrapping(value));
 }

@@ -1,0 +1,1 @@
+"""NumPy's names and arguments for what the library and the standard's functions do."""
