@@ -95,7 +95,7 @@ def python_functions(ops: list[Op]) -> Iterator[str]:
         start = f'{op.name} = {"Unary" if op.arity == 1 else "Binary"}("{op.name}",'
         line = f'{start} "{op.doc}")'
         yield line if len(line) <= WIDTH else f'{start}\n    "{op.doc}")'
-    yield "__all__ += ["
+    yield "__all__ += [  # noqa: RUF022"
     yield from wrapped(" ".join(f'"{name}",' for name in sorted(op.name for op in own)), "    ")
     yield "]"
 

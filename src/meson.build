@@ -103,6 +103,9 @@ compiled_in = [
 ]
 system = [dependency('threads'), dependency('dl')]
 
+# A sanitizer makes optimizing slow, and only the code that the tests spend their time in repays it.
+hot = ['types', 'compile', 'backend_host', 'backend_host_checker', 'array_graph']
+
 core_libraries = []
 foreach name, sources : units
   core_libraries += static_library(
@@ -112,7 +115,7 @@ foreach name, sources : units
     implicit_include_directories: false,
     dependencies: [compiled_in, system],
     gnu_symbol_visibility: 'inlineshidden',
-    override_options: as_one_unit,
+    override_options: as_one_unit + (get_option('b_sanitize') == 'none' or name in hot ? [] : ['optimization=0']),
     pic: true,
   )
 endforeach

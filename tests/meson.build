@@ -44,7 +44,7 @@ executable(
 )
 
 sanitizer = get_option('b_sanitize')
-# TSan has nothing to say about a program with one thread.
+# TSan has nothing to say about a program with one thread, nor about what a kernel computes, which it does not see.
 wants_single_threaded = sanitizer != 'thread'
 
 if wants_single_threaded

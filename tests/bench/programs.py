@@ -140,8 +140,8 @@ def main():
             flush=True,
         )
         release_memory()
-    if options.json:
-        options.json.write_text(json.dumps({"device": torch.cuda.get_device_name(), "rows": rows}))
+        if options.json:
+            options.json.write_text(json.dumps({"device": torch.cuda.get_device_name(), "rows": rows}))
 
 
 if __name__ == "__main__":

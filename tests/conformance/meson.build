@@ -32,11 +32,15 @@ foreach name, sources : {
   'lifetime': ['every_kind_test.cpp', 'lifetime_test.cpp'],
   'runtime': ['graph_test.cpp', 'interop_test.cpp', 'memory_test.cpp', 'order_test.cpp'],
 }
-  executable(name + '-test', sources, dependencies: [on_device, runtime_api], override_options: test_options)
+  if wants_single_threaded or name not in ['cpp', 'whole-files']
+    executable(name + '-test', sources, dependencies: [on_device, runtime_api], override_options: test_options)
+  endif
 endforeach
 
 executable('stress-test', 'stress_test.cpp', dependencies: [on_device, random_calls], override_options: test_options)
 
-subdir('language')
-subdir('math')
-subdir('sources')
+if wants_single_threaded
+  subdir('language')
+  subdir('math')
+  subdir('sources')
+endif

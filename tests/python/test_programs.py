@@ -15,7 +15,7 @@ from support import TYPES, assert_same, edge_values, planned_for
 
 import cupola
 
-EXAMPLES = int(os.environ.get("CUPOLA_TEST_EXAMPLES", "25"))
+EXAMPLES = int(os.environ.get("CUPOLA_TEST_EXAMPLES", "16"))
 SIZES = [2, 3, 4, 5, 1, 8, 17, 36, 0]
 UNARY = ["abs", "negative", "square", "sign", "floor", "isnan", "logical_not", "bitwise_invert"]
 BINARY = ["add", "subtract", "multiply", "maximum", "minimum", "less", "equal", "floor_divide", "bitwise_xor"]

@@ -79,6 +79,12 @@ void index_and_join_arrays(Bench& bench) {
   MUST(cupola_array_matmul(bench.stream, square, picked, product.out()));
   MUST(cupola_array_cumulative_sum(bench.stream, product, 1, CUPOLA_I32, 0, sums.out()));
   COMPUTED(read(bench, sums) == Ints{5, 17, 12, 44});
+
+  MUST(cupola_array_sort(bench.stream, order, 0, 1, picked.out()));
+  const cupola_key_item key = {.array = order};
+  const cupola_arg sorted = cupola_arg_array(picked);
+  MUST(cupola_array_update_items(bench.stream, CUPOLA_OP_ADD, x, &key, 1, &sorted));
+  COMPUTED(read(bench, x) == Ints{1, -1, 4, 7});
 }
 
 void share_and_capture_arrays(Bench& bench) {

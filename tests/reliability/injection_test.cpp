@@ -61,11 +61,14 @@ std::string calls_of_failure() {
 }
 
 // A place is a whole chain of calls. ASan's processes take six times as long, and what it watches is the code
-// that cleans up after each call, so there a place is one call of the chain.
+// that cleans up after each call, so there a place is one call of the chain, and only its first allocation
+// fails.
 #ifdef __SANITIZE_ADDRESS__
 constexpr size_t kCallsInPlace = 1;
+constexpr bool kFailsLastToo = false;
 #else
 constexpr size_t kCallsInPlace = std::tuple_size_v<heap::Calls>;
+constexpr bool kFailsLastToo = true;
 #endif
 
 // Not a copy: ASan holds on to freed memory, and each fork pays for all that this process holds.
@@ -113,7 +116,8 @@ class Injection : public testing::TestWithParam<Case> {
         ends.try_emplace(callers.subspan(call, kCallsInPlace), i, i).first->second.second = i;
     }
     std::set<size_t> numbers;
-    for (const auto& [place, range] : ends) numbers.insert({range.first, range.second});
+    for (const auto& [place, range] : ends)
+      numbers.insert({range.first, kFailsLastToo ? range.second : range.first});
     std::vector<Findings::Allocation> chosen;
     for (const size_t number : numbers) chosen.push_back(all[number]);
     return chosen;

@@ -64,7 +64,8 @@ Operand matrix_power(Invocation& invocation, const Operand& array, int64_t expon
   for (uint64_t rest = exponent < 0 ? -static_cast<uint64_t>(exponent) : static_cast<uint64_t>(exponent);;
        power = invocation.stored(matmul(power, power))) {
     if (rest % 2 != 0) product = product ? invocation.stored(matmul(*product, power)) : power;
-    if ((rest /= 2) == 0) return *product;
+    rest /= 2;
+    if (rest == 0) return *product;
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 Operand slope_at_end(const Operand& values, const Operand& gaps, int64_t order) {
   const auto at = [](const Operand& operand, int64_t position) { return slice(operand, -1, position, 1); };
   const Operand near = at(gaps, 0);
-  const Operand slope = (at(values, 1) - at(values, 0)) / near;
+  Operand slope = (at(values, 1) - at(values, 0)) / near;
   if (order == 1) return slope;
   const Operand far = at(gaps, 1);
   return slope + (slope - (at(values, 2) - at(values, 1)) / far) * (near / (near + far));

@@ -31,9 +31,9 @@ Operand pad_sources(PadMode mode, const Operand& places, int64_t size) {
 
 }  // namespace
 
-Operand repeat(const Operand& array, int64_t count, int32_t axis) {
+Operand repeat(const Operand& array, int64_t times, int32_t axis) {
   const size_t own = to_axis("repeat", axis, array.shape());
-  return spread_along("repeat", array, own, own + 1, count);
+  return spread_along("repeat", array, own, own + 1, times);
 }
 
 Operand tile(const Operand& array, std::span<const int64_t> counts) {

@@ -115,7 +115,7 @@ fmax = Binary("fmax", "The larger, or the one that is not NaN.")
 ldexp = Binary("ldexp", "The first times 2 to the power of the second, which is truncated.")
 gcd = Binary("gcd", "The greatest common divisor.")
 heaviside = Binary("heaviside", "0 below zero and 1 above it, and the second where the first is zero.")
-__all__ += [
+__all__ += [  # noqa: RUF022
     "abs", "acos", "acosh", "add", "angle", "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and",
     "bitwise_count", "bitwise_invert", "bitwise_left_shift", "bitwise_or", "bitwise_right_shift",
     "bitwise_xor", "cbrt", "ceil", "conj", "copysign", "cos", "cosh", "cospi", "divide", "equal", "erf",

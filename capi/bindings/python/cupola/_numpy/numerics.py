@@ -62,9 +62,8 @@ def float_power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 
 def logaddexp2(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     """`logaddexp` in base 2."""
-    return _elementwise.logaddexp(
-        _elementwise.multiply(x1, math.log(2)), _elementwise.multiply(x2, math.log(2))
-    ) / math.log(2)
+    scaled = ((x if type(x) in (int, float) else _as_float(x)) * math.log(2) for x in (x1, x2))
+    return _elementwise.logaddexp(*scaled) / math.log(2)
 
 
 def lcm(x1: ArrayLike, x2: ArrayLike, /) -> Array:
