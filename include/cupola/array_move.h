@@ -2,6 +2,7 @@
 #ifndef CUPOLA_ARRAY_MOVE_H
 #define CUPOLA_ARRAY_MOVE_H
 
+#include <cupola/array_math.h>
 #include <cupola/array_view.h>
 
 /* Sets each element of `target`, which is often a view. `value` is an array, a scalar or a constant. It is

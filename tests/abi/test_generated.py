@@ -27,8 +27,7 @@ class Generated(unittest.TestCase):
             "array_math.h": "CUPOLA_OP_CUBE_ROOT = 99, /* The cube root. */",
             "array_math.hpp": "CUPOLA_UNARY(cube_root, CUPOLA_OP_CUBE_ROOT)",
             "elementwise.rs": "/// The cube root.\n        cube_root: CubeRoot = CUPOLA_OP_CUBE_ROOT,",
-            "_elementwise.py": 'cube_root = _unary("cube_root", "The cube root.")',
-            "__init__.py": '"cube_root",',
+            "_elementwise.py": 'cube_root = Unary("cube_root", "The cube root.")',
         }.items():
             self.assertIn(wanted, texts[name], name)
 

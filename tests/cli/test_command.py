@@ -92,7 +92,7 @@ class Info(Command):
         self.assertEqual(report["auto"], {"id": "cuda:0"})
         self.assertEqual(report["dependencies"]["driver"], {"path": FAKE_DRIVER, "version": "13.0"})
         gpu, _, host = report["devices"]
-        self.assertEqual((gpu["architecture"], gpu["memory"], len(gpu["types"])), ("sm_90", 256 << 20, 22))
+        self.assertEqual((gpu["architecture"], gpu["memory"], len(gpu["types"])), ("sm_90", 256 << 20, 24))
         self.assertIn("arithmetic", gpu["types"]["f16"]["native"])
         self.assertIn("arithmetic", set(host["types"]["f16"]["uses"]) - set(host["types"]["f16"]["native"]))
         text = self.cupola("info", CUPOLA_CUDA_DRIVER=FAKE_DRIVER).stdout

@@ -59,7 +59,7 @@ TEST(Type, IsParsedFromNumPysCudasAndCsNames) {
   EXPECT_REFUSED(NOT_FOUND, "\"f31\" is not an element type; they are: e2m1, ", parse("f31"));
   EXPECT_REFUSED(NOT_FOUND, "not an element type", parse(""));
   EXPECT_REFUSED(INVALID_VALUE, "null pointer", parse(nullptr));
-  for (const cupola_type forged : {0, -1, 23, 1 << 30, INT32_MAX}) {
+  for (const cupola_type forged : {0, -1, 25, 1 << 30, INT32_MAX}) {
     EXPECT_REFUSED(INVALID_VALUE, "is not an element type", type_info(forged));
   }
 }

@@ -42,7 +42,7 @@ endif
 install_subdir(
   'cupola',
   install_dir: python.get_install_dir(),
-  exclude_directories: '__pycache__',
+  exclude_directories: ['__pycache__', '_numpy/__pycache__'],
   install_tag: 'python-runtime',
 )
 

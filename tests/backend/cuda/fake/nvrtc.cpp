@@ -45,7 +45,7 @@ int nvrtcCreateProgram(NvrtcProgram* program, const char* source, const char*, i
                        const char* const*) {
   std::string image;
   if (const char* kernel = std::strstr(source, "CUPOLA_KERNEL(")) {
-    const char* name = std::strchr(kernel, ' ') + 1;
+    const char* name = std::strchr(kernel, ')') + 2;
     image = ".target sm_90\n.entry " + std::string(name, std::strchr(name, '(')) + "()";
   }
   *program = new _nvrtcProgram{.image = std::move(image)};

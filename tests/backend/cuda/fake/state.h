@@ -140,7 +140,7 @@ struct Function {
   int max_dynamic_shared_bytes = 48 << 10;
 
   // The stand-in for NVRTC does not know the size of such a kernel's one parameter.
-  bool is_generated() const { return name.starts_with("fused_"); }
+  bool is_generated() const { return name.starts_with("fused_") || name.starts_with("sort_"); }
 };
 
 struct Graph {
