@@ -12,7 +12,10 @@ import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 COLOURS = {"Cupola": "#1f5fbf", "torch.compile": "#e08a1e", "PyTorch": "#b23b3b", "CuPy": "#4d9a5b"}
-WAYS = {name: COLOURS.get(name, "#123a75") for name in ["CuPy", "PyTorch", "Cupola", "cupola.jit", "torch.compile"]}
+WAYS = {
+    name: COLOURS.get(name, "#123a75")
+    for name in ["CuPy", "PyTorch", "Cupola", "cupola.jit", "torch.compile"]
+}
 HEADLINE = [
     "add_f32",
     "chain",
@@ -50,7 +53,10 @@ def ways_in(figures):
 
 def table_of_programs(figures):
     ways = ways_in(figures)
-    lines = [f"| program | {' | '.join(f'`{name}`' if '.' in name else name for name in ways)} |", "|---" * (len(ways) + 1) + "|"]
+    lines = [
+        f"| program | {' | '.join(f'`{name}`' if '.' in name else name for name in ways)} |",
+        "|---" * (len(ways) + 1) + "|",
+    ]
     for row in figures["rows"]:
         times = (f"{row['seconds'][name] * 1e3:.3g}" for name in ways)
         lines.append(f"| {' | '.join([row['program'], *times])} |")

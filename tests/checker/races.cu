@@ -232,6 +232,28 @@ BUG(copy_is_awaited_only_by_its_own_thread, 1, 64, 0, data_race, "shared `tile["
   out[threadIdx.x] = tile[threadIdx.x / 2];  // here
 }
 
+BUG(numbered_barrier_leaves_out_the_writer, 2, 96, 0, data_race, "shared `tile[") {
+  __shared__ int tile[96];
+  tile[threadIdx.x] = in[threadIdx.x];  // here
+  if (threadIdx.x < 32) {
+    if (Fixed) asm volatile("bar.arrive 1, 96;" ::: "memory");
+    return;
+  }
+  asm volatile("bar.sync 1, %0;" ::"n"(Fixed ? 96 : 64) : "memory");
+  out[blockIdx.x * 96 + threadIdx.x] = tile[threadIdx.x - 32];  // here
+}
+
+BUG(arriving_is_not_waiting, 1, 64, 0, data_race, "shared `tile[") {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];  // here
+  if (threadIdx.x >= 32 && !Fixed) {
+    asm volatile("bar.arrive 1, 64;" ::: "memory");
+  } else {
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+  }
+  out[threadIdx.x] = tile[63 - threadIdx.x];  // here
+}
+
 BUG(mbarrier_is_not_waited_for, 2, 64, 0, data_race, "shared `tile[") {
   __shared__ int tile[64];
   __shared__ unsigned long long barrier;

@@ -58,8 +58,8 @@ TEST_F(Stress, EndsAMillionCallsWithTheMemoryThatItHadAfterTheFirstFifth) {
   }
   RecordProperty("rises", testing::PrintToString(rises));
   // The rarest action is taken 1,000 times in each fifth, and each kernel that is new by then stays compiled.
-  // A driver's tables also grow at each new peak of live objects, and on the host about 650 KB come and go from one
-  // fifth to another. But only a leak grows as much in every fifth.
+  // A driver's tables also grow at each new peak of live objects, and on the host about 650 KB come and go
+  // from one fifth to another. But only a leak grows as much in every fifth.
   std::ranges::sort(rises);
   EXPECT_LE(4 * rises[on_gpu() ? 0 : 1], 256 << 10) << testing::PrintToString(rises);
   EXPECT_LE(late.device - early.device, on_gpu() ? 4 << 20 : 0);

@@ -69,6 +69,17 @@ BlockRunner::BlockRunner() : Block{} {
     owner_of(block).grid_is_syncing_ = true;
     block->barrier(block, thread, false);
   };
+  part_barrier = [](Block* block, unsigned thread, unsigned number, unsigned count, bool waits,
+                    bool predicate) {
+    BlockRunner& self = owner_of(block);
+    if (number >= kNumberedBarriers) block->trap(block, thread, "a barrier's number must be below 16", false);
+    if (count == 0 || count % kWarpSize != 0)
+      block->trap(block, thread, "a barrier's count of threads must be a multiple of 32", false);
+    self.has_parts_ = true;
+    self.warp_of(thread).offered[thread % kWarpSize] =
+        std::bit_cast<unsigned long long>(Arrival{count, waits, predicate});
+    self.meet(thread, &Warp::arriving, number);
+  };
   converge = [](Block* block, unsigned thread, unsigned site) {
     owner_of(block).meet(thread, &Warp::converging, site);
   };
@@ -134,6 +145,7 @@ void BlockRunner::reset() {
 
 void BlockRunner::run(uint64_t linear_block_index) {
   block_index = unflatten(linear_block_index, grid_dim);
+  if (std::exchange(has_parts_, false)) parts_.fill({});
   start_threads();
   while (waiting_count_ > 0) {
     faults_->check();  // a thread may be spinning for one that has crashed
@@ -170,8 +182,9 @@ Fiber& BlockRunner::fiber_for_new_threads() {
 bool BlockRunner::wake_warps() {
   if (arrived_ == waiting_count_) return false;
   round_end_ = round_.data();
+  for (unsigned index = 0; has_parts_ && index * kWarpSize < thread_count_; ++index) finish_arrivals(index);
   for (unsigned index = 0; index * kWarpSize < thread_count_; ++index) {
-    Lanes ready = finish_exchanges(index);
+    Lanes ready = finish_exchanges(index) | std::exchange(warps_[index].released, 0);
     // Lanes that are still moving may yet reach the site that others wait at.
     if (ready == 0) ready = finish_convergence(index);
     if (ready == 0) ready = finish_step(warps_[index]);
@@ -197,6 +210,41 @@ void BlockRunner::pass_barrier() {
       add_to_round(index, warps_[index].waiting);
   }
   run_round();
+}
+
+// As on a GPU, a warp arrives once all its lanes have, and then counts as 32 threads.
+void BlockRunner::finish_arrivals(unsigned index) {
+  Warp& warp = warps_[index];
+  if (warp.arriving == 0 || warp.arriving != warp.waiting) return;
+  const unsigned number = meetings[index].lanes[std::countr_zero(warp.arriving)];
+  PartBarrier& part = parts_.at(number);
+  bool waits = false;
+  for_each_lane(std::exchange(warp.arriving, 0), [&](unsigned lane) {
+    const auto arrival = std::bit_cast<Arrival>(warp.offered[lane]);
+    if (meetings[index].lanes[lane] != number)
+      abandon(concat("the lanes of warp ", index, " are at barriers with different numbers"));
+    if (part.wanted != 0 && part.wanted != arrival.count)
+      abandon(concat("barrier ", number, " is given counts of both ", part.wanted, " and ", arrival.count,
+                     " threads"));
+    part.wanted = arrival.count;
+    part.agreeing += arrival.predicate ? 1 : 0;
+    waits |= arrival.waits;
+  });
+  if (observer_ != nullptr) observer_->on_warp_arrived(number, index, warp.waiting);
+  if (waits) {
+    part.waiting_warps |= lane_bit(index);
+  } else {
+    warp.released = warp.waiting;
+  }
+  part.arrived += kWarpSize;
+  if (part.arrived < part.wanted) return;
+
+  if (observer_ != nullptr) observer_->on_warps_released(number, part.waiting_warps);
+  for_each_lane(part.waiting_warps, [&](unsigned other) {
+    warps_[other].released = warps_[other].waiting;
+    std::ranges::fill(meetings[other].values, part.agreeing);
+  });
+  part = {};
 }
 
 BlockRunner::Lanes BlockRunner::finish_exchanges(unsigned index) {
@@ -291,6 +339,7 @@ unsigned BlockRunner::find_crashing_thread() {
 
 void BlockRunner::report_deadlock() {
   const auto* stuck = std::ranges::find_if(warps_, [](const Warp& warp) { return warp.exchanging != 0; });
+  if (stuck == warps_.end()) report_unfinished_part();
   const auto lane = static_cast<size_t>(std::countr_zero(stuck->exchanging));
   const auto& masks = meetings[stuck - warps_.data()].lanes;
   if (observer_ != nullptr) {
@@ -306,6 +355,18 @@ void BlockRunner::report_deadlock() {
                  " waits in a warp operation for mask ", to_hex(masks[lane]),
                  ", but some of those lanes wait ",
                  stuck->exchanging != stuck->waiting ? "at __syncthreads()" : "with another mask"));
+}
+
+void BlockRunner::report_unfinished_part() {
+  const auto* split = std::ranges::find_if(warps_, [](const Warp& warp) { return warp.arriving != 0; });
+  if (split != warps_.end()) {
+    abandon(concat("a barrier can never complete: some lanes of warp ", split - warps_.data(),
+                   " wait at a barrier with a count of threads, and others at __syncthreads()"));
+  }
+  const auto* part =
+      std::ranges::find_if(parts_, [](const PartBarrier& each) { return each.waiting_warps != 0; });
+  abandon(concat("a barrier can never complete: barrier ", part - parts_.data(), " waits for ", part->wanted,
+                 " threads, but only ", part->arrived, " arrive"));
 }
 
 void BlockRunner::abandon(const std::string& cause, backend::FaultKind kind) {

@@ -35,6 +35,9 @@ class BlockObserver : Immovable {
   // In place of a GridBarrier's `arrive_and_wait`.
   virtual bool wait_for_grid() = 0;
   virtual void on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) = 0;
+  // A whole warp arrives at a numbered barrier. When that has its count, the `warps` that waited go on.
+  virtual void on_warp_arrived(unsigned barrier, unsigned warp, uint32_t live) = 0;
+  virtual void on_warps_released(unsigned barrier, uint32_t warps) = 0;
   virtual void on_deadlock(unsigned thread, uint32_t mask, unsigned absent_thread) = 0;
   // Before each round of waking threads.
   virtual void on_round() = 0;
@@ -81,10 +84,24 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
     Lanes converging = 0;
     Lanes yielding = 0;
     Lanes stepping = 0;
+    Lanes arriving = 0;        // at a numbered barrier
+    Lanes released = 0;        // from one
     unsigned steps_apart = 0;  // in a row, in which some lanes were held back
     std::array<Fiber*, kWarpSize> fibers{};
     // A lane's value in an exchange, or its place in a step.
     std::array<unsigned long long, kWarpSize> offered{};
+  };
+
+  // What a lane brings to a numbered barrier.
+  struct Arrival {
+    uint32_t count;
+    bool waits, predicate;
+    uint16_t padding = 0;
+  };
+
+  struct PartBarrier {
+    unsigned arrived = 0, wanted = 0, agreeing = 0;  // in threads
+    uint32_t waiting_warps = 0;
   };
 
   struct Fibers {
@@ -101,6 +118,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   void start_threads();
   bool wake_warps();
   void pass_barrier();
+  void finish_arrivals(unsigned index);
   Lanes finish_exchanges(unsigned index);
   Lanes finish_convergence(unsigned index);
   static Lanes finish_step(Warp& warp);
@@ -112,6 +130,7 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   [[noreturn]] void report_crash();
   unsigned find_crashing_thread();
   [[noreturn]] void report_deadlock();
+  [[noreturn]] void report_unfinished_part();
   [[noreturn]] void abandon(const std::string& cause, backend::FaultKind kind = backend::FaultKind::other);
 
   // On a fiber.
@@ -147,6 +166,8 @@ class BlockRunner final : private cupola_host::Block, private CrashCatcher {
   unsigned arrived_ = 0;   // at the barrier
   unsigned agreeing_ = 0;  // those of them whose predicate held
   bool grid_is_syncing_ = false;
+  bool has_parts_ = false;  // this block has used a numbered barrier
+  std::array<PartBarrier, kNumberedBarriers> parts_{};
 
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
   std::array<Turn, kMaxThreadsPerBlock> round_{};

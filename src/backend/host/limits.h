@@ -8,6 +8,7 @@ namespace cupola::host {
 constexpr int kComputeCapability = 90;
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kMaxThreadsPerBlock = 1024;
+constexpr unsigned kNumberedBarriers = 16;
 constexpr size_t kMaxSharedBytes = size_t{227} << 10;
 constexpr size_t kMaxStaticSharedBytes = size_t{48} << 10;
 constexpr size_t kMaxConstantBytes = size_t{64} << 10;

@@ -23,7 +23,7 @@ TEST(Translation, SaysWhatItCannotRunInAnAsmStatement) {
       {R"("mov.u32 %0, 1; tex.1d.v4.s32.s32 %0, [%0];" : "=r"(x))",
        "the PTX instruction tex.1d.v4.s32.s32\\"},
       {R"("add.cc.cc.u32 %0, 1, 2;" : "=r"(x))", "the PTX instruction add.cc.cc.u32\\"},
-      {R"("bar.sync 1, 64;")", "the PTX instruction bar.sync, with these operands,"},
+      {R"("bar.sync 1, 64, 2;")", "the PTX instruction bar.sync, with these operands,"},
       {R"("ld.v4.u32 {%0, %0}, [0];" : "=r"(x))", "ld.v4.u32, with these operands,"},
       {R"("mov.u32 %0, %%smid;" : "=r"(x))", "PTX that uses %smid,"},
       {R"("mov.u32 %0, %1;" : "=r"(x))", "PTX that uses %1,"},

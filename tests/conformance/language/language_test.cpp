@@ -115,6 +115,11 @@ TEST_F(Language, PtxMultipliesAndMovesMatrices) {
   expect_checks_hold("ptx_matrices.cu");
 }
 
+TEST_F(Language, WmmaMultipliesEachTypeAndShape) {
+  if (on_gpu() && context.device().compute_major != 9) GTEST_SKIP() << "only sm_90 has all of these types";
+  expect_checks_hold("wmma.cu");
+}
+
 TEST_F(Language, ASharedVariableIsNeverDestroyed) {
   SKIP_UNLESS_HOST();  // where the blocks of a cooperative launch have OS threads that end with it
   const Module module = compile(R"(
@@ -315,6 +320,8 @@ TEST_F(Language, NdebugTurnsAssertOff) {
 TEST_F(Language, ABarrierThatCanNeverCompleteIsAFault) {
   SKIP_UNLESS_HOST();
   expect_fault("if (threadIdx.x % 2) __syncwarp(); else __syncthreads();", "can never complete");
+  expect_fault("__barrier_sync_count(3, 1024);", "barrier 3 waits for 1024 threads, but only");
+  expect_fault("__barrier_sync_count(3, 40);", "a multiple of 32");
   expect_fault("cooperative_groups::this_grid().sync();", "the launch is not cooperative");
 }
 
@@ -335,8 +342,6 @@ TEST_F(Language, TheHostRefusesWhatItCannotRunByNameAndLine) {
   in_kernel("cooperative_groups.h",
             "cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());",
             "more than 32 threads");
-  in_kernel("mma.h", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;",
-            "tensor cores");
   expect_refused("\n__global__ void __cluster_dims__(2, 1, 1) k() {}", 2, "clusters");
 }
 

@@ -183,6 +183,15 @@ void BlockChecker::on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) {
   order_.sync_lanes(warp, lanes, live);
 }
 
+void BlockChecker::on_warp_arrived(unsigned barrier, unsigned warp, uint32_t live) {
+  on_lanes_met(warp, live, live);
+  order_.arrive(barrier, warp);
+}
+
+void BlockChecker::on_warps_released(unsigned barrier, uint32_t warps) {
+  order_.release_warps(barrier, warps);
+}
+
 void BlockChecker::on_deadlock(unsigned thread, uint32_t mask, unsigned absent_thread) {
   const auto waiting = [&](unsigned index) {
     return stamp_at(order_.now(), index, site_at(frames_[index]), Kind::read);

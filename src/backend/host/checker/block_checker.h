@@ -93,6 +93,8 @@ class BlockChecker final : private BlockObserver {
   bool wait_for_grid() override;
   void on_warp_operation(unsigned thread, uint32_t mask) override;
   void on_lanes_met(unsigned warp, uint32_t lanes, uint32_t live) override;
+  void on_warp_arrived(unsigned barrier, unsigned warp, uint32_t live) override;
+  void on_warps_released(unsigned barrier, uint32_t warps) override;
   void on_deadlock(unsigned thread, uint32_t mask, unsigned absent_thread) override;
   void on_round() override;
 

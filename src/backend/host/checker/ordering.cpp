@@ -26,6 +26,9 @@ void BlockOrder::start(uint64_t block) {
       warp.last_sync = warp.last_whole_sync = 0;
       warp.meetings = nullptr;
     }
+    for (Thread& arrived : arrivals_) {
+      if (!arrived.known.empty()) arrived = {};
+    }
   }
   if (listed_.empty()) return;
   for (const unsigned thread : std::exchange(listed_, {})) {
@@ -105,14 +108,31 @@ void BlockOrder::note_meeting(Warp& warp, Lanes lanes) {
   for_each_lane(lanes, [&](unsigned lane) { (*warp.meetings)[lane] = met; });
 }
 
+void BlockOrder::hand_on(const Thread& from, Thread& to) {
+  to.known.add(from.known);
+  to.fences.add(from.fences);
+  to.last_fence = std::max(to.last_fence, from.last_fence);
+}
+
+void BlockOrder::arrive(unsigned barrier, unsigned warp) {
+  Horizon own;
+  own.raise(Horizon::warp(warp), warps_[warp].last_whole_sync);
+  arrivals_.at(barrier).known.add(Knowledge(block_, std::move(own)));
+  for_each_lane(warps_[warp].listed,
+                [&](unsigned lane) { hand_on(threads_[warp * kWarpSize + lane], arrivals_.at(barrier)); });
+}
+
+void BlockOrder::release_warps(unsigned barrier, uint32_t warps) {
+  const Thread arrived = std::exchange(arrivals_.at(barrier), {});
+  for_each_lane(warps, [&](unsigned warp) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) hand_on(arrived, listed(warp * kWarpSize + lane));
+  });
+}
+
 void BlockOrder::share_among(unsigned warp, Lanes lanes) {
   Thread all;
-  for_each_lane(lanes & warps_[warp].listed, [&](unsigned lane) {
-    const Thread& thread = threads_[warp * kWarpSize + lane];
-    all.known.add(thread.known);
-    all.fences.add(thread.fences);
-    all.last_fence = std::max(all.last_fence, thread.last_fence);
-  });
+  for_each_lane(lanes & warps_[warp].listed,
+                [&](unsigned lane) { hand_on(threads_[warp * kWarpSize + lane], all); });
   if (all.known.empty() && !all.fences.any()) return;
   for_each_lane(lanes, [&](unsigned lane) {
     Thread& thread = listed(warp * kWarpSize + lane);

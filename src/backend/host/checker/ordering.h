@@ -77,6 +77,10 @@ class BlockOrder {
 
   void pass_barrier();
   void sync_lanes(unsigned warp, Lanes lanes, Lanes live);
+  // At a numbered barrier, after the warp's lanes have met. The warps that it releases come after all that
+  // arrived.
+  void arrive(unsigned barrier, unsigned warp);
+  void release_warps(unsigned barrier, uint32_t warps);
   void fence(unsigned index, cupola_host::Scope scope);
 
   // Whether a fence has come before the thread since its last atomic write.
@@ -136,6 +140,7 @@ class BlockOrder {
   Thread& listed(unsigned thread);
   void note_meeting(Warp& warp, Lanes lanes);
   void share_among(unsigned warp, Lanes lanes);
+  static void hand_on(const Thread& from, Thread& to);
 
   GridOrder& grid_;
   uint64_t block_ = 0;
@@ -149,6 +154,7 @@ class BlockOrder {
   Stamp last_fence_ = 0;
   Signals signals_;  // for this block's threads alone
 
+  std::array<Thread, kNumberedBarriers> arrivals_;  // what the warps have brought to each
   std::array<Thread, kMaxThreadsPerBlock> threads_;
   std::vector<unsigned> listed_;  // the threads that have any state
 };

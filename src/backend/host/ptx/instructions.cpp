@@ -165,6 +165,11 @@ constexpr Instruction kInstructions[] = {
     {"bar|barrier cta? red popc aligned?", "u32", "T=rp", "::__syncthreads_count($b)"},
     {"bar|barrier cta? red and aligned?", "pred", "T=rp", "::__syncthreads_and($b)"},
     {"bar|barrier cta? red or aligned?", "pred", "T=rp", "::__syncthreads_or($b)"},
+    {"bar|barrier cta? sync|arrive aligned?", "", "rr", "::cupola_host::part_barrier($a, $b, $[sync])"},
+    {"bar|barrier cta? red popc aligned?", "u32", "T=rrp", "::cupola_host::part_barrier($a, $b, true, $c)"},
+    {"bar|barrier cta? red and aligned?", "pred", "T=rrp", "::cupola_host::part_barrier($a, $b, true, !($c)) == 0"},
+    {"bar|barrier cta? red or aligned?", "pred", "T=rrp", "::cupola_host::part_barrier($a, $b, true, $c) != 0"},
+    {"griddepcontrol wait|launch_dependents", "", "", "0"},
     {"membar cta|gl|sys", "", "", "ptx::fence($M)"},
     {"fence sc|acq_rel|acquire|release? SCOPE", "", "", "ptx::fence($M)"},
     // All of the host's accesses take one path to memory, so these have nothing to order.

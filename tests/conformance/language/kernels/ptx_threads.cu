@@ -50,6 +50,29 @@ __global__ void loads_and_stores() {
         !P("isspacep.local p, %1", "l"(own)));
 }
 
+// The first warp fills a box for the second, which gives it back when it has read it.
+__global__ void numbered_barriers() {
+  __shared__ u32 box[32];
+  const u32 rank = own_rank();
+  for (u32 round = 0; round < 3; ++round) {
+    if (rank < 32) {
+      box[rank] = round * 100 + rank;
+      RUN("bar.arrive 1, 64");
+      RUN("barrier.sync 2, %0", "r"(64));
+    } else {
+      RUN("bar.sync 1, 64");
+      CHECK(box[63 - rank] == round * 100 + 63 - rank);
+      RUN("bar.arrive 2, 64");
+    }
+  }
+  if (rank >= 32) return;
+  u32 odd;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.popc.u32 %0, 3, 32, p; }"
+               : "=r"(odd)
+               : "r"(rank % 2));
+  CHECK(odd == 16);
+}
+
 __global__ void atomics() {
   __shared__ u32 cells[6], message, flag;
   __shared__ float sum;

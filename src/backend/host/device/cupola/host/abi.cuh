@@ -90,6 +90,8 @@ struct Block {
 
   void (*barrier)(Block*, unsigned thread, bool predicate);
   void (*grid_barrier)(Block*, unsigned thread);
+  // One of the numbered barriers, for `count` threads. Its Meeting has for how many the predicate held.
+  void (*part_barrier)(Block*, unsigned thread, unsigned number, unsigned count, bool waits, bool predicate);
   // Waits for the lanes of `mask` to call it with the same mask, and gives each the values of all.
   void (*exchange)(Block*, unsigned thread, unsigned mask, unsigned long long value);
   // Meets the lanes of this warp that reach `site` together.

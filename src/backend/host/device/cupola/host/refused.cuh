@@ -108,19 +108,10 @@ CUPOLA_NEEDS_GPU(void*, cudaGetParameterBuffer)
 CUPOLA_NEEDS_GPU(int, cudaGraphSetConditional)
 #undef CUPOLA_FEATURE
 
-#define CUPOLA_FEATURE "programmatic dependent launch"
-CUPOLA_NEEDS_GPU(int, cudaGridDependencySynchronize)
-CUPOLA_NEEDS_GPU(int, cudaTriggerProgrammaticLaunchCompletion)
-#undef CUPOLA_FEATURE
-
 #define CUPOLA_FEATURE "the address space of a kernel's parameters"
 CUPOLA_NEEDS_GPU(int, __isGridConstant)
 CUPOLA_NEEDS_GPU(unsigned long, __cvta_generic_to_grid_constant)
 CUPOLA_NEEDS_GPU(void*, __cvta_grid_constant_to_generic)
-#undef CUPOLA_FEATURE
-
-#define CUPOLA_FEATURE "a barrier for part of a block"
-CUPOLA_NEEDS_GPU(int, __barrier_sync_count)
 #undef CUPOLA_FEATURE
 
 #undef CUPOLA_NEEDS_GPU

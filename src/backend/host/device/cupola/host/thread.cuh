@@ -141,6 +141,15 @@ CUPOLA_CALLS_LIBRARY unsigned count_at_barrier(bool predicate) {
   return block->agreed;
 }
 
+// The same for the whole warps that make up `count` threads. One that only arrives waits just for its warp.
+CUPOLA_CALLS_LIBRARY unsigned part_barrier(unsigned number, unsigned count, bool waits,
+                                           bool predicate = false) {
+  CUPOLA_NOTE_FRAME();
+  const Waiting waiting;
+  waiting.block->part_barrier(waiting.block, waiting.thread, number, count, waits, predicate);
+  return waiting.block->meetings[waiting.thread / warpSize].values[waiting.thread % warpSize];
+}
+
 CUPOLA_CALLS_LIBRARY void grid_barrier() {
   CUPOLA_NOTE_FRAME();
   const Waiting waiting;
@@ -215,6 +224,13 @@ inline int __syncthreads_count(int predicate) { return cupola_host::count_at_bar
 inline int __syncthreads_or(int predicate) { return cupola_host::count_at_barrier(predicate) != 0; }
 inline int __syncthreads_and(int predicate) { return cupola_host::count_at_barrier(!predicate) == 0; }
 inline void __barrier_sync(unsigned /*barrier*/) { __syncthreads(); }
+inline void __barrier_sync_count(unsigned barrier, unsigned count) {
+  cupola_host::part_barrier(barrier, count, true);
+}
+
+// On the host a launch starts only once the one before it has ended.
+inline void cudaGridDependencySynchronize() {}
+inline void cudaTriggerProgrammaticLaunchCompletion() {}
 
 [[noreturn]] inline void __trap() { cupola_host::trap("it called __trap()"); }
 [[noreturn]] inline void __brkpt() { cupola_host::trap("it called __brkpt()"); }

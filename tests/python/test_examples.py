@@ -1,0 +1,25 @@
+"""The manual's kernels with inline PTX, which check their own results."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import quiet_output, run_python
+
+EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+
+
+@pytest.mark.parametrize("name", ["montgomery", "tensor_cores"])
+def test_an_example_is_right_and_has_no_finding(name, context):
+    if context.device.is_gpu and context.device.compute_major < 8:
+        pytest.skip("cp.async needs sm_80")
+    assert f"are right on {context.device.id}" in quiet_output(EXAMPLES / f"{name}.py", CUPOLA_CHECK=1)
+
+
+def test_the_pipeline_is_reported_without_its_wait(host, tmp_path):
+    source = (EXAMPLES / "tensor_cores.cu").read_text()
+    (tmp_path / "hasty.cu").write_text(source.replace("cp.async.wait_group 1;", ""))
+    result = run_python(
+        Path(shutil.copy(EXAMPLES / "tensor_cores.py", tmp_path / "hasty.py")), CUPOLA_CHECK=1
+    )
+    assert "CheckFailedError" in result.stderr and "has not waited for it" in result.stderr
