@@ -40,6 +40,14 @@ TEST_F(Library, CubReducesABlock) {
   EXPECT_THAT(read(sums), ElementsAre(64 * 127, 64 * (128 + 255)));
 }
 
+// The first word is Random123's known answer for a key and a counter of zeros.
+TEST_F(Library, CurandDrawsFromPhilox) {
+  if (!on_gpu() && !has_toolkit()) GTEST_SKIP() << "cuRAND comes with the CUDA toolkit";
+  auto word = zeros<uint32_t>(1);
+  launch(load("philox.cu").kernel("first_word"), {stream, 1, 1}, word);
+  EXPECT_THAT(read(word), ElementsAre(0x6627e8d5));
+}
+
 TEST_F(Library, LibcudacxxStagesCopiesWithABarrierOrAPipeline) {
   if (!on_gpu() && !has_toolkit()) GTEST_SKIP() << "libcu++ comes with the CUDA toolkit";
   std::vector<int32_t> values(size_t{5} * 64);
