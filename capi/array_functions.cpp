@@ -22,8 +22,8 @@ struct Inputs {
   Arrays& arrays;
 };
 
-cupola_status invoke(cupola_stream stream, cupola_array* outs, size_t count,
-                     const std::function<array::Results(Inputs&)>& function) {
+cupola_status invoke_any(cupola_stream stream, cupola_array* outs, size_t count,
+                         const std::function<array::Results(Inputs&)>& function) {
   return produce_arrays(outs, count, [&] {
     std::vector<std::shared_ptr<Array>> made;
     on_stream(stream, [&](Session& session, Arrays& arrays) {
@@ -32,6 +32,12 @@ cupola_status invoke(cupola_stream stream, cupola_array* outs, size_t count,
     });
     return made;
   });
+}
+
+// A copy of the closure could allocate, and so throw before the barrier. A reference never does.
+template <class Function>
+cupola_status invoke(cupola_stream stream, cupola_array* outs, size_t count, const Function& function) {
+  return invoke_any(stream, outs, count, std::cref(function));
 }
 
 }  // namespace

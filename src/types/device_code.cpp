@@ -36,12 +36,11 @@ std::optional<Type> type_from_device_name(std::string_view name) {
   constexpr std::string_view kNamespace = "cupola::";
   // A user's own class may be called f16, half or float32, so only names that C++ or CUDA reserve count.
   for (const TypeRow& row : type_table::kRows) {
-    if (const Type type(row.id); type.is_complex()) {
-      if (name == concat("cupola::numbers::complex<", device_name(type.part()), '>')) return type;
-      continue;
-    }
-    if (name == row.cuda_name) return Type(Type(row.id).storage());
-    if (name.starts_with(kNamespace) && name.substr(kNamespace.size()) == row.name) return Type(row.id);
+    const Type type(row.id);
+    if (name.starts_with(kNamespace) && name.substr(kNamespace.size()) == row.name) return type;
+    if (type.is_complex() ? name == concat("cupola::numbers::complex<", device_name(type.part()), '>')
+                          : name == row.cuda_name)
+      return Type(type.storage());
   }
   for (const std::string_view keyword :
        {"char", "long", "unsigned long", "char8_t", "char16_t", "char32_t", "wchar_t"}) {

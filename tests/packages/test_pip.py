@@ -75,7 +75,8 @@ class FromTheWheel(Installed, unittest.TestCase):
         self.assertEqual(wheel().name, f"cupola-{VERSION}-cp3{sys.version_info.minor}-abi3-{platform}.whl")
         with zipfile.ZipFile(wheel()) as archive:
             names = {name.rpartition("/")[2] for name in archive.namelist() if ".dist-info/" not in name}
-        modules = {path.name for path in (support.ROOT / "capi/bindings/python/cupola").rglob("*.py")}
+        package = support.ROOT / "capi/bindings/python/cupola"
+        modules = {path.name for path in package.rglob("*") if path.suffix in (".py", ".pyi")}
         self.assertEqual(names, modules | {"py.typed", "_native.abi3.so", "libcupola.so.1", "cupola"})
 
     def test_the_command_seeks_its_library_only_beside_itself(self):
