@@ -57,7 +57,7 @@ class DeviceTranslator final : public Translator {
   bool keeps_host_assembly() const override { return false; }
 
   std::string inline_ptx(size_t opening) override {
-    ptx::Replacement replacement = ptx::translate_asm(tokens(), opening, ptx_serial_);
+    ptx::Replacement replacement = ptx::translate_asm(tokens(), opening, ptx_state_);
     runs_ptx_ |= replacement.runs;
     return std::move(replacement.code);
   }
@@ -176,7 +176,7 @@ class DeviceTranslator final : public Translator {
   const bool lists_shared_arrays_;
   bool inline_kernels_ = true;
   size_t entries_ = 0;
-  size_t ptx_serial_ = 0;
+  ptx::ModuleState ptx_state_;
   bool runs_ptx_ = false;
   std::set<std::string, std::less<>> variable_templates_;
 };

@@ -59,11 +59,11 @@ std::string refusal_mark(std::string feature) {
 
 }  // namespace
 
-Replacement translate_asm(const Tokens& tokens, size_t opening, size_t& serial) {
+Replacement translate_asm(const Tokens& tokens, size_t opening, ModuleState& state) {
   try {
     size_t at = opening + 1;
     const std::string text = take_strings(tokens, at);
-    return {lower(text, read_bindings(tokens, at, tokens.closing(opening)), serial), true};
+    return {lower(text, read_bindings(tokens, at, tokens.closing(opening)), state), true};
   } catch (const Unsupported& unsupported) {
     return {refusal_mark(unsupported.feature), false};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/host/ptx/syntax.h"
 #include "backend/host/tokens.h"
 
 namespace cupola::host::ptx {
@@ -9,7 +10,7 @@ struct Replacement {
   bool runs;  // it needs cupola/host/ptx.cuh; or else it is a mark that refuses each kernel that can reach it
 };
 
-// For the `asm` statement whose parenthesis is at `opening`. `serial` counts the module's instructions.
-Replacement translate_asm(const Tokens& tokens, size_t opening, size_t& serial);
+// For the `asm` statement whose parenthesis is at `opening`.
+Replacement translate_asm(const Tokens& tokens, size_t opening, ModuleState& state);
 
 }  // namespace cupola::host::ptx

@@ -185,8 +185,9 @@ std::string lower_instruction(const Statement& statement, Values& values, size_t
 
 }  // namespace
 
-std::string lower(std::string_view text, std::span<const Binding> bindings, size_t& serial) {
-  const Program program(text);
+std::string lower(std::string_view text, std::span<const Binding> bindings, ModuleState& state) {
+  size_t& serial = state.serial;
+  const Program program(text, state.registers);
   Values values(program, bindings, concat("cupola_ptx", serial++, '_'));
   std::string body;
   for (const Statement& statement : program.statements()) {

@@ -51,30 +51,56 @@ std::vector<std::string_view> tokenize(std::string_view rest) {
                                   : concat("PTX with an unexpected `", token, '`'));
 }
 
+template <class Declared>
+const Declared* declared_in(const std::map<std::string, Declared, std::less<>>& scope,
+                            std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  auto found = scope.find(name);
+  if (found == scope.end() && stem != name) found = scope.find(concat(stem, '<'));
+  return found != scope.end() ? &found->second : nullptr;
+}
+
 }  // namespace
+
+void LastingRegisters::close() {
+  if (scopes_.size() > 1) scopes_.pop_back();
+}
+
+const LastingRegisters::Register& LastingRegisters::declare(std::string name, std::string_view type) {
+  return scopes_.back()[std::move(name)] = {std::string(type), count_++};
+}
+
+const LastingRegisters::Register* LastingRegisters::find(std::string_view name) const {
+  const Register* found = nullptr;
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend() && found == nullptr; ++scope)
+    found = declared_in(*scope, name);
+  return found;
+}
 
 bool is_word(std::string_view token) {
   return !token.empty() && (continues_word(token[0]) || token[0] == '%');
 }
 
 // `%=` makes a label unique, which each already is here.
-Program::Program(std::string_view text)
-    : text_(replace_all(replace_all(text, "%%", "%"), "%=", "")), tokens_(tokenize(text_)) {
+Program::Program(std::string_view text, LastingRegisters& lasting)
+    : text_(replace_all(replace_all(text, "%%", "%"), "%=", "")),
+      tokens_(tokenize(text_)),
+      lasting_(lasting) {
   while (!peek().empty()) read_statement();
-  if (scope_ != 0) refuse_syntax("");
 }
 
 std::optional<Program::Declaration> Program::find(std::string_view name, size_t scope) const {
-  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
   for (;; scope = scopes_[scope].parent) {
-    const Scope& within = scopes_[scope];
-    if (const auto found = within.types.find(name); found != within.types.end())
-      return Declaration{found->second, scope};
-    if (const auto found = within.numbered_types.find(stem);
-        found != within.numbered_types.end() && stem != name)
-      return Declaration{found->second, scope};
-    if (scope == 0) return std::nullopt;
+    if (const Declaration* found = declared_in(scopes_[scope].declarations, name)) return *found;
+    if (scopes_[scope].depth == 0) return std::nullopt;
   }
+}
+
+// A lasting register is looked up as it is used, since a brace later in the statement may end it.
+void Program::note_use(std::string_view word) {
+  const LastingRegisters::Register* lasting = find(word, scope_) ? nullptr : lasting_.find(word);
+  if (lasting != nullptr)
+    scopes_[scope_].declarations.emplace(word, Declaration{lasting->type, scope_, lasting->serial});
 }
 
 std::string_view Program::take() {
@@ -92,22 +118,38 @@ void Program::expect(std::string_view token) {
   if (!accept(token)) refuse_syntax(peek());
 }
 
+// For the brace that has just been read.
+bool Program::is_closed_in_statement() const {
+  size_t open = 1;
+  for (size_t at = next_; at < tokens_.size() && open > 0; ++at)
+    open += tokens_[at] == "{" ? 1 : tokens_[at] == "}" ? -1 : 0;
+  return open == 0;
+}
+
 void Program::read_statement() {
   if (accept(";")) return;
   if (scopes_[scope_].depth < kDeepestScope && accept("{")) {
-    scopes_.push_back({.parent = scope_, .depth = scopes_[scope_].depth + 1});
+    const bool is_lasting = !is_closed_in_statement();
+    if (is_lasting) lasting_.open();
+    scopes_.push_back({.parent = scope_, .depth = scopes_[scope_].depth + 1, .is_lasting = is_lasting});
     scope_ = scopes_.size() - 1;
     return;
   }
-  if (scope_ != 0 && accept("}")) {
-    scope_ = scopes_[scope_].parent;
+  if (accept("}")) {
+    if (scopes_[scope_].depth > 0) {
+      scope_ = scopes_[scope_].parent;
+    } else {  // an earlier statement opened it
+      lasting_.close();
+      scope_ = scopes_.size();
+      scopes_.emplace_back();
+    }
     return;
   }
 
   Statement statement{.scope = scope_};
   if (accept("@")) {
     if (accept("!")) statement.guard.emplace_back("!");
-    statement.guard.push_back(take());
+    note_use(statement.guard.emplace_back(take()));
   }
   statement.name = take();
   if (statement.name == ".reg" || statement.name.starts_with(".reg.")) return read_registers(statement.name);
@@ -119,7 +161,8 @@ void Program::read_statement() {
 
   statement.is_label = accept(":");
   if (statement.is_label) {
-    if (!scopes_[scope_].types.emplace(statement.name, "").second) refuse_syntax(statement.name);
+    if (!scopes_[scope_].declarations.emplace(statement.name, Declaration{.scope = scope_}).second)
+      refuse_syntax(statement.name);
   } else if (!peek().empty() && !accept(";")) {
     do {
       statement.operands.push_back(read_operand());
@@ -139,7 +182,9 @@ void Program::read_registers(std::string_view directive) {
       take();
       expect(">");
     }
-    (is_numbered ? scopes_[scope_].numbered_types : scopes_[scope_].types)[name] = type;
+    const std::string key = concat(name, is_numbered ? "<" : "");
+    Declaration& declared = scopes_[scope_].declarations[key] = {std::string(type), scope_};
+    if (scopes_[scope_].is_lasting) declared.lasting_serial = lasting_.declare(key, type).serial;
   } while (accept(","));
   expect(";");
 }
@@ -149,7 +194,13 @@ Operand Program::read_operand() {
   if (accept("[")) operand.shape = Operand::Shape::address;
   if (operand.shape == Operand::Shape::single && accept("{")) operand.shape = Operand::Shape::vector;
   do {
-    operand.parts.push_back(read_expression());
+    // No row takes coordinates, as in `[map, {x, y}]`. They are read so that the refusal names the
+    // instruction.
+    if (operand.shape == Operand::Shape::address && !operand.parts.empty() && peek() == "{") {
+      std::ranges::move(read_operand().parts, std::back_inserter(operand.parts));
+    } else {
+      operand.parts.push_back(read_expression());
+    }
   } while (operand.shape != Operand::Shape::single && accept(","));
 
   if (operand.shape != Operand::Shape::single) {
@@ -169,7 +220,7 @@ Expression Program::read_expression() {
   };
   do {
     while (accept_any({"-", "+", "~", "!", "("})) open += tokens_[next_ - 1] == "(" ? 1 : 0;
-    take();
+    note_use(take());
     while (open > 0 && accept(")")) --open;
   } while (accept_any({"+", "-", "*", "/", "<<", ">>", "&", "^"}) || (open > 0 && accept("|")));
   if (open > 0) refuse_syntax(peek());

@@ -38,15 +38,43 @@ struct Statement {
   std::vector<Operand> operands;
 };
 
+// The registers that outlive the `asm` statement which declares them, because no brace of that statement
+// closes around them. Later statements see them until the brace that does, so they follow the order of the
+// source.
+class LastingRegisters {
+ public:
+  struct Register {
+    std::string type;
+    size_t serial;  // no other declaration has it
+  };
+
+  void open() { scopes_.emplace_back(); }
+  void close();
+  // `r<4>` is declared as "r<".
+  const Register& declare(std::string name, std::string_view type);
+  const Register* find(std::string_view name) const;
+
+ private:
+  std::vector<std::map<std::string, Register, std::less<>>> scopes_{1};
+  size_t count_ = 0;
+};
+
+// What the translation of one module keeps from one statement to the next.
+struct ModuleState {
+  size_t serial = 0;  // of its instructions
+  LastingRegisters registers;
+};
+
 class Program : Immovable {
  public:
   struct Declaration {
-    std::string_view type;  // empty for a label
+    std::string type;  // empty for a label
     size_t scope;
+    std::optional<size_t> lasting_serial;
   };
 
   // Throws Unsupported.
-  explicit Program(std::string_view text);
+  Program(std::string_view text, LastingRegisters& lasting);
 
   const std::vector<Statement>& statements() const { return statements_; }
   // The register or label that `name` means within `scope`.
@@ -56,8 +84,8 @@ class Program : Immovable {
   struct Scope {
     size_t parent = 0;
     size_t depth = 0;
-    std::map<std::string_view, std::string_view> types;
-    std::map<std::string_view, std::string_view> numbered_types;  // of `r<4>`, by "r"
+    bool is_lasting = true;
+    std::map<std::string, Declaration, std::less<>> declarations;  // that of `r<4>` is by "r<"
   };
 
   std::string_view peek() const { return next_ < tokens_.size() ? tokens_[next_] : std::string_view(); }
@@ -65,6 +93,8 @@ class Program : Immovable {
   bool accept(std::string_view token);
   void expect(std::string_view token);
 
+  bool is_closed_in_statement() const;
+  void note_use(std::string_view word);
   void read_statement();
   void read_registers(std::string_view directive);
   Operand read_operand();
@@ -73,6 +103,7 @@ class Program : Immovable {
   const std::string text_;
   const std::vector<std::string_view> tokens_;
   size_t next_ = 0;
+  LastingRegisters& lasting_;
   std::vector<Scope> scopes_{1};
   size_t scope_ = 0;
   std::vector<Statement> statements_;

@@ -50,7 +50,7 @@ std::optional<std::string> real_literal(std::string_view word) {
 }
 
 [[noreturn]] void refuse_name(std::string_view word) {
-  throw Unsupported(concat("PTX that uses ", word, ", which its asm statement does not declare,"));
+  throw Unsupported(concat("PTX that uses ", word, ", which no asm statement before it declares,"));
 }
 
 }  // namespace
@@ -98,9 +98,19 @@ std::optional<std::string> Values::variable(std::string_view word, size_t scope)
   if (!declared || declared->type.empty()) return std::nullopt;
   const size_t bits = bits_of(declared->type);
   if (bits == 0) throw Unsupported(concat("a PTX register of type .", declared->type));
-  const auto [entry, is_new] =
-      names_.try_emplace({declared->scope, word}, concat(prefix_, 'r', names_.size()));
-  if (is_new) prologue_ += concat(register_type(bits), ' ', entry->second, " = 0; ");
+  // One that lasts is the same in each scope, and each of `r<4>` has a place of its own.
+  const std::string_view digits = word.substr(word.find_last_not_of("0123456789") + 1);
+  const std::string place =
+      !declared->lasting_serial
+          ? ""
+          : concat('<', *declared->lasting_serial, ", ", parse_whole<uint32_t>(digits).value_or(0), "U>");
+  const auto [entry, is_new] = names_.try_emplace(place.empty() ? Key(declared->scope, word) : Key(0, place),
+                                                  concat(prefix_, 'r', names_.size()));
+  if (!is_new) return entry->second;
+  const std::string lasting = "::cupola_host::ptx::Lasting" + place;
+  prologue_ +=
+      concat(register_type(bits), ' ', entry->second, " = ", place.empty() ? "0" : lasting + "::get()", "; ");
+  if (!place.empty()) epilogue_ += concat(lasting, "::set(", entry->second, "); ");
   return entry->second;
 }
 
@@ -148,7 +158,8 @@ std::string Values::write(const Expression& target, std::string_view value, size
 std::string Values::label(std::string_view name, size_t scope) {
   const auto declared = program_.find(name, scope);
   if (!declared || !declared->type.empty()) refuse_name(name);
-  return names_.try_emplace({declared->scope, name}, concat(prefix_, "label", names_.size())).first->second;
+  return names_.try_emplace(Key(declared->scope, name), concat(prefix_, "label", names_.size()))
+      .first->second;
 }
 
 bool Values::is_predicate(const Expression& expression, size_t scope) const {

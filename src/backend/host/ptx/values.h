@@ -31,6 +31,8 @@ class Values {
   const std::string& epilogue() const { return epilogue_; }
 
  private:
+  using Key = std::pair<size_t, std::string>;  // a scope, and a name in PTX
+
   void bind(const Binding& binding, const std::string& name);
   std::optional<size_t> binding_index(std::string_view word) const;
   std::optional<std::string> variable(std::string_view word, size_t scope);
@@ -39,7 +41,7 @@ class Values {
   const Program& program_;
   const std::span<const Binding> bindings_;
   const std::string prefix_;
-  std::map<std::pair<size_t, std::string_view>, std::string> names_;  // by scope and name in PTX
+  std::map<Key, std::string> names_;
   std::string prologue_;
   std::string epilogue_;
 };

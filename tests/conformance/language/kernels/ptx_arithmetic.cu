@@ -14,6 +14,27 @@ __device__ u32 plus_constant(T value) {
   return R("add.u32 %0, %1, %2", "r"(value), "n"(Count));
 }
 
+// As libraries of field arithmetic write it. The caller has a register of the same name.
+__device__ __forceinline__ u32 reduced(u32 value, u32 modulus) {
+  asm volatile("{ .reg .pred %is_over;");
+  asm volatile("setp.ge.u32 %is_over, %0, %1;" ::"r"(value), "r"(modulus));
+  asm volatile("@%is_over sub.u32 %0, %0, %1; }" : "+r"(value) : "r"(modulus));
+  return value;
+}
+
+__global__ void registers_across_statements() {
+  const u32 rank = own_rank();
+  u32 total = 0;
+  asm volatile("{ .reg .pred %is_over; .reg .u32 %kept<2>;");
+  asm volatile(
+      "setp.gt.u32 %is_over, %0, 9; mov.u32 %kept0, %0; { mul.lo.u32 %kept1, %kept0, 3; }" ::"r"(rank));
+  __syncthreads();
+  CHECK(reduced(rank % 8, 4) == rank % 4);
+  asm volatile("add.u32 %0, %kept0, %kept1; @%is_over add.u32 %0, %0, 1000;" : "=r"(total));
+  asm volatile("}");
+  CHECK(total == 4 * rank + (rank > 9 ? 1000 : 0));
+}
+
 __global__ void statements() {
   const u32 rank = own_rank(), lane = rank % 32;
   u32 total = rank, other = 7;

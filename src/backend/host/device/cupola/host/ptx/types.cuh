@@ -101,6 +101,19 @@ CUPOLA_PTX void assign(volatile T& place, u64 bits) {
   place = from_bits<T>(bits);
 }
 
+// Where each thread keeps a register from one statement to the next. Another unit of a link numbers its own.
+namespace {
+template <unsigned long Declaration, unsigned Number>
+struct Lasting {
+  CUPOLA_UNCHECKED static u64& place() {
+    static __thread u64 values[1024];
+    return values[thread_rank()];
+  }
+  CUPOLA_UNCHECKED static u64 get() { return place(); }
+  CUPOLA_UNCHECKED static void set(u64 bits) { place() = bits; }
+};
+}  // namespace
+
 template <class T, class Part>
 T pack(Part low, Part high) {
   return from_bits<T>(u64{high} << 8 * sizeof(Part) | low);
