@@ -23,6 +23,7 @@ cupola_library = shared_library(
     'program.cpp',
     'slice.cpp',
     'stream.cpp',
+    'tensor_map.cpp',
     'type.cpp',
   ),
   dependencies: core,

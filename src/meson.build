@@ -11,10 +11,10 @@ folders = {
   ],
   'backend/cuda': [
     'architecture', 'compiler', 'cublas', 'cufft', 'cusolver', 'dependencies', 'device', 'driver', 'graph', 'image',
-    'library_search', 'math_library', 'memory_pool', 'nvcc', 'nvrtc', 'nvrtc_search', 'primary_context', 'program',
-    'queue', 'symbols',
+    'launch_attributes', 'library_search', 'linker', 'math_library', 'memory_pool', 'nvcc', 'nvrtc', 'nvrtc_search',
+    'primary_context', 'program', 'queue', 'symbols', 'tensor_map',
   ],
-  'backend': ['fault_latch', 'inspection', 'source_tree'],
+  'backend': ['fault_latch', 'inspection', 'linking', 'source_tree'],
   'backend/host/checker': [
     'accesses', 'block_checker', 'checked_module', 'copies', 'evidence', 'footprints', 'knowledge', 'launch_check',
     'ledger', 'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
@@ -24,17 +24,18 @@ folders = {
   'backend/host': [
     'assembly', 'block_runner', 'compiler', 'coverage', 'crash_handler', 'declarations', 'device',
     'device_code', 'entry_table', 'fiber', 'flags', 'function', 'hook_calls', 'host_code', 'instrumentation',
-    'libcudacxx', 'memory', 'module_build', 'program', 'program_build', 'queue', 'refusals', 'stack_switch',
-    'stream_threads', 'tokens', 'toolchain', 'translator', 'unused_math', 'worker',
+    'libcudacxx', 'memory', 'module_build', 'module_link', 'program', 'program_build', 'queue', 'refusals',
+    'stack_switch', 'stream_threads', 'tokens', 'toolchain', 'translator', 'unused_math', 'worker',
   ],
   'compile': [
     'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
-    'inputs', 'kept_sources', 'memory_cache', 'options', 'source_text', 'supplied_headers',
+    'inputs', 'kept_sources', 'link', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
     'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',
     'checking/history', 'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph',
-    'kernel', 'launch', 'module', 'name_index', 'reclaimer', 'staging', 'stream', 'timeline', 'transfer', 'variables',
+    'kernel', 'launch', 'module', 'name_index', 'reclaimer', 'staging', 'stream', 'tensor_map', 'timeline',
+    'transfer', 'variables',
   ],
   'cudart': [
     'allocations', 'calls', 'checking', 'copies', 'devices', 'events', 'graphs', 'hints', 'launches', 'memory',

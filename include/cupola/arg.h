@@ -7,6 +7,7 @@
 
 typedef struct cupola_pack_s* cupola_pack;
 typedef struct cupola_array_s* cupola_array;
+typedef struct cupola_tensor_map_s* cupola_tensor_map;
 
 typedef int32_t cupola_arg_kind;
 enum {
@@ -36,7 +37,9 @@ enum {
   CUPOLA_ARG_PARAMETER = 12,
   /* An untyped complex constant, in `value.c128`. It takes the precision of its parameter or of the other
      operands. */
-  CUPOLA_ARG_COMPLEX = 13
+  CUPOLA_ARG_COMPLEX = 13,
+  /* `value.tensor_map` (tensor_map.h), for a CUtensorMap. Its memory is tracked as a slice's is. */
+  CUPOLA_ARG_TENSOR_MAP = 14
 };
 
 /* How deep structs and groups may nest. */
@@ -75,6 +78,7 @@ typedef struct cupola_arg {
     cupola_arg_members_value members;
     cupola_pack pack;
     cupola_array array;
+    cupola_tensor_map tensor_map;
   } value;
   uint64_t reserved[2];
 } cupola_arg;
@@ -116,6 +120,8 @@ CUPOLA_DEFINE_ARG(cupola_arg_address, uint64_t, CUPOLA_ARG_ADDRESS, CUPOLA_TYPE_
 CUPOLA_DEFINE_ARG(cupola_arg_group, size_t, CUPOLA_ARG_GROUP, CUPOLA_TYPE_NONE, members.count)
 CUPOLA_DEFINE_ARG(cupola_arg_pack, cupola_pack, CUPOLA_ARG_PACK, CUPOLA_TYPE_NONE, pack)
 CUPOLA_DEFINE_ARG(cupola_arg_array, cupola_array, CUPOLA_ARG_ARRAY, CUPOLA_TYPE_NONE, array)
+CUPOLA_DEFINE_ARG(cupola_arg_tensor_map, cupola_tensor_map, CUPOLA_ARG_TENSOR_MAP, CUPOLA_TYPE_NONE,
+                  tensor_map)
 #undef CUPOLA_DEFINE_ARG
 
 static inline cupola_arg cupola_arg_bool(int value) {

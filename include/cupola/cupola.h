@@ -34,6 +34,7 @@
 #include <cupola/slice.h>
 #include <cupola/status.h>
 #include <cupola/stream.h>
+#include <cupola/tensor_map.h>
 #include <cupola/transfer.h>
 #include <cupola/type.h>
 #include <cupola/variable.h>

@@ -19,5 +19,6 @@
 #include <cupola/cpp/jit.hpp>
 #include <cupola/cpp/library.hpp>
 #include <cupola/cpp/module.hpp>
+#include <cupola/cpp/tensor_map.hpp>
 
 #endif

@@ -21,6 +21,13 @@ typedef struct cupola_header {
 } cupola_header;
 CUPOLA_ASSERT_SIZE(cupola_header, 16);
 
+/* Another source of the same module. */
+typedef struct cupola_source {
+  const char* name; /* what messages call it */
+  const char* text; /* null to read the file `name` */
+} cupola_source;
+CUPOLA_ASSERT_SIZE(cupola_source, 16);
+
 typedef struct cupola_compile_options {
   size_t struct_size;
   /* What messages call the source. Default: the file's name, or "kernel.cu". */
@@ -38,6 +45,10 @@ typedef struct cupola_compile_options {
   size_t include_path_count;
   const cupola_header* headers;
   size_t header_count;
+  /* Each is compiled by itself, with these options but the name and the instantiations. All are then linked,
+     and share their device functions and variables. With the flag -dlto, a GPU's link optimizes them. */
+  const cupola_source* links;
+  size_t link_count;
 } cupola_compile_options;
 
 /* Compiles CUDA C++ and loads it. `options` may be null. */

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -31,6 +32,16 @@ struct LaunchShape {
   Dim3 cluster;  // zeros for none
   uint32_t shared_bytes;
   bool cooperative;
+  bool dependent;  // it may start while the kernel before it runs
+};
+
+// As in cupola_launch_config, where 0 is each one's default.
+struct LaunchTuning {
+  int32_t priority;
+  uint32_t shared_carveout_percent;
+  Address l2_window;
+  size_t l2_window_bytes;
+  uint32_t l2_hit_percent;
 };
 
 struct Launch {
@@ -38,6 +49,7 @@ struct Launch {
   LaunchShape shape;
   std::span<const std::byte> params;       // borrowed for the call
   const Inspection* inspection = nullptr;  // a kernel that was built for checking needs one
+  std::optional<LaunchTuning> tuning;
 };
 
 // Each side is device memory or pinned host memory.

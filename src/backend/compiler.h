@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,18 +21,27 @@ enum class Pass : uint8_t {
   device_code,  // It has nothing else, and needs only the headers that Cupola supplies. This is the quick
                 // way.
   whole_file,   // It may have host code and the system's headers. Only its device code is kept.
-  // The rest are for whole programs, which use Cupola's runtime API, and only the host has them.
+  // These are for whole programs, which use Cupola's runtime API, and only the host has them.
   program_device_code,  // as whole_file
   program_cuda,         // a CUDA file's host code, as an object file
   program_cpp,
   program_c,
   program_link,  // a C++ source and the objects, as a shared object
+  module_link,   // the units, as one module
 };
 
 // In a program's host code, each kernel has a static variable of this name, whose address it launches by. And
 // the shadow of a __managed__ variable has this before its name.
 constexpr std::string_view kStubVariable = "cupola_stub";
 constexpr std::string_view kManagedPrefix = "cupola_managed_";
+
+// One source's part of a linked module.
+struct Unit {
+  std::string name;
+  std::shared_ptr<const Binary> binary;
+};
+
+constexpr std::string_view kOptimizeAtLink = "--dlink-time-opt";
 
 // Validated, with absolute paths.
 struct CompileRequest {
@@ -69,6 +79,12 @@ struct CompileRequest {
   Pass pass = Pass::device_code;
   std::vector<std::string> host_flags;  // the system compiler's, for a program's host code
   std::vector<std::string> objects;     // their contents
+
+  bool is_unit = false;  // it may name what other units define, and cannot be loaded by itself
+  bool in_lockstep = false;
+  std::vector<Unit> units;
+
+  bool has_flag(std::string_view flag) const { return std::ranges::find(flags, flag) != flags.end(); }
 };
 
 // An instantiation may be written with or without an &.

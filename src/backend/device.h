@@ -11,6 +11,7 @@
 #include "backend/inspection.h"
 #include "backend/program.h"
 #include "backend/queue.h"
+#include "backend/tensor_tiling.h"
 
 namespace cupola::backend {
 
@@ -83,6 +84,8 @@ class Device : Immovable {
   virtual bool has_gemm(cupola_type type) = 0;
   // Loads the routine's library, or fails with what to install. Gives the bytes of workspace that it needs.
   virtual size_t prepare(const NodeRoutine& routine) = 0;
+
+  virtual TensorMapBytes encode(const TensorTiling& tiling) = 0;
 
   virtual Compiler& compiler() = 0;
   virtual std::unique_ptr<Program> load(const Binary& binary) = 0;

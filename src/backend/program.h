@@ -16,7 +16,7 @@ struct Symbol {
   std::string linkage_name;
   std::string probe;                        // the name that params/device/probe.cuh gave it, or empty
   std::vector<std::string> instantiations;  // how the compile options asked for it
-  std::string refusal;                      // why the device cannot run it, as lines of "file:line: cause"
+  std::string refusal;                      // why it cannot be used; a kernel's lines are "file:line: cause"
 };
 
 // One of the user's files, as it was compiled.
@@ -34,6 +34,10 @@ struct Binary {
   std::vector<Symbol> kernels;
   std::vector<Symbol> variables;
   std::vector<Source> sources;  // empty unless it was built for checking
+
+  // For a unit of a link:
+  std::string intermediate;  // what a link that optimizes takes in place of the image
+  bool in_lockstep = false;  // if so, the other units must be built that way too
 };
 
 struct FunctionInfo {

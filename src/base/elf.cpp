@@ -7,6 +7,8 @@
 namespace cupola {
 namespace {
 
+constexpr int kUnlinkedCudaObject = STT_LOPROC;  // the type of a variable in a relocatable cubin
+
 template <class Entry>
 std::vector<Entry> read_table(std::string_view image, uint64_t offset, uint64_t count, uint64_t entry_size,
                               std::string_view what) {
@@ -75,12 +77,12 @@ std::vector<ElfSymbol> elf_symbols(std::string_view image) {
     for (const Elf64_Sym& symbol : read_table<Elf64_Sym>(
              image, table.sh_offset, table.sh_size / sizeof(Elf64_Sym), table.sh_entsize, "symbol table")) {
       const int type = ELF64_ST_TYPE(symbol.st_info);
-      if (type != STT_FUNC && type != STT_OBJECT) continue;
+      if (type != STT_FUNC && type != STT_OBJECT && type != kUnlinkedCudaObject) continue;
       if (symbol.st_shndx == SHN_UNDEF || symbol.st_name >= names.size()) continue;
       const std::string_view rest = names.substr(symbol.st_name);
       symbols.push_back({rest.substr(0, rest.find('\0')), symbol.st_value, symbol.st_size,
                          type == STT_FUNC ? ElfSymbol::Kind::function : ElfSymbol::Kind::object,
-                         symbol.st_other});
+                         symbol.st_other, static_cast<uint8_t>(ELF64_ST_BIND(symbol.st_info))});
     }
     break;  // a file has one symbol table
   }

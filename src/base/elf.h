@@ -16,6 +16,7 @@ struct ElfSymbol {
   uint64_t size;
   Kind kind;
   uint8_t other;
+  uint8_t binding;  // STB_LOCAL, STB_GLOBAL or STB_WEAK
 };
 
 bool is_elf(std::string_view image);

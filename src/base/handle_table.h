@@ -27,7 +27,8 @@ enum class HandleKind : uint8_t {
   custom_op,
   exported_tensor,
   binary,
-  jit
+  jit,
+  tensor_map
 };
 
 namespace handle_table {

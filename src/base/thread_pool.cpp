@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <thread>
 
@@ -62,6 +63,24 @@ void ThreadPool::help_forever() {
 
     std::erase(offers_, &job);  // a run ends only when no work is left to take
     if (--job.helpers_running == 0) helper_finished_.notify_all();
+  }
+}
+
+void run_side_by_side(size_t count, const std::function<void(size_t)>& work) {
+  if (count == 0) return;
+  std::vector<std::exception_ptr> errors(count);
+  std::atomic<size_t> next = 0;
+  per_process<ThreadPool>().share(count - 1, [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      try {
+        work(index);
+      } catch (const std::exception&) {
+        errors[index] = std::current_exception();
+      }
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error != nullptr) std::rethrow_exception(error);
   }
 }
 

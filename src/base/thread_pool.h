@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -42,5 +43,9 @@ class ThreadPool : Immovable {
   size_t threads_started_ = 0;
   const size_t max_threads_ = usable_threads() - 1;
 };
+
+// Calls `work` with each index below `count`, on the pool. When all are done, it throws the first one's
+// error.
+void run_side_by_side(size_t count, const std::function<void(size_t)>& work);
 
 }  // namespace cupola

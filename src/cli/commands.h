@@ -14,6 +14,7 @@ struct CompileRequest {
   std::vector<std::string> flags;
   std::vector<std::string> instantiations;
   std::vector<std::string> types;  // "T=f16"
+  std::vector<std::string> links;
 };
 
 struct CheckRequest {

@@ -25,6 +25,7 @@ constexpr auto kDependencies = std::to_array<DependencyName>({
     {CUPOLA_DEPENDENCY_DRIVER, "driver", "driver"},
     {CUPOLA_DEPENDENCY_NVRTC, "nvrtc", "NVRTC"},
     {CUPOLA_DEPENDENCY_NVCC, "nvcc", "nvcc"},
+    {CUPOLA_DEPENDENCY_NVJITLINK, "nvjitlink", "nvJitLink"},
     {CUPOLA_DEPENDENCY_CUBLASLT, "cublaslt", "cuBLASLt"},
     {CUPOLA_DEPENDENCY_CUSOLVER, "cusolver", "cuSOLVER"},
     {CUPOLA_DEPENDENCY_CUFFT, "cufft", "cuFFT"},

@@ -28,6 +28,7 @@ class Command {
       add_list(each, "-I", include_paths_, "FOLDER", "Look for headers there");
       add_list(each, "--flag", compile_.flags, "FLAG", "Another of NVRTC's flags, such as --flag=-std=c++20");
     }
+    add_list(check_, "--link", compile_.links, "FILE", "Another source of the same module");
     add_list(check_, "--instantiate", compile_.instantiations, "KERNEL",
              "Instantiate a template, such as 'scale<float>'");
     add_list(check_, "--type", compile_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")

@@ -23,6 +23,7 @@ class Options {
       types_.push_back({type_names_.emplace_back(binding, 0, equals).c_str(),
                         ask<cupola_type>(cupola_type_parse, binding.c_str() + equals + 1)});
     }
+    for (const std::string& path : request.links) links_.push_back({.name = path.c_str()});
   }
 
   cupola_compile_options get() const {
@@ -32,7 +33,9 @@ class Options {
             .instantiations = instantiations_.data(),
             .instantiation_count = instantiations_.size(),
             .types = types_.data(),
-            .type_count = types_.size()};
+            .type_count = types_.size(),
+            .links = links_.data(),
+            .link_count = links_.size()};
   }
 
  private:
@@ -40,6 +43,7 @@ class Options {
   std::vector<const char*> instantiations_;
   std::deque<std::string> type_names_;
   std::vector<cupola_type_binding> types_;
+  std::vector<cupola_source> links_;
 };
 
 }  // namespace cupola::cli

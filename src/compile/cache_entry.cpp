@@ -6,7 +6,7 @@ namespace cupola {
 namespace {
 
 constexpr std::string_view kMagic = "CUPOLAKC";
-constexpr uint64_t kFormatVersion = 3;
+constexpr uint64_t kFormatVersion = 4;
 
 std::string header_for(const Digest& key, std::string_view body) {
   FieldWriter fields;
@@ -74,6 +74,8 @@ std::string encode_entry(const Digest& key, const backend::Binary& binary) {
   for (const auto& [path, name, text] : binary.sources) {
     for (const std::string* field : {&path, &name, &text}) body.add(*field);
   }
+  body.add(binary.intermediate);
+  body.add(uint64_t{binary.in_lockstep});
   return header_for(key, body.bytes()) + body.bytes();
 }
 
@@ -85,7 +87,8 @@ std::optional<backend::Binary> decode_entry(const Digest& key, std::string_view 
   const auto symbol = [&] { return backend::Symbol{text(), text(), body.list(text), text()}; };
   const auto source = [&] { return backend::Source{text(), text(), text()}; };
   try {
-    backend::Binary binary{text(), text(), body.list(symbol), body.list(symbol), body.list(source)};
+    backend::Binary binary{
+        text(), text(), body.list(symbol), body.list(symbol), body.list(source), text(), body.number() != 0};
     return body.at_end() ? std::optional(std::move(binary)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

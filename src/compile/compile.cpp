@@ -27,7 +27,8 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
   FieldWriter fields;
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
                     request.standard, request.generated ? " generated" : "",
-                    request.checked ? " checked" : "", " pass ", static_cast<int>(request.pass)));
+                    request.checked ? " checked" : "", request.is_unit ? " unit" : "",
+                    request.in_lockstep ? " lockstep" : "", " pass ", static_cast<int>(request.pass)));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);
@@ -43,6 +44,7 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
     fields.add(name);
     fields.add(text);
   }
+  for (const auto& [name, binary] : request.units) fields.add(std::vector{name, encode_entry({}, *binary)});
   return digest_of(fields.bytes());
 }
 

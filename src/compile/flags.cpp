@@ -12,6 +12,7 @@ enum class Form : uint8_t {
   plain,
   value,     // -name=value, or -name value
   attached,  // also -Nvalue
+  linking,   // it is for a module of several sources
   refused,   // it would give something other than a loadable module, or write files
 };
 
@@ -43,10 +44,10 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-default-device", "--device-as-default-execution-space", Form::plain},
     {"-err-no", "--display-error-number", Form::plain},
     {"-no-err-no", "--no-display-error-number", Form::plain},
-    {"-dc", "--device-c", Form::refused},
-    {"-rdc", "--relocatable-device-code", Form::refused},
+    {"-dc", "--device-c", Form::linking},
+    {"-rdc", "--relocatable-device-code", Form::linking},
     {"-ewp", "--extensible-whole-program", Form::refused},
-    {"-dlto", "--dlink-time-opt", Form::refused},
+    {"-dlto", "--dlink-time-opt", Form::linking},
     {"-optix-ir", "--optix-ir", Form::refused},
     {"-fdevice-syntax-only", "--fdevice-syntax-only", Form::refused},
 });
@@ -57,7 +58,7 @@ constexpr auto kAlwaysOn = std::to_array<std::string_view>(
 
 class Parser {
  public:
-  explicit Parser(std::span<const std::string_view> words) : words_(words) {}
+  Parser(std::span<const std::string_view> words, bool has_links) : words_(words), has_links_(has_links) {}
 
   ParsedFlags run() {
     while (next_ < words_.size()) parse(take());
@@ -93,10 +94,15 @@ class Parser {
   }
 
   void accept(const Flag& flag, std::string_view value) {
-    if (flag.form == Form::refused) {
+    if (flag.form == Form::refused || flag.form == Form::linking) {
       if (value == "false") return;
-      fail(CUPOLA_ERROR_UNSUPPORTED, "the flag ", flag.long_name,
-           " gives no module that can be loaded by itself");
+      if (flag.form == Form::refused || !has_links_) {
+        fail(CUPOLA_ERROR_UNSUPPORTED, "the flag ", flag.long_name,
+             " gives no module that can be loaded by itself",
+             flag.form == Form::linking ? "; name the sources to link it with" : "");
+      }
+      if (flag.short_name == "-dlto") parsed_.others.emplace_back(flag.long_name);
+      return;
     }
     if (flag.form != Form::plain && value.empty()) {
       if (next_ == words_.size())
@@ -140,6 +146,7 @@ class Parser {
   }
 
   std::span<const std::string_view> words_;
+  bool has_links_;
   size_t next_ = 0;
   ParsedFlags parsed_;
   bool asserts_off_ = false;
@@ -147,6 +154,8 @@ class Parser {
 
 }  // namespace
 
-ParsedFlags parse_flags(std::span<const std::string_view> words) { return Parser(words).run(); }
+ParsedFlags parse_flags(std::span<const std::string_view> words, bool has_links) {
+  return Parser(words, has_links).run();
+}
 
 }  // namespace cupola

@@ -15,6 +15,6 @@ struct ParsedFlags {
 };
 
 // Takes NVRTC's flags in their short and long forms, with a value attached or in the next word.
-ParsedFlags parse_flags(std::span<const std::string_view> words);
+ParsedFlags parse_flags(std::span<const std::string_view> words, bool has_links = false);
 
 }  // namespace cupola

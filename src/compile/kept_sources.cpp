@@ -18,7 +18,8 @@ std::string name_of_build(const backend::CompileRequest& request) {
   FieldWriter fields;
   for (const auto* texts : {&request.flags, &request.instantiations, &request.include_paths})
     fields.add(*texts);
-  fields.add(concat(request.standard, request.checked ? " checked " : " ", request.source.name));
+  fields.add(concat(request.standard, request.checked ? " checked " : " ", request.is_unit ? "unit " : "",
+                    request.in_lockstep ? "lockstep " : "", request.source.name));
   fields.add(request.source.text);
   for (const auto& [name, text] : request.headers) fields.add(std::vector{name, text});
   const std::string file = file_name_of(request.source.name);

@@ -135,18 +135,39 @@ void add_headers(const cupola_compile_options& options, backend::CompileRequest&
     fail(CUPOLA_ERROR_INVALID_VALUE, "two headers are named ", quote(twin->name));
 }
 
+backend::SourceFile to_source(std::string_view name, std::string_view text) {
+  check_source_name(name);
+  // A compiler would take some names for options.
+  const bool is_plain = is_word_character(name[0]) || name[0] == '/' || name[0] == '.';
+  return {concat(is_plain ? "" : "./", name), decode_source(text, name)};
+}
+
+std::vector<LinkedSource> read_links(const cupola_compile_options& options) {
+  std::vector<LinkedSource> links;
+  size_t total = 0;
+  for (const cupola_source& link : require_list(options.links, options.link_count, "links")) {
+    const std::string name(require_text(link.name, "a linked source's name"));
+    if (link.text != nullptr) {
+      links.push_back({to_source(name, require_text(link.text, "a linked source"))});
+    } else {
+      links.push_back(
+          {to_source(name, read_file(name, kMaxSourceBytes)), real_path(absolute_path(folder_of(name)))});
+    }
+    add_to_total(total, links.back().source.text, kMaxHeaderBytes, "linked sources");
+  }
+  return links;
+}
+
 CompileJob make_job(std::string_view source, std::string_view default_name,
                     std::vector<std::string> include_paths, const cupola_compile_options& options,
                     const cupola_device_info& device) {
   CompileJob job{.types = bind_types(options, device)};
   backend::CompileRequest& request = job.request;
-  const std::string_view name = options.name != nullptr ? options.name : default_name;
-  check_source_name(name);
-  // A compiler would take some names for options.
-  const bool is_plain = is_word_character(name[0]) || name[0] == '/' || name[0] == '.';
-  request.source = {concat(is_plain ? "" : "./", name), decode_source(source, name)};
+  request.source = to_source(options.name != nullptr ? options.name : default_name, source);
+  job.links = read_links(options);
 
-  ParsedFlags flags = parse_flags(require_texts(options.flags, options.flag_count, "flags"));
+  ParsedFlags flags =
+      parse_flags(require_texts(options.flags, options.flag_count, "flags"), !job.links.empty());
   request.standard = flags.standard;
   request.flags = std::move(flags.others);
 

@@ -12,8 +12,14 @@ namespace cupola {
 
 using TypeBindings = std::map<std::string, Type, std::less<>>;
 
+struct LinkedSource {
+  backend::SourceFile source;
+  std::optional<std::string> folder;  // a file's own
+};
+
 struct CompileJob {
   backend::CompileRequest request;
+  std::vector<LinkedSource> links;
   TypeBindings types;
 };
 

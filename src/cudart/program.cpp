@@ -45,6 +45,9 @@ class ProgramBuild {
  public:
   ProgramBuild(const ProgramRequest& request, const cupola_compile_options& options, Device& device)
       : compiler_(device.backend().compiler()) {
+    if (options.link_count != 0)
+      fail(CUPOLA_ERROR_UNSUPPORTED,
+           "a program's files cannot share device code, so its options can have no links");
     built_.files.resize(request.paths.size());
     for (size_t i = 0; i < request.paths.size(); ++i) {
       const Pass pass = host_pass_of(request.paths[i]);
@@ -64,13 +67,9 @@ class ProgramBuild {
   }
 
   BuiltProgram run() {
-    std::atomic<size_t> next = 0;
-    per_process<ThreadPool>().share(std::min(jobs_.size(), usable_threads()) - 1, [&] {
-      for (size_t i = 0; (i = next++) < jobs_.size();) run(jobs_[i]);
-    });
+    run_side_by_side(jobs_.size(), [&](size_t index) { run(jobs_[index]); });
     std::set<std::string> logs;  // both passes of a file may warn of the same thing
     for (const Job& job : jobs_) {
-      if (job.failure) std::rethrow_exception(job.failure);
       if (!job.log.empty() && logs.insert(job.log).second) tell_user(job.log);
     }
     for (const BuiltProgram::File& file : built_.files) link_.objects.push_back(file.object->image);
@@ -83,17 +82,12 @@ class ProgramBuild {
     backend::CompileRequest request;
     std::shared_ptr<const backend::Binary>* result;
     std::string log;
-    std::exception_ptr failure;
   };
 
-  void run(Job& job) noexcept {
-    try {
-      const Compiled compiled = compile(compiler_, std::move(job.request));
-      *job.result = compiled.binary;
-      if (!compiled.from_cache) job.log = compiled.binary->log;
-    } catch (const std::exception&) {
-      job.failure = std::current_exception();
-    }
+  void run(Job& job) {
+    const Compiled compiled = compile(compiler_, std::move(job.request));
+    *job.result = compiled.binary;
+    if (!compiled.from_cache) job.log = compiled.binary->log;
   }
 
   backend::Compiler& compiler_;

@@ -46,6 +46,7 @@ void validate_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_ADDRESS:
     case CUPOLA_ARG_GROUP:
     case CUPOLA_ARG_PACK:
+    case CUPOLA_ARG_TENSOR_MAP:
     case CUPOLA_ARG_ARRAY: return;
     case CUPOLA_ARG_PARAMETER:
       fail(CUPOLA_ERROR_TYPE_MISMATCH,
@@ -67,6 +68,7 @@ std::string describe_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_STRUCT: return "a struct";
     case CUPOLA_ARG_GROUP: return "a group";
     case CUPOLA_ARG_ARRAY: return "an array";
+    case CUPOLA_ARG_TENSOR_MAP: return "a tensor map";
     default: return "a scalar pack";
   }
 }

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <bit>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -110,9 +111,23 @@ std::optional<std::string> demangle_within_limits(const std::string& symbol) {
   }
 }
 
+// For a link, nvcc puts "__nv_static_4_abcd_" before what is private to a file, where 4 is the length of
+// abcd.
+std::optional<std::string> without_static_prefix(std::string_view symbol) {
+  constexpr std::string_view kPrefix = "__nv_static_";
+  if (!symbol.starts_with(kPrefix)) return std::nullopt;
+  size_t length = 0;
+  const char* end = std::from_chars(symbol.data() + kPrefix.size(), symbol.end(), length).ptr;
+  const std::string_view rest(end, symbol.end());
+  if (length >= rest.size() || rest.size() - length <= 2) return std::nullopt;
+  return std::string(rest.substr(length + 2));
+}
+
 }  // namespace
 
 std::optional<std::string> demangle(const std::string& symbol) {
+  if (const auto plain = without_static_prefix(symbol))
+    return plain->starts_with("_Z") ? demangle(*plain) : plain;
   const auto text = symbol.starts_with("_Z") ? demangle_within_limits(symbol) : std::nullopt;
   if (!text) return std::nullopt;
   std::string name = replace_all(*text, "(anonymous namespace)::", "");

@@ -1,5 +1,7 @@
 #include "params/marshal.h"
 
+#include <algorithm>
+
 #include "params/arg.h"
 #include "params/arg_cursor.h"
 #include "params/slice.h"
@@ -77,6 +79,9 @@ class Marshaller {
       case CUPOLA_ARG_SLICE: return store(place, slice(arg, param), param.size);
       case CUPOLA_ARG_ARRAY: return store(place, array(arg, param), param.size);
       case CUPOLA_ARG_ADDRESS: require_pointer(arg, param); return store(place, arg.value.u64, param.size);
+      case CUPOLA_ARG_TENSOR_MAP:
+        if (cursor_.blame([&] { return marshalling::write_tensor_map(arg, param, slices_, place); })) return;
+        mismatch(arg, param);
       default: return write_by_size(arg, param, place);
     }
   }
@@ -204,6 +209,14 @@ std::optional<uint64_t> marshalling::array_or_constant(const cupola_arg& arg, co
   const bool suits = array.type == param.type && (!array.read_only || param.points_to_const) &&
                      is_aligned(array.address, param.pointee_alignment);
   return suits ? std::optional(array.address) : std::nullopt;
+}
+
+// Libraries wrap the type in their own, so any struct of its size and alignment takes one.
+bool marshalling::write_tensor_map(const cupola_arg& arg, const Param& param, SliceResolver& slices,
+                                   std::byte* place) {
+  if (param.size != sizeof(TensorMapBytes) || !is_aligned(param.alignment, kTensorMapAlignment)) return false;
+  std::ranges::copy(slices.resolve(arg.value.tensor_map), place);
+  return true;
 }
 
 void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,

@@ -17,13 +17,14 @@ struct ResolvedArray {
   bool read_only;
 };
 
-// The one thing that marshalling needs from outside: where a slice or an array is.
+// The one thing that marshalling needs from outside: where a slice, an array or a tensor map is.
 class SliceResolver {
  public:
   // Fails if the slice cannot be used. `access` is the most that the kernel may do with it.
   virtual uint64_t resolve(const cupola_slice& slice, cupola_access access) = 0;
   // Likewise. A read-only array is only read, whatever `access` is.
   virtual ResolvedArray resolve(cupola_array array, cupola_access access) = 0;
+  virtual TensorMapBytes resolve(cupola_tensor_map map) = 0;
 
  protected:
   ~SliceResolver() = default;
@@ -43,6 +44,8 @@ inline void store(std::byte* destination, uint64_t bits, size_t size) {
 
 // What bindings pass most. Nothing for any other argument, or one that does not plainly suit.
 std::optional<uint64_t> array_or_constant(const cupola_arg& arg, const Param& param, SliceResolver& slices);
+// False if the parameter cannot be a CUtensorMap.
+bool write_tensor_map(const cupola_arg& arg, const Param& param, SliceResolver& slices, std::byte* place);
 
 // Most launches pass scalars and slices of exactly the parameters' types. This takes those in one inlined
 // pass, and gives up on anything else, wrong or not.
@@ -61,6 +64,9 @@ bool write_exact(std::span<const Param> params, std::span<const cupola_arg> args
       bits = slices.resolve(slice, param.points_to_const ? CUPOLA_ACCESS_READ : CUPOLA_ACCESS_WRITE);
       if (!is_aligned(bits, param.pointee_alignment)) return false;
     } else if (arg.kind != CUPOLA_ARG_SCALAR || param.kind != CUPOLA_PARAM_SCALAR || arg.type != param.type) {
+      if (arg.kind == CUPOLA_ARG_TENSOR_MAP &&
+          write_tensor_map(arg, param, slices, destination + param.offset))
+        continue;
       const std::optional<uint64_t> other = array_or_constant(arg, param, slices);
       if (!other) return false;
       bits = *other;

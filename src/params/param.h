@@ -2,6 +2,7 @@
 
 #include <cupola/signature.h>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,10 @@ namespace cupola {
 
 // What CUDA allows for all of a kernel's parameters together.
 constexpr size_t kMaxParamBytes = 32764;
+
+// A CUtensorMap. CUDA 12 aligns it so, and CUDA 13 to its size.
+using TensorMapBytes = std::array<std::byte, 128>;
+constexpr size_t kTensorMapAlignment = 64;
 
 // Neighbouring members of a struct that have one type.
 struct MemberRun {

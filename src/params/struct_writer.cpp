@@ -10,18 +10,23 @@ namespace cupola {
 namespace {
 
 // Moves `cursor` past the argument's members.
-size_t alignment_of(const cupola_arg& arg, ArgCursor& cursor) {
+size_t alignment_of(const cupola_arg& arg, ArgCursor& cursor, const Param& param) {
+  if (arg.kind == CUPOLA_ARG_TENSOR_MAP)
+    return std::clamp(param.alignment, kTensorMapAlignment, sizeof(TensorMapBytes));
   if (arg.kind == CUPOLA_ARG_SCALAR) return Type(arg.type).alignment();
   if (arg.kind == CUPOLA_ARG_BYTES) return std::max<size_t>(arg.value.bytes.alignment, 1);
   if (!has_members(arg)) return sizeof(uint64_t);
 
   size_t alignment = arg.kind == CUPOLA_ARG_STRUCT ? std::max<size_t>(arg.value.members.alignment, 1) : 1;
-  cursor.for_each_member(
-      arg, [&](const cupola_arg& member) { alignment = std::max(alignment, alignment_of(member, cursor)); });
+  cursor.for_each_member(arg, [&](const cupola_arg& member) {
+    alignment = std::max(alignment, alignment_of(member, cursor, param));
+  });
   return alignment;
 }
 
-size_t peek_alignment(const cupola_arg& arg, ArgCursor cursor) { return alignment_of(arg, cursor); }
+size_t peek_alignment(const cupola_arg& arg, ArgCursor cursor, const Param& param) {
+  return alignment_of(arg, cursor, param);
+}
 
 bool is_pointer(const cupola_arg& arg) {
   return arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ARRAY || arg.kind == CUPOLA_ARG_ADDRESS;
@@ -109,6 +114,9 @@ size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
       const size_t size = pack->write(room_at(offset));
       return std::max(size, ScalarPack::kWordSize);  // the size of the empty struct that it declares
     }
+    case CUPOLA_ARG_TENSOR_MAP:
+      check(arg, {.offset = offset, .count = sizeof(TensorMapBytes) / sizeof(uint64_t), .type = CUPOLA_U64});
+      return put(cursor_.blame([&] { return slices_.resolve(arg.value.tensor_map); }), offset);
     case CUPOLA_ARG_STRUCT: return write_struct(arg, offset);
     case CUPOLA_ARG_GROUP: return write_array(arg, offset);
     default:
@@ -118,10 +126,10 @@ size_t StructWriter::write(const cupola_arg& arg, size_t offset) {
 }
 
 size_t StructWriter::write_struct(const cupola_arg& arg, size_t offset) {
-  const size_t alignment = peek_alignment(arg, cursor_);
+  const size_t alignment = peek_alignment(arg, cursor_, param_);
   size_t size = 0;
   cursor_.for_each_member(arg, [&](const cupola_arg& member) {
-    size = align_up(size, peek_alignment(member, cursor_));
+    size = align_up(size, peek_alignment(member, cursor_, param_));
     size += write(member, offset + size);
   });
   return align_up(std::max<size_t>(size, 1), alignment);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "compile/compile.h"
+#include "compile/link.h"
 #include "params/cpp_names.h"
 #include "params/probe.h"
 #include "params/type_text.h"
@@ -30,7 +30,8 @@ std::shared_ptr<Binary> Binary::compile(backend::Architecture& architecture, Com
          architecture.info().id);
   }
   std::ranges::move(architecture.flags(), std::back_inserter(flags));
-  const Compiled compiled = cupola::compile(architecture.compiler(), std::move(job.request));
+  const Compiled compiled =
+      compile_module(architecture.compiler(), std::move(job.request), std::move(job.links));
   return std::make_shared<Binary>(compiled.binary, architecture.read_log(compiled.binary->log));
 }
 

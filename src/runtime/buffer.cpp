@@ -147,6 +147,7 @@ std::shared_ptr<Buffer> Buffer::view(std::shared_ptr<Context> context, std::shar
 std::shared_ptr<Buffer> Buffer::placeholder(std::shared_ptr<Context> context, Address address, size_t size) {
   auto buffer = std::make_shared<Buffer>(std::move(context), CUPOLA_MEMORY_POOL, Type(CUPOLA_U8), size);
   buffer->address_ = address;
+  buffer->is_placeholder_ = true;
   return buffer;
 }
 

@@ -44,6 +44,7 @@ class Buffer : Immovable {
     return {.count = count_, .size = size_, .type = type_.id(), .memory = kind_};
   }
   backend::Address address() const { return address_; }
+  bool is_placeholder() const { return is_placeholder_; }
   bool was_created_on(const Stream& stream) const { return creator_ == stream.timeline()->id(); }
   cupola_slice whole(Handle self) const;
 
@@ -119,6 +120,7 @@ class Buffer : Immovable {
   const size_t size_;
   backend::Address address_ = 0;
   bool read_only_ = false;
+  bool is_placeholder_ = false;
   std::optional<uint64_t> creator_;  // the timeline that `create` was called for
   std::atomic<BufferWatcher*> watcher_ = nullptr;
 

@@ -4,6 +4,7 @@
 
 #include "params/marshal.h"
 #include "runtime/buffer.h"
+#include "runtime/tensor_map.h"
 
 namespace cupola {
 
@@ -29,8 +30,16 @@ class BufferUses final : public SliceResolver, Immovable {
     auto [buffer, array] = lookup<ArrayArgument>(handle)->place(stream_);
     if (array.read_only) access = CUPOLA_ACCESS_READ;
     buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
-    array_uses_.push_back({std::move(buffer), access});
+    shared_uses_.push_back({std::move(buffer), access});
     return array;
+  }
+
+  TensorMapBytes resolve(cupola_tensor_map handle) override {
+    const Pinned<TensorMap> map = lookup<TensorMap>(handle);
+    const auto& [buffer, access] = map->memory();
+    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    shared_uses_.push_back(map->memory());
+    return map->bytes();
   }
 
   // The device of the slice that was resolved last.
@@ -38,11 +47,11 @@ class BufferUses final : public SliceResolver, Immovable {
 
   void access(Stream& stream) const {
     for (const Use& use : uses_) use.buffer->access(stream, use.access);
-    for (const HeldBuffer& use : array_uses_) use.buffer->access(stream, use.access);
+    for (const HeldBuffer& use : shared_uses_) use.buffer->access(stream, use.access);
   }
 
   std::vector<HeldBuffer> hold() const {
-    std::vector<HeldBuffer> held(array_uses_.begin(), array_uses_.end());
+    std::vector<HeldBuffer> held(shared_uses_.begin(), shared_uses_.end());
     for (const Use& use : uses_) held.push_back({use.buffer.share(), use.access});
     return held;
   }
@@ -56,7 +65,7 @@ class BufferUses final : public SliceResolver, Immovable {
   const Device* device_;
   std::string_view user_;
   Stream* stream_ = nullptr;
-  boost::container::small_vector<HeldBuffer, 16> array_uses_;
+  boost::container::small_vector<HeldBuffer, 16> shared_uses_;  // of arrays and tensor maps
   boost::container::small_vector<Use, 32> uses_;
 };
 

@@ -50,6 +50,7 @@ backend::Dependency find(cupola_dependency dependency) {
     case CUPOLA_DEPENDENCY_CUBLASLT: return cuda::cublas_dependency();
     case CUPOLA_DEPENDENCY_CUSOLVER: return cuda::cusolver_dependency();
     case CUPOLA_DEPENDENCY_CUFFT: return cuda::cufft_dependency();
+    case CUPOLA_DEPENDENCY_NVJITLINK: return cuda::linker_dependency();
     case CUPOLA_DEPENDENCY_FFTW: return host::fftw_dependency();
     case CUPOLA_DEPENDENCY_LAPACK: return host::lapack_dependency();
     case CUPOLA_DEPENDENCY_HOST_COMPILER: return host::compiler_dependency();

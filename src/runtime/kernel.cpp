@@ -1,5 +1,7 @@
 #include "runtime/kernel.h"
 
+#include "runtime/buffer.h"
+
 namespace cupola {
 namespace {
 
@@ -71,7 +73,7 @@ backend::LaunchShape Kernel::checked_unusual_shape(const cupola_launch_config& c
     refuse(CUPOLA_ERROR_LIMIT_EXCEEDED, "grid ", to_string(config.grid), " is past the limit of ",
            to_string(device_info_.max_grid));
   }
-  if ((config.flags & ~uint64_t{CUPOLA_LAUNCH_COOPERATIVE}) != 0) {
+  if ((config.flags & ~uint64_t{CUPOLA_LAUNCH_COOPERATIVE | CUPOLA_LAUNCH_DEPENDENT}) != 0) {
     refuse(CUPOLA_ERROR_INVALID_VALUE, config.flags, " is not a set of CUPOLA_LAUNCH_ flags");
   }
   check_resources(config.block[0] * config.block[1] * config.block[2], config.shared_bytes);
@@ -81,7 +83,26 @@ backend::LaunchShape Kernel::checked_unusual_shape(const cupola_launch_config& c
     shape.cluster = checked_cluster(config);
   shape.cooperative = (config.flags & CUPOLA_LAUNCH_COOPERATIVE) != 0;
   if (shape.cooperative) check_resident(shape);
+  shape.dependent = (config.flags & CUPOLA_LAUNCH_DEPENDENT) != 0 && device_info_.compute_major >= 9;
   return shape;
+}
+
+backend::LaunchTuning Kernel::checked_tuning(const cupola_launch_config& config) const {
+  constexpr uint32_t kAll = 100;
+  for (const auto& [percent, what] : {std::pair(config.shared_carveout_percent, "a shared-memory carve-out"),
+                                      std::pair(config.l2_hit_percent, "the part of an L2 window to keep")}) {
+    if (percent > kAll) refuse(CUPOLA_ERROR_INVALID_VALUE, what, " is at most 100 percent, not ", percent);
+  }
+  backend::LaunchTuning tuning{.priority = config.priority,
+                               .shared_carveout_percent = config.shared_carveout_percent,
+                               .l2_hit_percent = config.l2_hit_percent};
+  if (config.l2_window.buffer == nullptr) return tuning;
+  const Pinned<Buffer> buffer = lookup<Buffer>(config.l2_window.buffer);
+  buffer->check_use(device_, CUPOLA_ACCESS_READ, "the kernel");
+  tuning.l2_window = buffer->locate(config.l2_window);
+  // Under jit such an array is elsewhere in each call, and a window is only a hint.
+  tuning.l2_window_bytes = buffer->is_placeholder() ? 0 : size_in_bytes(config.l2_window);
+  return tuning;
 }
 
 void Kernel::check_resources(size_t threads, size_t shared_bytes) const {

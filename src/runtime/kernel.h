@@ -31,6 +31,11 @@ class Kernel : Immovable {
   backend::LaunchShape checked_shape(const cupola_launch_config& config) const {
     return is_plain(config) ? plain_shape(config) : checked_unusual_shape(config);
   }
+  static bool is_tuned(const cupola_launch_config& config) {
+    return (static_cast<uint32_t>(config.priority) | config.shared_carveout_percent | config.l2_hit_percent |
+            backend::address_of(config.l2_window.buffer)) != 0;
+  }
+  backend::LaunchTuning checked_tuning(const cupola_launch_config& config) const;
 
  private:
   // Within every limit, with no cluster and no flag. A block's zero wraps around, and so is past its limit.

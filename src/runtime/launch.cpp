@@ -52,8 +52,10 @@ void launch_with(std::byte* params, Stream& stream, const Pinned<Kernel>& kernel
   device.require_same(kernel->device(), "the kernel");
   const Signature& signature = *kernel->signature();
 
-  const backend::Launch command{
-      &kernel->function(), kernel->checked_shape(config), {params, signature.size()}};
+  backend::Launch command{&kernel->function(), kernel->checked_shape(config), {params, signature.size()}};
+  if (Kernel::is_tuned(config)) [[unlikely]] {
+    command.tuning = kernel->checked_tuning(config);
+  }
   BufferUses uses(stream);
   marshal(signature, args, uses, params);
   device.before_kernel(stream);

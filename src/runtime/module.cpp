@@ -1,6 +1,6 @@
 #include "runtime/module.h"
 
-#include "compile/compile.h"
+#include "compile/link.h"
 
 namespace cupola {
 
@@ -8,7 +8,7 @@ std::shared_ptr<Module> Module::compile(std::shared_ptr<Context> context, Compil
   context->device().require_usable();
   backend::Device& device = context->device().backend();
   job.request.checked = context->device().is_checking() && !context->device().is_gpu();
-  const Compiled compiled = cupola::compile(device.compiler(), std::move(job.request));
+  const Compiled compiled = compile_module(device.compiler(), std::move(job.request), std::move(job.links));
   context->count_compile(compiled.from_cache);
   auto program = device.load(*compiled.binary);
   return std::make_shared<Module>(std::move(context), std::move(program),

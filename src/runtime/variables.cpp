@@ -33,6 +33,8 @@ const Variables::Variable& Variables::find(std::string_view name) {
   context_->device().require_usable();
   const NameIndex::Entry* entry = names_.find(name);
   const backend::Symbol symbol = entry != nullptr ? *entry->symbol : backend::Symbol{std::string(name)};
+  if (!symbol.refusal.empty())
+    fail(CUPOLA_ERROR_NOT_FOUND, "module cannot give the variable ", quote(name), ": ", symbol.refusal);
 
   const std::scoped_lock lock(mutex_);
   if (const auto known = found_.find(symbol.linkage_name); known != found_.end()) return known->second;

@@ -48,6 +48,43 @@ class Bench {
     expect_same(ours, theirs);
   }
 
+  // The manual's example, on one tile.
+  void tensor_maps() {
+    constexpr int kBatch = 200;
+    constexpr unsigned kTile = 32;
+    if (context_.device().compute_major < 9) return;
+    const Kernel transpose =
+        Module::compile_file(context_, "docs/examples/tensor_map.cu").kernel("transpose");
+    std::vector<float> values(size_t{kTile} * kTile);
+    std::iota(values.begin(), values.end(), 1);
+    Buffer<float> from(stream_, values.size());
+    Buffer<float> ours(stream_, values.size());
+    Buffer<float> theirs(stream_, values.size());
+    upload(stream_, from, values);
+    stream_.synchronize();
+    const auto map_of = [](Buffer<float>& tile) {
+      return TensorMap::from_slice(tile, {kTile, kTile}, {}, {kTile, kTile});
+    };
+    const TensorMap source = map_of(from);
+    const TensorMap target = map_of(ours);
+
+    std::vector<uint8_t> maps = transpose.signature().pack(map_of(theirs), source);
+    std::array<void*, 2> params = {&maps.at(transpose.signature().param(0).offset),
+                                   &maps.at(transpose.signature().param(1).offset)};
+    LaunchAttribute dependent{kLaunchDependent, {{1}}};
+    const cuda::LaunchConfig bare_config{{1, 1, 1}, {kTile, kTile, 1}, 0, bare_.stream, &dependent, 1};
+    auto* const function = static_cast<FunctionHandle>(transpose.native());
+    const cupola::LaunchConfig config{
+        .stream = stream_, .grid = 1, .block = {kTile, kTile}, .dependent = true};
+    print_time("checked dependent launch, two tensor maps",
+               compare(1000, our_calls(kBatch, [&] { cupola::launch(transpose, config, target, source); }),
+                       driver_calls(kBatch, [&] {
+                         ok(bare_.launch_with_attributes(&bare_config, function, params.data(), nullptr));
+                       })));
+    const std::vector<float> turned = download(stream_, ours);
+    expect(turned == download(stream_, theirs) && turned[1] == values[kTile], "the tile is transposed");
+  }
+
   void graphs() {
     constexpr int kLaunches = 100;
     Saxpy ours = make_saxpy();
@@ -239,6 +276,7 @@ class Bench {
 void run() {
   Bench bench;
   bench.launches();
+  bench.tensor_maps();
   bench.graphs();
   bench.allocations();
   bench.pageable_transfers("4 KiB", size_t{4} << 10, 10000);

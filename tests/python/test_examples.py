@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import quiet_output, run_python
 
+import cupola
+
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
 
@@ -23,3 +25,18 @@ def test_the_pipeline_is_reported_without_its_wait(host, tmp_path):
         Path(shutil.copy(EXAMPLES / "tensor_cores.py", tmp_path / "hasty.py")), CUPOLA_CHECK=1
     )
     assert "CheckFailedError" in result.stderr and "has not waited for it" in result.stderr
+
+
+def test_the_transpose_through_tensor_maps_is_right(gpu):
+    if gpu.device.compute_major < 9:
+        pytest.skip("tensor maps need sm_90")
+    assert f"are right on {gpu.device.id}" in quiet_output(EXAMPLES / "tensor_map.py")
+
+
+def test_the_transpose_compiles_for_hopper_and_says_what_the_host_lacks(host):
+    assert "cp.async.bulk.tensor" in run_python(EXAMPLES / "tensor_map.py").stderr.partition("needs a GPU")[2]
+    try:
+        binary = cupola.Binary.compile_file("sm_90", EXAMPLES / "tensor_map.cu")
+    except cupola.MissingDependencyError:
+        pytest.skip("NVRTC is not installed")
+    assert [param.size for param in binary.kernel_signature("transpose").params] == [128, 128]

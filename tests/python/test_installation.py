@@ -80,7 +80,7 @@ except cupola.MissingDependencyError as error: print(error)
     assert found == str(compiler.resolve()) and "pip install" in missing and str(tmp_path) in missing
     with pytest.raises(
         ValueError,
-        match="one of driver, nvrtc, cublaslt, host_compiler, nvcc, cusolver, lapack, cufft, fftw, not 'gdb'",
+        match=r"one of driver, nvrtc, cublaslt, host_compiler, .*, nvjitlink, not 'gdb'",
     ):
         cupola.dependency_info("gdb")
 

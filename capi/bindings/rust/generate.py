@@ -29,6 +29,7 @@ CONSTANT_TYPES = {
     "CUPOLA_EVENT_": "u32",
     "CUPOLA_SLICE_": "u32",
     "CUPOLA_LAUNCH_": "u64",
+    "CUPOLA_TENSOR_MAP_": "u64",
     "CUPOLA_MAX_": "usize",
     "CUPOLA_INDEX_OPEN": "i64",
 }

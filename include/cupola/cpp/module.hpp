@@ -2,6 +2,7 @@
 #define CUPOLA_CPP_MODULE_HPP
 
 #include <cupola/cpp/arguments.hpp>
+#include <optional>
 #include <string_view>
 
 namespace cupola {
@@ -64,6 +65,10 @@ struct CompileOptions {
     std::string name;
     std::string text;
   };
+  struct Source {
+    std::string name;
+    std::optional<std::string> text{};  // with none, the file `name` is read
+  };
 
   std::string name{};
   std::vector<std::string> flags{};
@@ -71,6 +76,7 @@ struct CompileOptions {
   std::vector<TypeBinding> types{};
   std::vector<std::string> include_paths{};
   std::vector<Header> headers{};
+  std::vector<Source> links{};
 };
 
 namespace internal {
@@ -93,6 +99,9 @@ Result compile(Function function, Target target, const std::string& input, const
   for (const auto& binding : options.types)
     types.push_back({binding.name.c_str(), binding.type, binding.uses});
   for (const auto& header : options.headers) headers.push_back({header.name.c_str(), header.text.c_str()});
+  std::vector<cupola_source> links;
+  for (const auto& link : options.links)
+    links.push_back({link.name.c_str(), link.text ? link.text->c_str() : nullptr});
 
   cupola_compile_options raw{};
   raw.struct_size = sizeof raw;
@@ -103,6 +112,7 @@ Result compile(Function function, Target target, const std::string& input, const
   std::tie(raw.types, raw.type_count) = std::pair(types.data(), types.size());
   std::tie(raw.include_paths, raw.include_path_count) = std::pair(paths.data(), paths.size());
   std::tie(raw.headers, raw.header_count) = std::pair(headers.data(), headers.size());
+  std::tie(raw.links, raw.link_count) = std::pair(links.data(), links.size());
   return get<Result>(function, target, input.c_str(), &raw);
 }
 
@@ -173,7 +183,8 @@ struct Dim3 {
   size_t x, y, z;
 };
 
-// What CUDA puts between <<< and >>>: {stream, grid, block}, and more if need be.
+// What CUDA puts between <<< and >>>: {stream, grid, block}, and more if need be. cupola_launch_config says
+// what each is.
 struct LaunchConfig {
   const Stream& stream;
   Dim3 grid;
@@ -181,6 +192,11 @@ struct LaunchConfig {
   size_t shared_bytes = 0;
   Dim3 cluster = {0, 0, 0};
   bool cooperative = false;
+  bool dependent = false;
+  int32_t priority = 0;
+  uint32_t shared_carveout_percent = 0;
+  cupola_slice l2_window = {};  // a Slice's get()
+  uint32_t l2_hit_percent = 0;
 };
 
 // PassAs says how each argument is passed. Flattening builds them in place, with no copy at each step.
@@ -191,7 +207,13 @@ template <class... Args>
                                     {config.block.x, config.block.y, config.block.z},
                                     config.shared_bytes,
                                     {config.cluster.x, config.cluster.y, config.cluster.z},
-                                    config.cooperative ? uint64_t{CUPOLA_LAUNCH_COOPERATIVE} : 0};
+                                    (config.cooperative ? uint64_t{CUPOLA_LAUNCH_COOPERATIVE} : 0) |
+                                        (config.dependent ? uint64_t{CUPOLA_LAUNCH_DEPENDENT} : 0),
+                                    config.priority,
+                                    config.shared_carveout_percent,
+                                    config.l2_window,
+                                    config.l2_hit_percent,
+                                    0};
   const auto call = [&](const cupola_arg* flat, size_t count) {
     return cupola_launch(config.stream.get(), kernel.get(), &raw, flat, count);
   };

@@ -31,6 +31,10 @@ Array::Place Array::place(Stream* stream) const {
     fail(CUPOLA_ERROR_TYPE_MISMATCH, "the array is not contiguous: shape ", to_string(layout_.shape),
          " has strides ", to_string(layout_.strides), "; pass a copy");
   }
+  return place_with_strides(stream);
+}
+
+Array::Place Array::place_with_strides(Stream* stream) const {
   const auto expose = [&](Engine::Lock& lock) {
     const Node& node = *storage_->node;
     if (node.is_pending()) fail(CUPOLA_ERROR_INVALID_STATE, "the array is pending; evaluate it first");

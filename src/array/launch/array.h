@@ -44,6 +44,8 @@ class Array final : public ArrayArgument {
   std::shared_ptr<Array> view_as(Stream& stream, Type other) const;
 
   Place place(Stream* stream) const override;
+  // As `place`, for any strides. The address is that of the element at index 0.
+  Place place_with_strides(Stream* stream) const;
   cupola_slice slice(Stream& stream);
   // The text lives as long as the array.
   const char* explain(Stream& stream);

@@ -21,22 +21,11 @@ BinaryPtr build(Context& context, backend::CompileRequest request) {
 
 std::vector<BinaryPtr> build_side_by_side(Context& context, std::span<const KernelSource> sources) {
   std::vector<BinaryPtr> binaries(sources.size());
-  std::vector<std::exception_ptr> errors(sources.size());
-  std::atomic<size_t> next = 0;
-  per_process<ThreadPool>().share(sources.size() - 1, [&] {
-    for (size_t own = next++; own < sources.size(); own = next++) {
-      try {
-        backend::CompileRequest request = request_for(sources[own].text);
-        keep_source(sources[own].name, request);
-        binaries[own] = build(context, std::move(request));
-      } catch (...) {
-        errors[own] = std::current_exception();
-      }
-    }
+  run_side_by_side(sources.size(), [&](size_t index) {
+    backend::CompileRequest request = request_for(sources[index].text);
+    keep_source(sources[index].name, request);
+    binaries[index] = build(context, std::move(request));
   });
-  for (const std::exception_ptr& error : errors) {
-    if (error != nullptr) std::rethrow_exception(error);
-  }
   return binaries;
 }
 

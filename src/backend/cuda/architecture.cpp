@@ -52,13 +52,21 @@ class Architecture final : public backend::Architecture {
     constexpr std::string_view kHeading = "Function properties for ";
     Report report;
     backend::FunctionInfo* function = nullptr;
+    // The linker's lines start with "info", and come after those of ptxas, which they so replace.
     for (const std::string_view line : split(log, '\n')) {
       if (function != nullptr && line.ends_with(" bytes spill loads")) {
         function->local_bytes = number_before(line, " bytes stack frame");
-      } else if (!line.starts_with("ptxas info")) {
+      } else if (!line.starts_with("ptxas info") && !line.starts_with("info ")) {
         report.warnings += concat(report.warnings.empty() ? "" : "\n", line);
       } else if (const size_t at = line.find(kHeading); at != std::string_view::npos) {
-        function = &report.functions[std::string(trim(line.substr(at + kHeading.size())))];
+        const std::string_view name = trim(line.substr(at + kHeading.size()));
+        function = &report.functions[std::string(name.starts_with('\'') ? split(name, '\'').at(0) : name)];
+      } else if (function != nullptr && line.find(": used ") != std::string_view::npos) {
+        function->registers = number_before(line, " register");
+        function->local_bytes = number_before(line, " stack");
+        // For sm_90 alone, it counts what the driver reserves in each block.
+        const size_t shared = number_before(line, " bytes smem");
+        function->static_shared_bytes = shared - std::min<size_t>(shared, number_ == 90 ? 1024 : 0);
       } else if (function != nullptr && line.find(": Used ") != std::string_view::npos) {
         function->registers = number_before(line, " register");
         function->static_shared_bytes = number_before(line, " bytes smem");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backend/cuda/linker.h"
 #include "backend/cuda/nvcc.h"
 #include "backend/cuda/symbols.h"
 #include "backend/source_tree.h"
@@ -65,23 +66,28 @@ class Compiler final : public backend::Compiler {
   backend::Binary compile(const backend::CompileRequest& request) override {
     check_paths_for_line_information(request);
     Nvrtc& library = nvrtc();
+    if (request.pass == backend::Pass::module_link)
+      return link_units({library.file().major, architecture_}, request);
     if (request.pass == backend::Pass::whole_file)
       return compile_with_nvcc(nvcc().path, architecture_, request);
 
     const NvrtcSources sources(request);
-    const NvrtcJob job = make_job(request, sources);
+    NvrtcJob job = make_job(request, sources);
     NvrtcOutput output = library.run(job);
     output.log = sources.clean(output.log);
     if (!output.compiled) fail(CUPOLA_ERROR_COMPILE, request.source.name, " does not compile:\n", output.log);
-    if (output.cubin.empty()) {
+    if (output.code.empty()) {
       fail(CUPOLA_ERROR_INVALID_VALUE, "these flags make NVRTC give no cubin: ", join(request.flags, " "));
     }
-    backend::Binary binary{.image = std::move(output.cubin), .log = std::move(output.log)};
+    backend::Binary binary{.image = std::move(output.code), .log = std::move(output.log)};
     if (request.generated) return binary;
     list_symbols(binary);
     for (size_t i = 0; i < request.instantiations.size(); ++i)
       note_instantiation(binary, output.lowered_names[i], request.instantiations[i]);
     ask(library, job, questions_about(binary));
+    // NVRTC gives either form, and only the cubin lists the symbols.
+    job.for_optimizing_link = request.has_flag(backend::kOptimizeAtLink);
+    if (job.for_optimizing_link) binary.intermediate = library.run(job).code;
     return binary;
   }
 
@@ -203,12 +209,14 @@ class Compiler final : public backend::Compiler {
     job.flags.push_back(concat("--std=c++", request.standard));
     job.flags.emplace_back("--device-as-default-execution-space");
     job.flags.emplace_back("--device-int128");
+    if (request.is_unit) job.flags.emplace_back("--relocatable-device-code=true");
     if (!request.generated) job.flags.push_back(concat("--pre-include=", kProbeName));
     for (const std::string& name : request.pre_includes) job.flags.push_back("--pre-include=" + name);
     for (const std::string& path : folders) job.flags.push_back("--include-path=" + path);
     for (const std::string& path : system_include_paths()) job.flags.push_back("--include-path=" + path);
     for (const std::string& flag : request.flags) {
-      if (std::ranges::find(job.flags, flag) == job.flags.end()) job.flags.push_back(flag);
+      if (flag != backend::kOptimizeAtLink && std::ranges::find(job.flags, flag) == job.flags.end())
+        job.flags.push_back(flag);
     }
     return job;
   }

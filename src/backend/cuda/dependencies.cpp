@@ -4,6 +4,7 @@
 #include "backend/cuda/cublas.h"
 #include "backend/cuda/device.h"
 #include "backend/cuda/driver.h"
+#include "backend/cuda/linker.h"
 #include "backend/cuda/math_library.h"
 #include "backend/cuda/nvrtc_search.h"
 #include "base/error.h"
@@ -46,6 +47,8 @@ backend::Dependency cusolver_dependency() {
 }
 
 backend::Dependency cufft_dependency() { return kCufft.choose(first_gpu_or_any(), "cufftGetVersion"); }
+
+backend::Dependency linker_dependency() { return choose_linker(first_gpu_or_any()); }
 
 std::vector<std::string> toolkit_headers() {
   const NvrtcSearch search = search_nvrtc();

@@ -13,6 +13,7 @@ backend::Dependency nvcc_dependency();
 backend::Dependency cublas_dependency();
 backend::Dependency cusolver_dependency();
 backend::Dependency cufft_dependency();
+backend::Dependency linker_dependency();
 
 // The folders of NVIDIA's headers, if any are installed. It loads nothing.
 std::vector<std::string> toolkit_headers();

@@ -8,6 +8,7 @@
 #include "backend/cuda/memory_pool.h"
 #include "backend/cuda/program.h"
 #include "backend/cuda/queue.h"
+#include "backend/cuda/tensor_map.h"
 #include "base/error.h"
 
 namespace cupola::cuda {
@@ -195,6 +196,14 @@ class Device final : public backend::Device {
 
   bool has_gemm(cupola_type type) override { return libraries_.has_gemm(type); }
   size_t prepare(const backend::NodeRoutine& routine) override { return libraries_.prepare(routine); }
+
+  TensorMapBytes encode(const backend::TensorTiling& tiling) override {
+    if (info().compute_major < 9) {
+      fail(CUPOLA_ERROR_UNSUPPORTED, "a tensor map needs compute capability 9.0, and ", info().name, " has ",
+           info().compute_major, '.', info().compute_minor);
+    }
+    return encode_tensor_map(context_, tiling);
+  }
 
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {

@@ -70,6 +70,8 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kDeviceComputeMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                    \
   X(kDeviceUsesHostPointers, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 91) \
   X(kDeviceMaxSharedOptIn, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)         \
+  X(kDeviceMaxPersistingL2, CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE, 108)            \
+  X(kDeviceMaxL2Window, CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE, 109)               \
   X(kDeviceHasPools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)                         \
   X(kDeviceHasClusters, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 120)                              \
   X(kFunctionMaxThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                          \
@@ -78,8 +80,30 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kFunctionRegisters, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                        \
   X(kFunctionMaxDynamicShared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)            \
   X(kFunctionClusterX, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, 11)                          \
+  X(kLaunchL2Window, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, 1)                             \
   X(kLaunchCooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                   \
   X(kLaunchCluster, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                 \
+  X(kLaunchDependent, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)               \
+  X(kLaunchPriority, CU_LAUNCH_ATTRIBUTE_PRIORITY, 8)                                         \
+  X(kLaunchCarveout, CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 14)                \
+  X(kAccessStreaming, CU_ACCESS_PROPERTY_STREAMING, 1)                                        \
+  X(kAccessPersisting, CU_ACCESS_PROPERTY_PERSISTING, 2)                                      \
+  X(kLimitPersistingL2, CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 6)                                 \
+  X(kTensorU8, CU_TENSOR_MAP_DATA_TYPE_UINT8, 0)                                              \
+  X(kTensorU16, CU_TENSOR_MAP_DATA_TYPE_UINT16, 1)                                            \
+  X(kTensorU32, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2)                                            \
+  X(kTensorI32, CU_TENSOR_MAP_DATA_TYPE_INT32, 3)                                             \
+  X(kTensorU64, CU_TENSOR_MAP_DATA_TYPE_UINT64, 4)                                            \
+  X(kTensorI64, CU_TENSOR_MAP_DATA_TYPE_INT64, 5)                                             \
+  X(kTensorF16, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 6)                                           \
+  X(kTensorF32, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 7)                                           \
+  X(kTensorF64, CU_TENSOR_MAP_DATA_TYPE_FLOAT64, 8)                                           \
+  X(kTensorBf16, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 9)                                         \
+  X(kTensorTf32, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32, 11)                                        \
+  X(kTensorNotInterleaved, CU_TENSOR_MAP_INTERLEAVE_NONE, 0)                                  \
+  X(kTensorSwizzle32, CU_TENSOR_MAP_SWIZZLE_32B, 1)                                           \
+  X(kTensorPromote64, CU_TENSOR_MAP_L2_PROMOTION_L2_64B, 1)                                   \
+  X(kTensorNanFill, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA, 1)                     \
   X(kLaunchBufferPointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1)                           \
   X(kLaunchBufferSize, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2)                                 \
   X(kJitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                 \
@@ -99,6 +123,7 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kHostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                                          \
   X(kHostRegisterPortable, CU_MEMHOSTREGISTER_PORTABLE, 1)                                    \
   X(kStreamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                            \
+  X(kUseNodePriority, CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY, 8)                       \
   X(kNodeKernel, CU_GRAPH_NODE_TYPE_KERNEL, 0)                                                \
   X(kEdgeProgrammatic, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                              \
   X(kPortProgrammatic, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1)                             \
@@ -128,6 +153,14 @@ struct AccessDescription {
 
 struct alignas(8) LaunchAttributeValue {
   unsigned words[16];
+};
+
+struct L2Window {
+  DevicePointer start;
+  size_t size;
+  float hit_ratio;
+  int on_hit;
+  int on_miss;
 };
 
 struct LaunchAttribute {
@@ -183,6 +216,10 @@ struct GraphEdge {
   uint8_t to_port;
   uint8_t type;
   uint8_t reserved[5];
+};
+
+struct alignas(128) EncodedTensorMap {
+  uint64_t words[16];
 };
 
 struct HostNodeParams {
@@ -258,6 +295,12 @@ struct HostNodeParams {
   X(active_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050, (int*, FunctionHandle, int, size_t))  \
   X(best_block_size, cuOccupancyMaxPotentialBlockSize, 6050,                                                \
     (int*, int*, FunctionHandle, size_t (*)(int), size_t, int))                                             \
+  X(get_priority_range, cuCtxGetStreamPriorityRange, 5050, (int*, int*))                                    \
+  X(get_limit, cuCtxGetLimit, 3010, (size_t*, int))                                                         \
+  X(set_limit, cuCtxSetLimit, 3010, (int, size_t))                                                          \
+  X(encode_tensor_map, cuTensorMapEncodeTiled, 12000,                                                       \
+    (EncodedTensorMap*, int, unsigned, void*, const uint64_t*, const uint64_t*, const unsigned*,            \
+     const unsigned*, int, int, int, int))                                                                  \
   X(host_register, cuMemHostRegister, 6050, (void*, size_t, unsigned))                                      \
   X(host_unregister, cuMemHostUnregister, 4000, (void*))                                                    \
   X(can_access_peer, cuDeviceCanAccessPeer, 4000, (int*, int, int))                                         \
@@ -277,23 +320,22 @@ struct HostNodeParams {
     (NodeHandle*, GraphHandle, const NodeHandle*, size_t, const HostNodeParams*))                           \
   X(graph_set_kernel_attribute, cuGraphKernelNodeSetAttribute, 11000,                                       \
     (NodeHandle, int, const LaunchAttributeValue*))                                                         \
+  X(graph_add_edges, cuGraphAddDependencies, 12030,                                                         \
+    (GraphHandle, const NodeHandle*, const NodeHandle*, const GraphEdge*, size_t))                          \
+  X(node_get_type, cuGraphNodeGetType, 10000, (NodeHandle, int*))                                           \
   X(graph_instantiate, cuGraphInstantiateWithFlags, 11040, (ExecHandle*, GraphHandle, unsigned long long))  \
   X(exec_set_kernel, cuGraphExecKernelNodeSetParams, 12000,                                                 \
     (ExecHandle, NodeHandle, const KernelNodeParams*))                                                      \
   X(exec_launch, cuGraphLaunch, 10000, (ExecHandle, StreamHandle))                                          \
   X(exec_destroy, cuGraphExecDestroy, 10000, (ExecHandle))
 
-// Optional too, and only for graphs of array work: for putting a library's calls in one, and for early
-// starts.
-#define CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(X)                                                             \
-  X(begin_capture, cuStreamBeginCaptureToGraph, 12030,                                                  \
-    (StreamHandle, GraphHandle, const NodeHandle*, const GraphEdge*, size_t, int))                      \
-  X(get_capture_info, cuStreamGetCaptureInfo, 12030,                                                    \
-    (StreamHandle, int*, uint64_t*, GraphHandle*, const NodeHandle**, const GraphEdge**, size_t*))      \
-  X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*))                               \
-  X(graph_add_empty, cuGraphAddEmptyNode, 10000, (NodeHandle*, GraphHandle, const NodeHandle*, size_t)) \
-  X(graph_add_edges, cuGraphAddDependencies, 12030,                                                     \
-    (GraphHandle, const NodeHandle*, const NodeHandle*, const GraphEdge*, size_t))                      \
-  X(node_get_type, cuGraphNodeGetType, 10000, (NodeHandle, int*))
+// Optional too, and only for putting a library's calls in a graph.
+#define CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(X)                                                        \
+  X(begin_capture, cuStreamBeginCaptureToGraph, 12030,                                             \
+    (StreamHandle, GraphHandle, const NodeHandle*, const GraphEdge*, size_t, int))                 \
+  X(get_capture_info, cuStreamGetCaptureInfo, 12030,                                               \
+    (StreamHandle, int*, uint64_t*, GraphHandle*, const NodeHandle**, const GraphEdge**, size_t*)) \
+  X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*))                          \
+  X(graph_add_empty, cuGraphAddEmptyNode, 10000, (NodeHandle*, GraphHandle, const NodeHandle*, size_t))
 
 }  // namespace cupola::cuda

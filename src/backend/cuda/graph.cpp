@@ -1,5 +1,6 @@
 #include "backend/cuda/graph.h"
 
+#include "backend/cuda/launch_attributes.h"
 #include "backend/cuda/launch_params.h"
 #include "backend/cuda/queue.h"
 
@@ -16,12 +17,17 @@ std::vector<void*> point_to_params(const backend::Launch& launch) {
 }
 
 KernelNodeParams node_params(const backend::Launch& launch, std::vector<void*>& pointers) {
-  const auto& [grid, block, cluster, shared_bytes, cooperative] = launch.shape;
+  const auto& [grid, block, cluster, shared_bytes, cooperative, dependent] = launch.shape;
   return {.function = handle_of(*launch.function),
           .grid = {grid[0], grid[1], grid[2]},
           .block = {block[0], block[1], block[2]},
           .shared_bytes = shared_bytes,
           .params = pointers.data()};
+}
+
+bool may_start_early(const backend::GraphNode& node) {
+  const auto* launch = std::get_if<backend::Launch>(&node.command);
+  return launch != nullptr && (node.may_start_early || launch->shape.dependent);
 }
 
 class Graph final : public backend::Graph {
@@ -38,7 +44,7 @@ class Graph final : public backend::Graph {
     for (const backend::GraphNode& node : nodes) {
       std::vector<NodeHandle> after;
       for (const size_t index : node.after) after.push_back(nodes_.at(index));
-      if (has_early_starts && node.may_start_early && after.size() == 1 && is_kernel(after[0])) {
+      if (has_early_starts && may_start_early(node) && after.size() == 1 && is_kernel(after[0])) {
         const GraphEdge edge{.from_port = kPortProgrammatic, .type = kEdgeProgrammatic};
         nodes_.push_back(add(std::get<backend::Launch>(node.command), {}));
         context_.call(&Driver::graph_add_edges, graph_, after.data(), &nodes_.back(), &edge, size_t{1});
@@ -46,7 +52,7 @@ class Graph final : public backend::Graph {
         nodes_.push_back(std::visit([&](const auto& command) { return add(command, after); }, node.command));
       }
     }
-    context_.call(&Driver::graph_instantiate, &exec_, graph_, 0ULL);
+    context_.call(&Driver::graph_instantiate, &exec_, graph_, instantiation_flags_);
   }
 
   void update(size_t node, const backend::Launch& launch) override {
@@ -77,8 +83,10 @@ class Graph final : public backend::Graph {
     std::vector<void*> pointers = point_to_params(launch);
     const KernelNodeParams params = node_params(launch, pointers);
     NodeHandle node = add_node(&Driver::graph_add_kernel, after, &params);
-    const LaunchAttributes attributes(launch.shape);
-    for (const LaunchAttribute& attribute : std::span(attributes.items).first(attributes.count)) {
+    LaunchAttributes attributes(context_, launch, LaunchAttributes::For::graph);
+    for (const LaunchAttribute& attribute : attributes.items()) {
+      // Otherwise each node has the priority of the stream that replays it.
+      if (attribute.id == kLaunchPriority) instantiation_flags_ = kUseNodePriority;
       context_.call(&Driver::graph_set_kernel_attribute, node, attribute.id, &attribute.value);
     }
     return node;
@@ -140,6 +148,7 @@ class Graph final : public backend::Graph {
   GraphHandle graph_ = nullptr;  // kept, because an update names one of its nodes
   ExecHandle exec_ = nullptr;
   std::vector<NodeHandle> nodes_;
+  unsigned long long instantiation_flags_ = 0;
 };
 
 }  // namespace

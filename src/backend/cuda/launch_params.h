@@ -27,17 +27,4 @@ class PackedParams : Immovable {
   std::array<void*, 5> extra_;
 };
 
-// What a plain launch cannot say.
-struct LaunchAttributes {
-  static bool needed(const backend::LaunchShape& shape) { return shape.cooperative || shape.cluster[0] != 0; }
-
-  explicit LaunchAttributes(const backend::LaunchShape& shape) {
-    if (shape.cooperative) items.at(count++) = {kLaunchCooperative, {{1}}};
-    if (const auto [x, y, z] = shape.cluster; x != 0) items.at(count++) = {kLaunchCluster, {{x, y, z}}};
-  }
-
-  std::array<LaunchAttribute, 2> items{};
-  unsigned count = 0;
-};
-
 }  // namespace cupola::cuda

@@ -1,4 +1,4 @@
-// Finds and opens NVIDIA's math libraries, which are all named, versioned and packaged alike.
+// Finds and opens NVIDIA's math libraries and its linker, which are all named, versioned and packaged alike.
 #pragma once
 
 #include <functional>
@@ -37,5 +37,7 @@ inline constexpr MathLibrary kCusolver{"cuSOLVER",        "libcusolver.so.", 11,
 
 inline constexpr MathLibrary kCufft{"cuFFT",        "libcufft.so.", 11,
                                     "CUPOLA_CUFFT", "nvidia-cufft", "Fourier transforms"};
+inline constexpr MathLibrary kNvJitLink{"nvJitLink",        "libnvJitLink.so.", 12,
+                                        "CUPOLA_NVJITLINK", "nvidia-nvjitlink", "linked sources"};
 
 }  // namespace cupola::cuda

@@ -56,7 +56,10 @@ class NvccBuild {
     const auto sets_target = [](const std::string& flag) { return flag.starts_with("--gpu-architecture="); };
     if (std::ranges::none_of(request.flags, sets_target))
       command_.push_back(concat("--gpu-architecture=sm_", architecture));
-    for (const std::string& flag : request.flags) add_flag(flag);
+    if (request.is_unit) command_.emplace_back("--relocatable-device-code=true");
+    for (const std::string& flag : request.flags) {
+      if (flag != backend::kOptimizeAtLink) add_flag(flag);  // such a file is linked as a cubin
+    }
 
     std::string arguments = "-I\n" + escaped(tree_.headers());
     for (const std::string& path : request.include_paths) arguments += "-I\n" + escaped(path);

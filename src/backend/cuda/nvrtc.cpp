@@ -56,6 +56,7 @@ int Nvrtc::attempt(const NvrtcJob& job, NvrtcOutput& output) {
     if (wanted.at(i) && !lacks_flag_.at(i)) flags.push_back(kNewerFlags.at(i));
   }
   for (const std::string& flag : job.flags) flags.push_back(flag.c_str());
+  if (job.for_optimizing_link) flags.push_back("--dlink-time-opt");
   const int result = compile_(program, static_cast<int>(flags.size()), flags.data());
 
   const auto fetch = [&](auto get_size, auto get) {
@@ -69,7 +70,9 @@ int Nvrtc::attempt(const NvrtcJob& job, NvrtcOutput& output) {
   output.compiled = result == kNvrtcSuccess;
   if (!output.compiled) return result;
 
-  if (!job.syntax_only) output.cubin = fetch(cubin_size_, cubin_);
+  if (!job.syntax_only)
+    output.code =
+        job.for_optimizing_link ? fetch(intermediate_size_, intermediate_) : fetch(cubin_size_, cubin_);
   for (const std::string& expression : job.name_expressions) {
     const char* name = nullptr;
     output.lowered_names.emplace_back(

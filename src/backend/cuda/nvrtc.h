@@ -26,6 +26,8 @@ using NvrtcProgram = struct _nvrtcProgram*;
   X(lowered_name, nvrtcGetLoweredName, (NvrtcProgram, const char*, const char**))           \
   X(log_size, nvrtcGetProgramLogSize, (NvrtcProgram, size_t*))                              \
   X(log, nvrtcGetProgramLog, (NvrtcProgram, char*))                                         \
+  X(intermediate_size, nvrtcGetLTOIRSize, (NvrtcProgram, size_t*))                          \
+  X(intermediate, nvrtcGetLTOIR, (NvrtcProgram, char*))                                     \
   X(cubin_size, nvrtcGetCUBINSize, (NvrtcProgram, size_t*))                                 \
   X(cubin, nvrtcGetCUBIN, (NvrtcProgram, char*))
 
@@ -48,6 +50,7 @@ struct NvrtcJob {
   std::vector<std::string> flags;
   std::vector<std::string> name_expressions;
   bool syntax_only = false;
+  bool for_optimizing_link = false;
   // The source needs no textures and no runtime API, whose declarations take a fifth of a short compile.
   bool minimal = false;
 };
@@ -55,7 +58,7 @@ struct NvrtcJob {
 struct NvrtcOutput {
   bool compiled = false;  // false for an error in the source; any other trouble fails the call
   std::string log;
-  std::string cubin;
+  std::string code;  // a cubin, or what a link that optimizes takes
   std::vector<std::string> lowered_names;
 };
 

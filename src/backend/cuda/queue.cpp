@@ -1,6 +1,7 @@
 #include "backend/cuda/queue.h"
 
 #include "backend/cuda/device.h"
+#include "backend/cuda/launch_attributes.h"
 #include "backend/cuda/launch_params.h"
 #include "base/error.h"
 
@@ -59,20 +60,20 @@ class Queue final : public backend::Queue {
   }
 
   void submit(const backend::Launch& launch) override {
-    const auto& [grid, block, cluster, shared_bytes, cooperative] = launch.shape;
+    const auto& [grid, block, cluster, shared_bytes, cooperative, dependent] = launch.shape;
     FunctionHandle function = cuda::handle_of(*launch.function);
     PackedParams params(launch.params);
-    if (!LaunchAttributes::needed(launch.shape)) [[likely]] {
+    if (!LaunchAttributes::needed(launch)) [[likely]] {
       return context_.call_on(stream_, &Driver::launch, function, grid[0], grid[1], grid[2], block[0],
                               block[1], block[2], shared_bytes, stream_, nullptr, params.extra());
     }
-    LaunchAttributes attributes(launch.shape);
+    LaunchAttributes attributes(context_, launch, LaunchAttributes::For::stream);
     const LaunchConfig config{{grid[0], grid[1], grid[2]},
                               {block[0], block[1], block[2]},
                               shared_bytes,
                               stream_,
-                              attributes.items.data(),
-                              attributes.count};
+                              attributes.items().data(),
+                              static_cast<unsigned>(attributes.items().size())};
     context_.call(&Driver::launch_with_attributes, &config, function, nullptr, params.extra());
   }
 

@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "backend/compiler.h"
-#include "base/elf.h"
 #include "base/text.h"
 #include "params/cpp_names.h"
 #include "params/type_text.h"
@@ -70,12 +69,16 @@ void ask(Nvrtc& nvrtc, NvrtcJob job, std::span<const Question> questions) {
   }
 }
 
+bool is_kernel(const ElfSymbol& symbol) {
+  return symbol.kind == ElfSymbol::Kind::function && (symbol.other & kEntryPointFlag) != 0;
+}
+
 void list_symbols(backend::Binary& binary) {
   for (const ElfSymbol& found : elf_symbols(binary.image)) {
     backend::Symbol symbol{.linkage_name = std::string(found.name)};
     if (found.kind == ElfSymbol::Kind::object) {
       if (variable_name(symbol.linkage_name)) binary.variables.push_back(std::move(symbol));
-    } else if ((found.other & kEntryPointFlag) != 0) {
+    } else if (is_kernel(found)) {
       binary.kernels.push_back(std::move(symbol));
     }
   }

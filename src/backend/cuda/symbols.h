@@ -5,8 +5,11 @@
 
 #include "backend/cuda/nvrtc.h"
 #include "backend/program.h"
+#include "base/elf.h"
 
 namespace cupola::cuda {
+
+bool is_kernel(const ElfSymbol& symbol);
 
 struct Question {
   backend::Symbol* symbol;

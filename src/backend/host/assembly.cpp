@@ -112,4 +112,12 @@ std::vector<std::string_view> labels_with(std::string_view assembly, std::string
   return labels;
 }
 
+std::set<std::string_view> symbols_declared(std::string_view assembly, std::string_view directive) {
+  std::set<std::string_view> symbols;
+  for (std::string_view line : split(assembly, '\n')) {
+    if (take_word(line) == directive) symbols.insert(take_word(line));
+  }
+  return symbols;
+}
+
 }  // namespace cupola::host

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -50,5 +51,7 @@ class Assembly {
 
 // The symbols that `assembly` defines and that have `part` in their names.
 std::vector<std::string_view> labels_with(std::string_view assembly, std::string_view part);
+// Those that it names in a directive such as ".globl".
+std::set<std::string_view> symbols_declared(std::string_view assembly, std::string_view directive);
 
 }  // namespace cupola::host

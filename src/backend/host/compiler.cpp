@@ -10,7 +10,7 @@ namespace cupola::host {
 namespace {
 
 // Part of the cache key: raise it when the translation or the builds change what a source compiles to.
-constexpr int kTranslationVersion = 7;
+constexpr int kTranslationVersion = 8;
 
 class Compiler final : public backend::Compiler {
  public:
@@ -34,6 +34,7 @@ class Compiler final : public backend::Compiler {
     const bool is_bare = request.pass == backend::Pass::device_code;
     Toolchain toolchain(request, is_bare ? std::vector<std::string>() : system_include_paths());
     if (request.pass <= backend::Pass::program_device_code) return build_module(request, toolchain);
+    if (request.pass == backend::Pass::module_link) return link_units(request, toolchain);
     return request.pass == backend::Pass::program_link ? link_program(request, toolchain)
                                                        : build_host_object(request, toolchain);
   }

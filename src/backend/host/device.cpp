@@ -69,6 +69,9 @@ class Device final : public backend::Device {
     fail(CUPOLA_ERROR_UNSUPPORTED, "the host back end has no peer access");
   }
 
+  // No kernel that reads one runs here.
+  TensorMapBytes encode(const backend::TensorTiling& /*tiling*/) override { return {}; }
+
   bool has_gemm(cupola_type /*type*/) override { return false; }
   size_t prepare(const backend::NodeRoutine& routine) override { return prepare_routine(routine); }
 

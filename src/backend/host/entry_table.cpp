@@ -11,6 +11,9 @@
 namespace cupola::host {
 namespace {
 
+constexpr std::string_view kTableStart = ".Lcupola_table:\n";
+constexpr std::string_view kNextTable = ".Lcupola_next_table";
+
 std::string address_word(std::string_view symbol) {
   return symbol.empty() ? "\t.quad 0\n" : concat("\t.quad \"", symbol, "\"\n");
 }
@@ -37,13 +40,10 @@ std::string with_entry_table(std::string_view assembly, std::span<const std::str
   }
   text.append(assembly.substr(copied));
 
-  // Weak, as address_spaces.cuh declares it.
-  text +=
-      "\t.section\t.data.rel.ro.cupola_host_entries,\"aw\"\n\t.balign 8\n"
-      "\t.weak cupola_host_entries\ncupola_host_entries:\n";
+  text += concat("\t.section\t.data.rel.ro.cupola_host_entries,\"aw\"\n\t.balign 8\n", kTableStart);
   for (const std::string_view entry : labels_with(assembly, kEntryVariable))
     text += address_word(entry) + address_word(enclosing_function(entry, kEntryVariable));
-  text += address_word("");
+  text += concat(address_word(""), "\t.quad ", kNextTable, '\n');
   // The loader finds these in the symbol table, but the linker would drop them.
   for (const std::string_view bounds : labels_with(assembly, kLaunchBoundsVariable))
     text += address_word(bounds);
@@ -51,6 +51,17 @@ std::string with_entry_table(std::string_view assembly, std::span<const std::str
     text += address_word(array);
   for (const std::string& symbol : absent) text += concat("\t.weak ", symbol, "\n\t.hidden ", symbol, '\n');
   return text;
+}
+
+std::string as_unit(std::string_view assembly, size_t index, size_t count) {
+  const auto name_of = [](size_t unit) {
+    return concat("cupola_host_entries", unit == 0 ? "" : concat('.', unit));
+  };
+  const size_t start = assembly.rfind(kTableStart);
+  // Weak, as address_spaces.cuh declares it.
+  return concat(
+      assembly.substr(0, start), "\t.weak ", name_of(index), '\n', name_of(index), ":\n",
+      replace_all(assembly.substr(start), kNextTable, index + 1 < count ? name_of(index + 1) : "0"));
 }
 
 }  // namespace cupola::host

@@ -11,4 +11,8 @@ namespace cupola::host {
 // that refused kernels may use.
 std::string with_entry_table(std::string_view assembly, std::span<const std::string> absent);
 
+// Such assembly, as one of `count` that are linked together. It names the table, and joins it to the next
+// one's.
+std::string as_unit(std::string_view assembly, size_t index, size_t count);
+
 }  // namespace cupola::host

@@ -33,6 +33,7 @@ constexpr auto kWithoutEffect = std::to_array<std::string_view>({
     "--use_fast_math",
     "--maxrregcount",
     "--ptxas-options",
+    "--dlink-time-opt",
     "--dopt",
     "--Ofast-compile",
     "--extra-device-vectorization",

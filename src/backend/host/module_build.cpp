@@ -30,7 +30,7 @@ class ModuleBuild {
     users_flags_.push_back(concat("-std=c++", request.standard));
     if (!is_whole_file_) {
       own_flags_.insert(own_flags_.end(), {"-fno-exceptions", "-fno-rtti"});
-    } else if (!toolchain.is_clang()) {
+    } else if (!toolchain.is_clang() && !request.is_unit) {
       own_flags_.emplace_back("-fwhole-program");  // which spares it optimizing the host code
     }
   }
@@ -38,6 +38,7 @@ class ModuleBuild {
   backend::Binary run() {
     const Arguments source = toolchain_.source_arguments(instantiation_requests(request_.instantiations));
     Arguments macros = request_.checked ? Arguments{"-DCUPOLA_CHECKED"} : Arguments();
+    if (request_.is_unit) macros.emplace_back("-DCUPOLA_UNIT");
     // Few sources need PTX's functions, so they are read only on a second try. Beside a whole file's headers
     // they cost less than that try would.
     if (is_whole_file_) macros.emplace_back(kWithPtx);
@@ -47,7 +48,7 @@ class ModuleBuild {
       macros.emplace_back(macro);
       preprocessed = preprocess(macros, source);
     };
-    const bool needs_lockstep = !request_.generated && uses_volatile(preprocessed);
+    const bool needs_lockstep = request_.in_lockstep || (!request_.generated && uses_volatile(preprocessed));
     if (needs_lockstep) preprocess_again_with("-DCUPOLA_LOCKSTEP");
     if (request_.checked) {
       hook_flags_ = checking_flags(toolchain_.is_clang(), needs_lockstep);
@@ -65,7 +66,7 @@ class ModuleBuild {
     add_variable_instances(assembly);
 
     Refusals refusals = find_refusals(
-        assembly, [&] { return compile_with_lines(); },
+        assembly, request_.is_unit, [&] { return compile_with_lines(); },
         [&](std::string_view file) { return toolchain_.is_supplied(file); });
     for (backend::Symbol& kernel : refusals.kernels) kernel.refusal = toolchain_.clean(kernel.refusal);
     if (!hook_flags_.empty()) {
@@ -73,12 +74,17 @@ class ModuleBuild {
       assembly = request_.checked ? with_gaps_around_shared_arrays(assembly)
                                   : without_steps_after_barriers(assembly);
     }
-    std::string image = link(with_entry_table(assembly, refusals.runtime_calls));
+    std::string image = with_entry_table(assembly, refusals.runtime_calls);
+    if (!request_.is_unit) {
+      image = link_module(toolchain_, {toolchain_.add_file("linked.s", as_unit(image, 0, 1))},
+                          {request_.checked, is_whole_file_, !request_.kept.coverage_stem.empty()});
+    }
     return {.image = std::move(image),
             .log = std::string(trim(toolchain_.log())),
             .kernels = std::move(refusals.kernels),
             .sources =
-                request_.checked ? users_sources(preprocessed, toolchain_) : std::vector<backend::Source>()};
+                request_.checked ? users_sources(preprocessed, toolchain_) : std::vector<backend::Source>(),
+            .in_lockstep = needs_lockstep};
   }
 
  private:
@@ -141,40 +147,6 @@ class ModuleBuild {
     // An argument may be a type that the source cannot name.
     if (!quietly([&] { assembly = compile(); })) code_.text.resize(size_before);
     toolchain_.log() = log_before;
-  }
-
-  // The C library's functions that a kernel reaches by way of one of the prelude's.
-  Arguments wraps() const {
-    Arguments flags = {"-Wl,--wrap=malloc,--wrap=free,--wrap=__cxa_thread_atexit"};
-    if (request_.checked) flags.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
-    if (is_whole_file_) {
-      flags.emplace_back(
-          "-Wl,--wrap=_Znwm,--wrap=_Znam,--wrap=_ZdlPv,--wrap=_ZdaPv,--wrap=_ZdlPvm,--wrap=_ZdaPvm");
-    }
-    return flags;
-  }
-
-  std::string link(std::string_view assembly) {
-    Arguments arguments = wraps();
-    arguments.push_back(toolchain_.add_file("linked.s", assembly));
-    const bool has_coverage = !request_.kept.coverage_stem.empty();
-    // gcov's own code is added after the wrapping, since it runs outside any kernel.
-    if (has_coverage)
-      arguments = {
-          toolchain_.add_file("wrapped.o", toolchain_.run("wrapped.o", {arguments, {"-r", "-nostdlib"}})),
-          "--coverage"};
-    // With -z defs, a function that is declared and never defined is an error here, and not at load.
-    arguments.insert(arguments.end(), {"-shared", "-pipe", "-Wl,-z,defs,--gc-sections"});
-    // Templates may ask to be exported. That would keep the standard library's, and all that they call, and
-    // would give all modules one copy of a variable.
-    const std::string exports = toolchain_.add_file("exports", "{ global: cupola_host_entries; local: *; };");
-    arguments.insert(arguments.end(), {"-Xlinker", "--version-script=" + exports});
-    if (is_whole_file_) {
-      arguments.emplace_back("-Wl,--as-needed");
-    } else if (!has_coverage) {
-      arguments.insert(arguments.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
-    }
-    return toolchain_.run("module.so", {arguments});
   }
 
   const backend::CompileRequest& request_;

@@ -9,6 +9,7 @@
 #include "backend/host/function.h"
 #include "backend/host/limits.h"
 #include "backend/host/translate.h"
+#include "backend/linking.h"
 #include "base/elf.h"
 #include "base/error.h"
 #include "base/shared_library.h"
@@ -46,7 +47,7 @@ class Program final : public backend::Program {
 
     const auto* row = library_.find<const cupola_host::Listing*>("cupola_host_entries");
     if (row == nullptr) fail(CUPOLA_ERROR_INVALID_BINARY, "the binary is not a host module");
-    for (; row->entry != nullptr; ++row) {
+    for (row = row->with_entry(); row != nullptr; row = row[1].with_entry()) {
       Entry entry = *row->entry;
       const bool is_in_template = entry.address == nullptr;
       if (is_in_template) entry.address = row->enclosing_function;
@@ -56,6 +57,8 @@ class Program final : public backend::Program {
       const size_t size = sizes[is_kernel ? local_symbol(name, kLaunchBoundsVariable) : name];
       const auto [found, is_new] = entries_.try_emplace(name, entry, list.size(), size);
       if (is_new) list.push_back({name, std::string(names[backend::address_of(entry.probe)])});
+      if (!is_kernel && found->second.entry.address != entry.address)
+        list[found->second.index].refusal = backend::kInSeveralUnits;
       // An entry that names the kernel has it inlined, and so runs faster.
       if (!is_in_template) found->second.entry = entry;
       if (entry.instantiation != nullptr)
@@ -67,7 +70,8 @@ class Program final : public backend::Program {
       checked_ = std::make_unique<checker::CheckedModule>(binary, library_, constant_bytes);
     }
     for (const backend::Symbol& refused : binary.kernels) {
-      if (const auto found = entries_.find(refused.linkage_name); found != entries_.end())
+      if (const auto found = entries_.find(refused.linkage_name);
+          found != entries_.end() && found->second.entry.run != nullptr)
         kernels_[found->second.index].refusal = refused.refusal;
     }
   }

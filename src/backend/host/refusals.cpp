@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "backend/host/assembly.h"
 #include "backend/host/translate.h"
 #include "base/text.h"
 #include "params/cpp_names.h"
@@ -107,6 +106,32 @@ class Search {
   std::vector<std::string> lines_;
 };
 
+// What a unit refers to and leaves to the others.
+Names imports_reached(const Assembly& assembly, std::string_view symbol) {
+  Names imports;
+  std::set<size_t> visited;
+  for (std::vector<std::string_view> left = {symbol}; !left.empty();) {
+    const std::string_view name = left.back();
+    left.pop_back();
+    if (const auto section = assembly.section_of(name); !section) {
+      imports.insert(name);
+    } else if (visited.insert(*section).second) {
+      for (const Assembly::Use& use : assembly.sections()[*section].references) left.push_back(use.name);
+    }
+  }
+  return imports;
+}
+
+// Where a use of the module, or another unit, can enter it.
+std::set<std::string> ways_in(std::string_view text, const Assembly& assembly, bool is_unit) {
+  std::set<std::string> names = kernels_of(text, assembly);
+  if (!is_unit) return names;
+  for (const std::string_view name : symbols_declared(text, ".globl")) names.emplace(name);
+  return names;
+}
+
+}  // namespace
+
 // An entry's first word is the address of what it describes, unless it lies in that kernel's own body.
 std::set<std::string> kernels_of(std::string_view text, const Assembly& assembly) {
   std::set<std::string> kernels;
@@ -121,10 +146,8 @@ std::set<std::string> kernels_of(std::string_view text, const Assembly& assembly
   return kernels;
 }
 
-}  // namespace
-
-Refusals find_refusals(std::string_view assembly, const std::function<std::string()>& unoptimized,
-                       const IsSupplied& is_supplied) {
+Refusals find_refusals(std::string_view assembly, bool is_unit,
+                       const std::function<std::string()>& unoptimized, const IsSupplied& is_supplied) {
   const auto has = [&](std::string_view text) { return assembly.find(text) != std::string_view::npos; };
   if (!has("cupola refuses") && !has("cuda") && !has(".text.startup") && !has("_GLOBAL__sub_I")) return {};
 
@@ -138,7 +161,7 @@ Refusals find_refusals(std::string_view assembly, const std::function<std::strin
     }
   }
   const Names maybe_initialized = initialized_variables(optimized);
-  for (const std::string& kernel : kernels_of(assembly, optimized)) {
+  for (const std::string& kernel : ways_in(assembly, optimized, is_unit)) {
     if (!Search(optimized, maybe_initialized, is_supplied).from(kernel).empty())
       found.kernels.push_back({.linkage_name = kernel});
   }
@@ -154,6 +177,34 @@ Refusals find_refusals(std::string_view assembly, const std::function<std::strin
     kernel.refusal = Search(plain, initialized, is_supplied).from(kernel.linkage_name);
   std::erase_if(found.kernels, [](const backend::Symbol& kernel) { return kernel.refusal.empty(); });
   return found;
+}
+
+std::vector<backend::Symbol> refusals_across(std::span<const backend::Unit> units) {
+  std::map<std::string, std::string, std::less<>> refused;
+  for (const backend::Unit& unit : units) {
+    for (const backend::Symbol& symbol : unit.binary->kernels)
+      refused.emplace(symbol.linkage_name, symbol.refusal);
+  }
+  if (refused.empty()) return {};
+
+  std::vector<std::pair<std::string, Names>> imports;
+  for (const backend::Unit& unit : units) {
+    const Assembly assembly(unit.binary->image);
+    for (const std::string& name : ways_in(unit.binary->image, assembly, true))
+      imports.emplace_back(name, imports_reached(assembly, name));
+  }
+  for (size_t known = 0; known != refused.size();) {
+    known = refused.size();
+    for (const auto& [name, needed] : imports) {
+      for (const std::string_view other : needed) {
+        if (const auto cause = refused.find(other); cause != refused.end())
+          refused.emplace(name, cause->second);
+      }
+    }
+  }
+  std::vector<backend::Symbol> symbols;
+  for (const auto& [name, refusal] : refused) symbols.push_back({.linkage_name = name, .refusal = refusal});
+  return symbols;
 }
 
 }  // namespace cupola::host

@@ -155,7 +155,8 @@ std::string Toolchain::run(std::string_view output_name, std::initializer_list<A
                   {"LC_ALL=C", "TMPDIR=" + tree_.root(), "CPATH=", "CPLUS_INCLUDE_PATH=", "C_INCLUDE_PATH="});
   log_ += tree_.clean(result.output);
   if (result.failed || !is_file(output)) {
-    fail(CUPOLA_ERROR_COMPILE, request_.source.name, " does not compile:\n",
+    fail(CUPOLA_ERROR_COMPILE, request_.source.name,
+         request_.pass == backend::Pass::module_link ? " does not link:\n" : " does not compile:\n",
          log_.empty() ? quote(compiler_) + " failed, and said nothing" : std::string(trim(log_)));
   }
   return read_file(output, kMaxCompilerOutput);

@@ -6,7 +6,7 @@
 #include "params/arg.h"
 #include "params/arg_cursor.h"
 #include "params/marshal.h"
-#include "runtime/buffer.h"
+#include "runtime/tensor_map.h"
 
 namespace cupola::checking {
 namespace {
@@ -20,7 +20,7 @@ Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role
           Type(slice.type).size()};
 }
 
-// The general path of marshalling resolves each slice and array once, in order.
+// The general path of marshalling resolves each slice, array and tensor map once, in order.
 class Toucher final : public SliceResolver {
  public:
   uint64_t resolve(const cupola_slice& slice, cupola_access access) override {
@@ -35,10 +35,16 @@ class Toucher final : public SliceResolver {
     return array;
   }
 
+  TensorMapBytes resolve(cupola_tensor_map handle) override {
+    const Pinned<TensorMap> map = lookup<TensorMap>(handle);
+    touches.push_back({map->memory().buffer, map->begin(), map->end(), map->memory().access, "", 1});
+    return map->bytes();
+  }
+
   void give_roles(const cupola_arg& arg, ArgCursor& cursor) {
     if (has_members(arg))
       cursor.for_each_member(arg, [&](const cupola_arg& member) { give_roles(member, cursor); });
-    if (arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ARRAY)
+    if (arg.kind == CUPOLA_ARG_SLICE || arg.kind == CUPOLA_ARG_ARRAY || arg.kind == CUPOLA_ARG_TENSOR_MAP)
       touches.at(with_role_++).role = cursor.path();
   }
 

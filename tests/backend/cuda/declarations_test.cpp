@@ -3,6 +3,7 @@
 #include "backend/cuda/cufft_api.h"
 #include "backend/cuda/cusolver_api.h"
 #include "backend/cuda/driver_api.h"
+#include "backend/cuda/linker.h"
 #include "backend/cuda/nvrtc.h"
 #include "base/file.h"
 #include "support/support.h"
@@ -19,6 +20,9 @@
 #endif
 #if __has_include(<cufftXt.h>)
 #include <cufftXt.h>
+#endif
+#if __has_include(<nvJitLink.h>)
+#include <nvJitLink.h>
 #endif
 #endif
 
@@ -89,6 +93,13 @@ TEST(Declarations, MayCountOnFromTheFirstAxis) {
                 COMPARE(kFunctionClusterX + 2, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)});
 }
 
+TEST(Declarations, MayCountOnFromTheSmallestSize) {
+  expect_equal({COMPARE(kTensorSwizzle32 + 1, CU_TENSOR_MAP_SWIZZLE_64B),
+                COMPARE(kTensorSwizzle32 + 2, CU_TENSOR_MAP_SWIZZLE_128B),
+                COMPARE(kTensorPromote64 + 1, CU_TENSOR_MAP_L2_PROMOTION_L2_128B),
+                COMPARE(kTensorPromote64 + 2, CU_TENSOR_MAP_L2_PROMOTION_L2_256B)});
+}
+
 #define WHOLE COMPARE(sizeof(Ours), sizeof(Theirs))
 #define MEMBER(ours, theirs)                               \
   COMPARE(offsetof(Ours, ours), offsetof(Theirs, theirs)), \
@@ -115,7 +126,12 @@ TEST(Declarations, LayEachStructOutAsTheToolkitDoes) {
   EXPECT_LAYOUT(AccessDescription, CUmemAccessDesc, MEMBER(location, location), MEMBER(flags, flags));
   EXPECT_LAYOUT(LaunchAttributeValue, CUlaunchAttributeValue, MEMBER(words[0], cooperative),
                 MEMBER(words[0], clusterDim.x), MEMBER(words[1], clusterDim.y),
-                MEMBER(words[2], clusterDim.z));
+                MEMBER(words[2], clusterDim.z), MEMBER(words[0], priority),
+                MEMBER(words[0], sharedMemCarveout),
+                MEMBER(words[0], programmaticStreamSerializationAllowed));
+  EXPECT_LAYOUT(L2Window, CUaccessPolicyWindow, MEMBER(start, base_ptr), MEMBER(size, num_bytes),
+                MEMBER(hit_ratio, hitRatio), MEMBER(on_hit, hitProp), MEMBER(on_miss, missProp));
+  EXPECT_LAYOUT(EncodedTensorMap, CUtensorMap, MEMBER(words, opaque));
   EXPECT_LAYOUT(LaunchAttribute, CUlaunchAttribute, MEMBER(id, id), MEMBER(value, value));
   EXPECT_LAYOUT(LaunchConfig, CUlaunchConfig, AXES(grid, gridDim), AXES(block, blockDim),
                 MEMBER(shared_bytes, sharedMemBytes), MEMBER(stream, hStream), MEMBER(attributes, attrs),
@@ -172,6 +188,15 @@ TEST(Declarations, MatchCufft) {
 }
 #else
 TEST(Declarations, MatchCufft) { GTEST_SKIP() << "the tests were built without cuFFT's header"; }
+#endif
+
+#if __has_include(<nvJitLink.h>)
+TEST(Declarations, MatchNvJitLink) {
+  expect_equal({CUPOLA_LINKER_CONSTANTS(CONSTANT)});
+  expect_equal({CUPOLA_LINKER_ENTRY_POINTS(NVRTC_CALL)});
+}
+#else
+TEST(Declarations, MatchNvJitLink) { GTEST_SKIP() << "the tests were built without nvJitLink's header"; }
 #endif
 
 // The driver gives out the newest form that the version asked for has.

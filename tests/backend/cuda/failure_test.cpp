@@ -76,6 +76,24 @@ void borrow_and_share() {
   wrap_stream(near, native(lent)).synchronize();
 }
 
+void tune_and_tile() {
+  const Gpu gpu;
+  // Each run has a larger window, and so sets more of the cache aside.
+  static size_t count = 64;
+  Buffer<int> buffer(gpu.stream, 4096);
+  TensorMap::from_slice(buffer, {64}, {}, {16});
+  const LaunchConfig config{.stream = gpu.stream,
+                            .grid = 1,
+                            .block = 1,
+                            .dependent = true,
+                            .priority = -1,
+                            .l2_window = buffer.slice(0, ++count).get()};
+  Graph::capture(gpu.stream, [&] {
+    gpu.use(buffer);
+    launch(gpu.touch, config, buffer);
+  });
+}
+
 // Returns the call that failed, or nothing if the workload makes too few.
 std::optional<std::string> run_despite(Workload workload, const fake::Failure& failure) {
   fake::fail(failure);
@@ -153,7 +171,7 @@ TEST(FailedCall, GivesAStatusOrIsMadeUpForAndLeaksOnlyWhatItWouldHaveFreed) {
     };
     not_failed.erase(run_despite(take_two_pools, {.call = "cuMemPoolCreate"}).value_or(""));
     for (const Workload workload :
-         {use_one_of_each, queue_and_capture_each_command, ask_questions, borrow_and_share}) {
+         {use_one_of_each, queue_and_capture_each_command, ask_questions, borrow_and_share, tune_and_tile}) {
       for (const std::string& call : sweep(workload)) not_failed.erase(call);
     }
     EXPECT_THAT(not_failed, ElementsAre("cuGetErrorName", "cuGetErrorString"));

@@ -66,6 +66,13 @@ Buffer<int> register_buffer(const Context& context, std::span<int> memory);
 // A callback that adds 1 to the int at `counter`, unless that is null.
 void count_call(void* counter);
 
+// The one launch since they were last taken.
+inline fake::Launch only_launch() {
+  const std::vector<fake::Launch> launches = fake::take_launches();
+  EXPECT_EQ(launches.size(), 1);
+  return launches.at(0);
+}
+
 // The driver calls that `action` makes.
 std::vector<std::string> calls_of(const std::function<void()>& action);
 // Matches calls of which none blocks the host.

@@ -7,12 +7,6 @@
 namespace cupola::test {
 namespace {
 
-fake::Launch only_launch() {
-  const std::vector<fake::Launch> launches = fake::take_launches();
-  EXPECT_EQ(launches.size(), 1);
-  return launches.at(0);
-}
-
 template <class T>
 void put(std::vector<uint8_t>& bytes, size_t offset, const T& value) {
   bytes.resize(std::max(bytes.size(), offset + sizeof value));

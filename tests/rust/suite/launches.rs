@@ -1,7 +1,7 @@
 use cupola::ErrorKind::*;
-use cupola::{Array, Buffer, Dim3, LaunchConfig, Result};
+use cupola::{Array, Buffer, Dim3, LaunchConfig, Result, TensorMap, TensorMapOptions};
 
-use crate::support::{in_own_process, kernel, refused, run, stream, ADD};
+use crate::support::{in_own_process, kernel, on_gpu, refused, run, stream, ADD};
 
 #[test]
 fn the_grid_the_block_and_shared_memory_reach_the_kernel() -> Result<()> {
@@ -23,6 +23,33 @@ fn the_grid_the_block_and_shared_memory_reach_the_kernel() -> Result<()> {
         LimitExceeded,
         "shared",
     );
+    Ok(())
+}
+
+#[test]
+fn a_tensor_map_and_the_tuning_reach_the_checks() -> Result<()> {
+    let stream = stream();
+    let (table, mut out) = (Buffer::<f32>::zeros(&stream, 256)?, Buffer::<i32>::zeros(&stream, 1)?);
+    let swizzled = TensorMapOptions { swizzle_bytes: 32, ..Default::default() };
+    refused(
+        TensorMap::from_slice(table.as_slice(), &[8, 32], &[], &[4, 16], &swizzled),
+        InvalidValue,
+        "swizzle",
+    );
+    let array = Array::from_host(&stream, &[2, 3], &[0f32; 6])?;
+    refused(TensorMap::from_array(&array, &[2, 4], &swizzled), InvalidValue, "axis 0 has 12");
+    if on_gpu() && stream.context().device_info()?.compute_major < 9 {
+        return Ok(());
+    }
+    let map = TensorMap::from_slice(table.as_slice(), &[8, 16], &[32, 1], &[4, 8], &swizzled)?;
+    let source = "#include <cuda.h>
+        __global__ void set(CUtensorMap, int* out) { cudaGridDependencySynchronize(); *out = 1; }";
+    let set = kernel(&stream, source);
+    let config = LaunchConfig::new(1, 1).dependent(true).priority(-1).shared_carveout_percent(50);
+    unsafe { set.launch(&stream, config.l2_window(table.as_slice(), 100), (&map, &mut out)) }?;
+    assert_eq!(out.to_vec(&stream)?, [1]);
+    let too_much = config.l2_window(table.as_slice(), 101);
+    refused(unsafe { set.launch(&stream, too_much, (&map, &mut out)) }, InvalidValue, "not 101");
     Ok(())
 }
 

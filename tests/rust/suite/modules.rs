@@ -27,6 +27,20 @@ fn every_option_reaches_the_compiler() -> Result<()> {
 }
 
 #[test]
+fn linked_texts_and_files_share_their_functions() -> Result<()> {
+    let stream = stream();
+    let scratch = Scratch::new("links");
+    let options = CompileOptions::new()
+        .link("two.cu", "__device__ int two() { return 2; }")
+        .link_file(scratch.file("forty.cu", "__device__ int forty() { return 40; }"));
+    let source = "__device__ int two(), forty(); __global__ void total(int* out) { *out = two() + forty(); }";
+    let mut out = Buffer::<i32>::zeros(&stream, 1)?;
+    run(&stream, &Module::compile_with(stream.context(), source, &options)?.kernel("total")?, 1, &mut out)?;
+    assert_eq!(out.to_vec(&stream)?, [42]);
+    Ok(())
+}
+
+#[test]
 fn a_file_compiles_and_lists_its_kernels_and_warnings() -> Result<()> {
     let stream = stream();
     let scratch = Scratch::new("file");

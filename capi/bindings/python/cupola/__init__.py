@@ -62,7 +62,7 @@ from cupola._indexing import *
 from cupola._inspection import NamespaceInfo as __array_namespace_info__  # noqa: F401
 from cupola._installation import CacheInfo, DependencyInfo, cache_info, clear_cache, dependency_info
 from cupola._jit import jit
-from cupola._kernel import Kernel, KernelInfo, Param, Signature
+from cupola._kernel import Kernel, KernelInfo, LaunchTuning, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import *
 from cupola._module import Module
@@ -83,6 +83,7 @@ from cupola._products import *
 from cupola._reductions import *
 from cupola._searching import *
 from cupola._stream import Event, Graph, Stream
+from cupola._tensor_map import TensorMap
 from cupola._type_functions import *
 from cupola._types import (
     DType,
@@ -150,6 +151,7 @@ __all__ = [
     "InvalidValueError",
     "Kernel",
     "KernelInfo",
+    "LaunchTuning",
     "LimitError",
     "MemoryStats",
     "MissingDependencyError",
@@ -171,6 +173,7 @@ __all__ = [
     "Stats",
     "Stream",
     "Struct",
+    "TensorMap",
     "Timing",
     "TypeMismatchError",
     "UnsupportedError",

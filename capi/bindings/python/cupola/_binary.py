@@ -7,7 +7,7 @@ from cupola._device import record
 from cupola._errors import NotFoundError
 from cupola._kernel import KernelInfo, Signature
 from cupola._library import Resource, api
-from cupola._options import PathLike, compile_options, existing, source_text
+from cupola._options import Links, PathLike, compile_options, existing, source_text
 from cupola._types import DTypeLike
 
 
@@ -38,9 +38,10 @@ class Binary(Resource):
         include_paths: Iterable[PathLike] = (),
         headers: Mapping[str, str] | None = None,
         name: str | None = None,
+        link: Links = (),
     ) -> Self:
         """As `Context.compile`, for an architecture such as "sm_90"."""
-        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return cls(api.binary_compile(architecture, source_text(source), raw))
 
     @classmethod
@@ -56,9 +57,10 @@ class Binary(Resource):
         include_paths: Iterable[PathLike] = (),
         headers: Mapping[str, str] | None = None,
         name: str | None = None,
+        link: Links = (),
     ) -> Self:
         """As `compile`, for a file. Its own folder is on its include path."""
-        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return cls(api.binary_compile_file(architecture, existing(path), raw))
 
     def __repr__(self) -> str:

@@ -16,7 +16,7 @@ from cupola._errors import InvalidValueError, TypeMismatchError
 from cupola._findings import Finding, to_finding
 from cupola._library import api, data, expect, integer
 from cupola._module import Module
-from cupola._options import PathLike, compile_options, existing, source_text
+from cupola._options import Links, PathLike, compile_options, existing, source_text
 from cupola._stream import Event, Stream
 from cupola._types import DTypeLike
 
@@ -156,14 +156,16 @@ class Context:
         include_paths: Iterable[PathLike] = (),
         headers: Mapping[str, str] | None = None,
         name: str | None = None,
+        link: Links = (),
     ) -> Module:
         """Compiles CUDA C++, and loads it.
 
         `options` are NVRTC's flags, and `instantiate` names kernel templates, as in "scale<float>". `types`
         binds names in the source to element types, and `type_uses` says what the source does with each, for
         a check against the device. `headers` are files in memory. `name` is the source's, in messages.
+        `link` has other sources of the same module: a list of files, or a dict of texts by their names.
         """
-        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return Module(self, api.module_compile(self._handle, source_text(source), raw))
 
     def compile_file(
@@ -177,9 +179,10 @@ class Context:
         include_paths: Iterable[PathLike] = (),
         headers: Mapping[str, str] | None = None,
         name: str | None = None,
+        link: Links = (),
     ) -> Module:
         """As `compile`, for a file. Its own folder is on its include path."""
-        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name)
+        raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return Module(self, api.module_compile_file(self._handle, existing(path), raw))
 
     def load(self, image: bytes | str) -> Module:

@@ -28,9 +28,10 @@ class CacheInfo:
 
 
 def dependency_info(dependency: str) -> DependencyInfo:
-    """Finds "driver", "nvrtc", "nvcc", "cublaslt", "cusolver", "cufft", "host_compiler", "lapack" or "fftw".
+    """Finds one of the libraries and programs that Cupola uses.
 
-    It raises MissingDependencyError for one that is not there.
+    They are "driver", "nvrtc", "nvcc", "nvjitlink", "cublaslt", "cusolver", "cufft", "host_compiler",
+    "lapack" and "fftw". It raises MissingDependencyError for one that is not there.
     """
     raw = api.dependency_get_info(Enumeration("DEPENDENCY_").value_of(dependency, "a dependency"))
     return record(DependencyInfo, raw, path=Path(os.fsdecode(raw.path)))

@@ -12,9 +12,10 @@ from cupola._arguments import Arguments
 from cupola._current import handle_of
 from cupola._device import record
 from cupola._errors import InvalidStateError, InvalidValueError
-from cupola._library import Enumeration, Resource, api, integer
+from cupola._library import Array, Enumeration, Resource, api, expect, integer
 
 if TYPE_CHECKING:
+    from cupola._buffer import Slice
     from cupola._context import Context
     from cupola._stream import Stream
 
@@ -85,6 +86,32 @@ class KernelInfo:
     registers: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class LaunchTuning:
+    """Hints for a launch. A device that lacks one, as the host does, ignores it. 0 is each one's default."""
+
+    priority: int = 0
+    """A lower one runs sooner. The default is the stream's."""
+    shared_carveout_percent: int = 0
+    """How much of the L1 cache to use as shared memory."""
+    l2_window: Slice | Array | None = None
+    """Contiguous memory to keep in the L2 cache."""
+    l2_hit_percent: int = 0
+    """How much of that window. The default is as much as fits."""
+
+
+def _tuning_fields(tuning: LaunchTuning | None) -> tuple[Any, ...]:
+    if tuning is None:
+        return 0, 0, None, 0
+    expect(tuning, LaunchTuning, "tuning")
+    window = tuning.l2_window
+    if isinstance(window, Array):
+        raw = api.array_get_slice(window.device, window)
+    else:
+        raw = getattr(window, "_arg", window)
+    return tuning.priority, tuning.shared_carveout_percent, raw, tuning.l2_hit_percent
+
+
 def _three(extent: Extent, what: str) -> list[int]:
     sizes = [integer(size, what) for size in (extent if isinstance(extent, Sequence) else [extent])]
     if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
@@ -111,21 +138,29 @@ class Kernel(Resource):
         stream: Stream | None = None,
         cluster: Extent | None = None,
         cooperative: bool = False,
+        dependent: bool = False,
+        tuning: LaunchTuning | None = None,
     ) -> None:
         """Checks the arguments against the kernel's signature, and queues it.
 
         An `int` or a `float` takes the parameter's type, and a NumPy scalar must have it. A buffer, a slice,
         a contiguous array, any DLPack tensor or None is a pointer. A tuple or a list is its members. `bytes`,
-        a NumPy record, a ScalarPack or a `cupola.struct` is one parameter.
+        a NumPy record, a ScalarPack, a TensorMap or a `cupola.struct` is one parameter.
+
+        A `dependent` kernel may start while the one before it runs, and calls
+        `cudaGridDependencySynchronize` before it touches memory.
         """
         context = self.context
-        is_usual = context._is_gpu and stream is None and cluster is None and not cooperative
-        if is_usual and api.try_launch(context, self._handle, grid, block, shared_bytes, args):
+        is_usual = (
+            context._is_gpu and stream is None and cluster is None and tuning is None and not cooperative
+        )
+        if is_usual and api.try_launch(context, self._handle, grid, block, shared_bytes, args, dependent):
             return
 
         clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
-        flags = api.LAUNCH_COOPERATIVE if cooperative else 0
-        config = (*_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters, flags)
+        flags = (api.LAUNCH_COOPERATIVE if cooperative else 0) | (api.LAUNCH_DEPENDENT if dependent else 0)
+        shape = (*_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters)
+        config = (*shape, flags, *_tuning_fields(tuning))
         handle = handle_of(stream, context)
         flat = Arguments(args, handle, context)
         api.launch(handle, self._handle, config, flat.entries)

@@ -11,6 +11,8 @@ from cupola._library import listed, text
 from cupola._types import DTypeLike
 
 PathLike: TypeAlias = str | os.PathLike[str]
+# Files, or texts by their names.
+Links: TypeAlias = Iterable[PathLike] | Mapping[str, str | bytes]
 
 
 def source_text(source: str | bytes) -> bytes:
@@ -43,6 +45,7 @@ def compile_options(
     include_paths: Iterable[PathLike],
     headers: Mapping[str, str] | None,
     name: str | None,
+    link: Links,
 ) -> tuple[Any, ...]:
     """The fields of cupola_compile_options."""
 
@@ -56,4 +59,7 @@ def compile_options(
         [(text(key), _types.dtype(value)._id, uses(key)) for key, value in _items(types, "types")],
         _texts(include_paths, "include_paths"),
         [(text(key), text(value)) for key, value in _items(headers, "headers")],
+        [(text(key), source_text(value)) for key, value in link.items()]
+        if isinstance(link, Mapping)
+        else [(existing(path), None) for path in listed(link, "link")],
     )

@@ -15,7 +15,7 @@ NOT_WRAPPED = re.compile(
 )
 LENGTHS = re.compile(r"size|capacity|rank|(\w+_)?count")
 LISTED = {"int32_t", "int64_t", "cupola_type", "cupola_array", "char* const"}
-LISTED |= {f"cupola_{name}" for name in ("arg", "index", "key_item", "type_binding", "header")}
+LISTED |= {f"cupola_{name}" for name in ("arg", "index", "key_item", "type_binding", "header", "source")}
 # The fields that point to as many elements as another field says.
 SIZED_FIELDS = {"image": "image_size", "shape": "rank", "strides": "rank"}
 

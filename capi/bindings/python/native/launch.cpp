@@ -33,12 +33,16 @@ bool to_launch_arg(PyObject* object, cupola_arg& arg) {
   return ready && Py_IS_TYPE(ready.get(), arg_type) && to_plain_arg(ready.get(), arg);
 }
 
+// try_launch(context, kernel, grid, block, shared_bytes, args, is_dependent)
 PyObject* try_launch(PyObject* /*module*/, Arguments arguments) {
   cupola_kernel kernel = nullptr;
   Scratch<cupola_arg> args;
-  if (!has_count(arguments, 6) || !read(arguments[1], kernel) || !args.resize(size_of(arguments[5])))
+  if (!has_count(arguments, 7) || !read(arguments[1], kernel) || !args.resize(size_of(arguments[5])))
     return nullptr;
-  cupola_launch_config config{.struct_size = sizeof config};
+  const int is_dependent = PyObject_IsTrue(arguments[6]);
+  if (is_dependent < 0) return nullptr;
+  cupola_launch_config config{.struct_size = sizeof config,
+                              .flags = is_dependent != 0 ? uint64_t{CUPOLA_LAUNCH_DEPENDENT} : 0};
   bool is_plain = to_extent(arguments[2], config.grid) && to_extent(arguments[3], config.block) &&
                   to_size(arguments[4], config.shared_bytes);
   for (size_t i = 0; is_plain && i < args.size(); ++i)

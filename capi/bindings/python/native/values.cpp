@@ -113,6 +113,7 @@ bool read(PyObject* object, cupola_arg& arg) {
 }
 
 bool read(PyObject* object, cupola_slice& slice) {
+  if (object == Py_None) return slice = {}, true;
   if (!Py_IS_TYPE(object, arg_type)) return refuse_type("a slice", object), false;
   slice = reinterpret_cast<Arg*>(object)->value.value.slice;
   return true;
@@ -126,9 +127,10 @@ bool read(PyObject* object, cupola_chunks& chunks) {
 
 bool read(PyObject* object, cupola_launch_config& config) {
   config.struct_size = sizeof config;
-  auto& [struct_size, grid, block, shared_bytes, cluster, flags] = config;
+  auto& [struct_size, grid, block, shared_bytes, cluster, flags, priority, carveout, window, hits, padding] =
+      config;
   return read_fields(object, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
-                     cluster[0], cluster[1], cluster[2], flags);
+                     cluster[0], cluster[1], cluster[2], flags, priority, carveout, window, hits);
 }
 
 bool read(PyObject* object, cupola_type_binding& binding) {
@@ -136,6 +138,8 @@ bool read(PyObject* object, cupola_type_binding& binding) {
 }
 
 bool read(PyObject* object, cupola_header& header) { return read_fields(object, header.name, header.text); }
+
+bool read(PyObject* object, cupola_source& source) { return read_fields(object, source.name, source.text); }
 
 bool read_handle(PyObject* object, void*& handle) {
   if (is_array(object)) {

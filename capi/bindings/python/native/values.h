@@ -19,11 +19,12 @@ bool read(PyObject* object, void*& pointer);
 bool read(PyObject* object, cupola_arg& arg);
 bool read(PyObject* object, cupola_slice& slice);
 bool read(PyObject* object, cupola_chunks& chunks);
-// From the tuple of its words after the size.
+// From the tuple of its numbers after the size, with a slice or None for the window.
 bool read(PyObject* object, cupola_launch_config& config);
-// These two are from a tuple of their fields.
+// These are from a tuple of their fields.
 bool read(PyObject* object, cupola_type_binding& binding);
 bool read(PyObject* object, cupola_header& header);
+bool read(PyObject* object, cupola_source& source);
 
 // From a Handle, an array, or None. A slice stands for its buffer.
 bool read_handle(PyObject* object, void*& handle);

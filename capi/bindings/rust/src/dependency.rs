@@ -24,6 +24,8 @@ c_enum! {
         Cufft = CUPOLA_DEPENDENCY_CUFFT,
         /// FFTW, for Fourier transforms on the host.
         Fftw = CUPOLA_DEPENDENCY_FFTW,
+        /// nvJitLink, for linking sources for a GPU.
+        NvJitLink = CUPOLA_DEPENDENCY_NVJITLINK,
     }
 }
 

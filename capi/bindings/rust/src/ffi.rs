@@ -130,6 +130,7 @@ objects! {
     cupola_pack_s => cupola_pack_release,
     cupola_signature_s => cupola_signature_release,
     cupola_stream_s => cupola_stream_release,
+    cupola_tensor_map_s => cupola_tensor_map_release,
 }
 
 /// Owns a handle, and releases it.

@@ -68,6 +68,7 @@ mod signature;
 mod slice;
 mod stream;
 pub mod sys;
+mod tensor_map;
 mod transfer;
 
 pub use args::Args;
@@ -103,3 +104,4 @@ pub use scalar::Scalar;
 pub use signature::{ParamInfo, ParamKind, Signature, SignatureOrigin};
 pub use slice::{Slice, SliceMut};
 pub use stream::Stream;
+pub use tensor_map::{TensorMap, TensorMapOptions};

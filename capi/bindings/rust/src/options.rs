@@ -16,6 +16,7 @@ pub struct CompileOptions {
     types: Vec<(String, DType, TypeUses)>,
     include_paths: Vec<PathBuf>,
     headers: Vec<(String, String)>,
+    links: Vec<(PathBuf, Option<String>)>,
 }
 
 impl CompileOptions {
@@ -61,6 +62,19 @@ impl CompileOptions {
         self
     }
 
+    /// Adds another source of the same module, with which the others share device functions and
+    /// variables. `name` is what messages call it.
+    pub fn link(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.links.push((name.into().into(), Some(text.into())));
+        self
+    }
+
+    /// As [`link`](Self::link), for a file.
+    pub fn link_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.links.push((path.into(), None));
+        self
+    }
+
     pub(crate) fn with_raw<R>(
         &self,
         call: impl FnOnce(&sys::cupola_compile_options) -> Result<R>,
@@ -88,6 +102,13 @@ impl CompileOptions {
                 text: strings.add("a header", text)?,
             });
         }
+        let mut links = Vec::new();
+        for (name, text) in &self.links {
+            links.push(sys::cupola_source {
+                name: strings.add("a linked source's name", name)?,
+                text: text.as_ref().map_or(Ok(ptr::null()), |text| strings.add("a linked source", text))?,
+            });
+        }
         call(&sys::cupola_compile_options {
             name,
             flags: flags.as_ptr(),
@@ -100,6 +121,8 @@ impl CompileOptions {
             include_path_count: include_paths.len(),
             headers: headers.as_ptr(),
             header_count: headers.len(),
+            links: links.as_ptr(),
+            link_count: links.len(),
             ..unsafe { blank() }
         })
     }

@@ -57,9 +57,28 @@ struct Launch {
   Extent cluster{};
   unsigned shared_bytes = 0;
   bool cooperative = false;
+  bool dependent = false;
+  std::optional<int> priority;
+  std::optional<unsigned> carveout;
+  std::optional<cuda::L2Window> l2_window;
   std::vector<uint8_t> params;
   bool packed = false;  // whether those came as one buffer
 };
+
+// What stands in the bytes of a tensor map.
+struct TensorMap {
+  uint64_t address;
+  std::array<uint64_t, 5> sizes;
+  std::array<uint64_t, 4> strides;
+  std::array<uint16_t, 5> box;
+  std::array<uint8_t, 5> steps;
+  uint8_t type, rank, swizzle, promotion, fill;
+};
+
+constexpr int kSoonestPriority = -5;
+constexpr size_t kMaxPersistingL2 = size_t{1} << 20;
+constexpr size_t kMaxL2Window = size_t{4} << 20;
+size_t persisting_l2();
 
 // Each returns what has happened since it was last called.
 std::vector<std::string> take_calls();
@@ -78,8 +97,8 @@ int priority_of(void* stream);
 std::string latest_image();
 
 struct Node {
-  std::string kind;  // "copy", "fill", "host" or a kernel's name
-  std::vector<size_t> after;
+  std::string kind;           // "copy", "fill", "host" or a kernel's name
+  std::vector<size_t> after;  // for a dependent launch, it may start while they run
   Launch launch;
 };
 std::vector<Node> nodes_of(void* executable_graph);

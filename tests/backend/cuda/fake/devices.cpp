@@ -43,6 +43,8 @@ std::map<int, int> usual_attributes() {
           {kDeviceComputeMinor, 0},
           {kDeviceUsesHostPointers, 1},
           {kDeviceMaxSharedOptIn, 227 << 10},
+          {kDeviceMaxPersistingL2, kMaxPersistingL2},
+          {kDeviceMaxL2Window, kMaxL2Window},
           {kDeviceHasPools, 1},
           {kDeviceHasClusters, 1}};
 }
@@ -136,6 +138,28 @@ void api::context_pop(ContextHandle* context) {
 }
 
 void api::exchange_capture_mode(int* mode) { std::swap(*mode, thread.capture_mode); }
+
+void api::get_priority_range(int* last, int* soonest) {
+  *last = 0;
+  *soonest = kSoonestPriority;
+}
+
+void api::get_limit(size_t* value, int limit) {
+  require(limit == kLimitPersistingL2, "the fake driver lacks that limit");
+  *value = state().persisting_l2;
+}
+
+void api::set_limit(int limit, size_t value) {
+  require_safe_during_capture();
+  require(limit == kLimitPersistingL2 && value <= kMaxPersistingL2,
+          "the fake driver cannot set that limit so");
+  state().persisting_l2 = value;
+}
+
+size_t persisting_l2() {
+  const auto lock = lock_state();
+  return state().persisting_l2;
+}
 
 void api::can_access_peer(int* possible, int device, int peer) { *possible = device != peer ? 1 : 0; }
 

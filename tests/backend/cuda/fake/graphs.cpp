@@ -73,13 +73,32 @@ void api::graph_add_host(NodeHandle* added, GraphHandle graph, const NodeHandle*
 
 void api::graph_set_kernel_attribute(NodeHandle node, int id, const LaunchAttributeValue* value) {
   Graph& graph = *state().graphs[*state().nodes[node]];
+  require(id != kLaunchDependent, "a node cannot have that attribute");
   apply_attribute(id, *value, graph.nodes[index_in(graph, node)].launch);
 }
 
-void api::graph_instantiate(ExecHandle* executable, GraphHandle graph, unsigned long long /*flags*/) {
+void api::node_get_type(NodeHandle node, int* type) {
+  const Graph& graph = *state().graphs[*state().nodes[node]];
+  *type = graph.nodes[index_in(graph, node)].launch.kernel.empty() ? kNodeKernel + 1 : kNodeKernel;
+}
+
+void api::graph_add_edges(GraphHandle handle, const NodeHandle* from, const NodeHandle* to,
+                          const GraphEdge* edge, size_t count) {
+  Graph& graph = *state().graphs[handle];
+  require(count == 1 && edge->type == kEdgeProgrammatic, "the fake driver adds one programmatic edge only");
+  const size_t earlier = index_in(graph, *from);
+  Node& later = graph.nodes[index_in(graph, *to)];
+  require(!graph.nodes[earlier].launch.kernel.empty() && !later.launch.kernel.empty(),
+          "such an edge joins two kernels");
+  later.after.push_back(earlier);
+  later.launch.dependent = true;
+}
+
+void api::graph_instantiate(ExecHandle* executable, GraphHandle graph, unsigned long long flags) {
   require_safe_during_capture();
   for (const Node& node : state().graphs[graph]->nodes) {
     require(!(node.launch.cooperative && node.launch.packed), "a cooperative node has packed parameters");
+    require(!node.launch.priority || flags == kUseNodePriority, "a node's priority would be ignored");
   }
   *executable = state().executables.add(*state().graphs[graph]);
 }

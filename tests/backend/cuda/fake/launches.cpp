@@ -1,4 +1,5 @@
 // Kernel launches, which are checked and recorded, and compute nothing.
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -37,14 +38,15 @@ std::vector<uint8_t> read_params(const Function& function, void** pointers, void
   return {buffer, buffer + size};
 }
 
-// A parameter counts as a pointer if it lies within an allocation.
+// A parameter counts as a pointer if it lies within an allocation, and so does a tensor map.
 Allocations memory_of(const Function& function, const std::vector<uint8_t>& params) {
   std::vector<Function::Param> places = function.params;
   for (size_t at = 0; function.is_generated() && at + 8 <= params.size(); at += 8) places.push_back({at, 8});
   Allocations used;
   for (const auto& [offset, size] : places) {
     uint64_t address = 0;
-    if (size == sizeof address) std::memcpy(&address, &params[offset], size);
+    if (size == sizeof address || size == sizeof(EncodedTensorMap))
+      std::memcpy(&address, &params[offset], sizeof address);
     if (find_allocation(address) != nullptr) used.push_back(reach(address, 1, function.device));
   }
   return used;
@@ -72,9 +74,41 @@ Task launch_task(FunctionHandle handle, void** params, void** extra, Launch& lau
 }
 
 void apply_attribute(int id, const LaunchAttributeValue& value, Launch& launch) {
-  require(id == kLaunchCooperative || id == kLaunchCluster, "the fake driver lacks that attribute");
-  if (id == kLaunchCooperative) launch.cooperative = value.words[0] != 0;
-  if (id == kLaunchCluster) launch.cluster = {value.words[0], value.words[1], value.words[2]};
+  switch (id) {
+    case kLaunchCooperative: launch.cooperative = value.words[0] != 0; break;
+    case kLaunchCluster: launch.cluster = {value.words[0], value.words[1], value.words[2]}; break;
+    case kLaunchDependent: launch.dependent = value.words[0] != 0; break;
+    case kLaunchPriority: launch.priority = static_cast<int>(value.words[0]); break;
+    case kLaunchCarveout:
+      require(state().version >= 12050, "this driver has no carve-out for a launch");
+      launch.carveout = value.words[0];
+      break;
+    case kLaunchL2Window: {
+      L2Window& window = launch.l2_window.emplace();
+      std::memcpy(&window, &value, sizeof window);
+      require(window.size <= kMaxL2Window, "the window is too large");
+      break;
+    }
+    default: require(false, "the fake driver lacks that attribute");
+  }
+}
+
+void api::encode_tensor_map(EncodedTensorMap* encoded, int type, unsigned rank, void* address,
+                            const uint64_t* sizes, const uint64_t* strides, const unsigned* box,
+                            const unsigned* steps, int interleave, int swizzle, int promotion, int fill) {
+  require(address_of(encoded) % 64 == 0 && interleave == kTensorNotInterleaved,
+          "the map is misaligned or interleaved");
+  TensorMap map{.address = address_of(address),
+                .type = static_cast<uint8_t>(type),
+                .rank = static_cast<uint8_t>(rank),
+                .swizzle = static_cast<uint8_t>(swizzle),
+                .promotion = static_cast<uint8_t>(promotion),
+                .fill = static_cast<uint8_t>(fill)};
+  std::copy_n(sizes, rank, map.sizes.begin());
+  std::copy_n(strides, rank - 1, map.strides.begin());
+  std::copy_n(box, rank, map.box.begin());
+  std::copy_n(steps, rank, map.steps.begin());
+  std::memcpy(encoded, &map, sizeof map);
 }
 
 void api::launch(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,

@@ -83,6 +83,9 @@ int nvrtcGetProgramLog(NvrtcProgram program, char* log) {
 int nvrtcAddNameExpression(NvrtcProgram, const char*) { return kNvrtcSuccess; }
 int nvrtcGetLoweredName(NvrtcProgram, const char*, const char**) { return kNvrtcCompileError; }
 
+int nvrtcGetLTOIRSize(NvrtcProgram, size_t*) { return kNvrtcCompileError; }
+int nvrtcGetLTOIR(NvrtcProgram, char*) { return kNvrtcCompileError; }
+
 int nvrtcGetCUBINSize(NvrtcProgram program, size_t* size) {
   *size = program->image.size();
   return kNvrtcSuccess;

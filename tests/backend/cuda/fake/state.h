@@ -168,6 +168,7 @@ struct State {
   bool recording = true;
   std::vector<Launch> launches;
   std::string latest_image;
+  size_t persisting_l2 = 0;
 
   Table<StreamHandle, Stream> streams;
   std::vector<std::shared_ptr<Stream>> busy_streams;  // a destroyed stream's work still runs

@@ -73,7 +73,7 @@ fn signed<N: Copy + fmt::Display + TryInto<i64>>(number: N) -> Result<i64> {
     number.try_into().map_err(too_large)
 }
 
-fn sizes<N: Copy + fmt::Display + TryInto<i64>>(shape: &[N]) -> Result<Vec<i64>> {
+pub(crate) fn sizes<N: Copy + fmt::Display + TryInto<i64>>(shape: &[N]) -> Result<Vec<i64>> {
     shape.iter().copied().map(signed).collect()
 }
 

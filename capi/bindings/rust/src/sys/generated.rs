@@ -16,6 +16,12 @@ pub struct cupola_array_s {
 }
 pub type cupola_array = *mut cupola_array_s;
 
+#[repr(C)]
+pub struct cupola_tensor_map_s {
+    _opaque: [u8; 0],
+}
+pub type cupola_tensor_map = *mut cupola_tensor_map_s;
+
 pub type cupola_arg_kind = i32;
 
 pub const CUPOLA_ARG_SCALAR: cupola_arg_kind = 1;
@@ -31,6 +37,7 @@ pub const CUPOLA_ARG_PACK: cupola_arg_kind = 10;
 pub const CUPOLA_ARG_ARRAY: cupola_arg_kind = 11;
 pub const CUPOLA_ARG_PARAMETER: cupola_arg_kind = 12;
 pub const CUPOLA_ARG_COMPLEX: cupola_arg_kind = 13;
+pub const CUPOLA_ARG_TENSOR_MAP: cupola_arg_kind = 14;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -68,6 +75,7 @@ pub union cupola_arg_value {
     pub members: cupola_arg_members_value,
     pub pack: cupola_pack,
     pub array: cupola_array,
+    pub tensor_map: cupola_tensor_map,
 }
 
 #[repr(C)]
@@ -401,6 +409,7 @@ pub const CUPOLA_DEPENDENCY_CUSOLVER: cupola_dependency = 6;
 pub const CUPOLA_DEPENDENCY_LAPACK: cupola_dependency = 7;
 pub const CUPOLA_DEPENDENCY_CUFFT: cupola_dependency = 8;
 pub const CUPOLA_DEPENDENCY_FFTW: cupola_dependency = 9;
+pub const CUPOLA_DEPENDENCY_NVJITLINK: cupola_dependency = 10;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -508,6 +517,7 @@ pub struct cupola_kernel_info {
 }
 
 pub const CUPOLA_LAUNCH_COOPERATIVE: u64 = 1;
+pub const CUPOLA_LAUNCH_DEPENDENT: u64 = 2;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -518,6 +528,11 @@ pub struct cupola_launch_config {
     pub shared_bytes: usize,
     pub cluster: [usize; 3],
     pub flags: u64,
+    pub priority: i32,
+    pub shared_carveout_percent: u32,
+    pub l2_window: cupola_slice,
+    pub l2_hit_percent: u32,
+    pub padding: u32,
 }
 
 pub type cupola_log_level = i32;
@@ -565,6 +580,13 @@ pub struct cupola_header {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
+pub struct cupola_source {
+    pub name: *const c_char,
+    pub text: *const c_char,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct cupola_compile_options {
     pub struct_size: usize,
     pub name: *const c_char,
@@ -578,6 +600,8 @@ pub struct cupola_compile_options {
     pub include_path_count: usize,
     pub headers: *const cupola_header,
     pub header_count: usize,
+    pub links: *const cupola_source,
+    pub link_count: usize,
 }
 
 pub type cupola_finding_callback = Option<unsafe extern "C" fn(finding: *const cupola_finding, user: *mut c_void)>;
@@ -684,6 +708,20 @@ pub struct cupola_stream_s {
 pub type cupola_stream = *mut cupola_stream_s;
 
 pub type cupola_stream_callback = Option<unsafe extern "C" fn(user: *mut c_void)>;
+
+pub const CUPOLA_TENSOR_MAP_READ_ONLY: u64 = 1;
+pub const CUPOLA_TENSOR_MAP_NAN_FILL: u64 = 2;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_tensor_map_options {
+    pub struct_size: usize,
+    pub steps: *const i64,
+    pub step_count: usize,
+    pub swizzle_bytes: usize,
+    pub l2_promotion_bytes: usize,
+    pub flags: u64,
+}
 
 pub type cupola_type = i32;
 
@@ -1005,6 +1043,9 @@ functions! {
     fn cupola_stream_query(stream: cupola_stream, idle: *mut i32) -> cupola_status;
     fn cupola_stream_synchronize(stream: cupola_stream) -> cupola_status;
     fn cupola_stream_add_callback(stream: cupola_stream, callback: cupola_stream_callback, user: *mut c_void) -> cupola_status;
+    fn cupola_tensor_map_from_slice(slice: *const cupola_slice, shape: *const i64, strides: *const i64, box_: *const i64, rank: usize, options: *const cupola_tensor_map_options, out: *mut cupola_tensor_map) -> cupola_status;
+    fn cupola_tensor_map_from_array(stream: cupola_stream, array: cupola_array, box_: *const i64, rank: usize, options: *const cupola_tensor_map_options, out: *mut cupola_tensor_map) -> cupola_status;
+    fn cupola_tensor_map_release(map: cupola_tensor_map) -> cupola_status;
     fn cupola_upload(stream: cupola_stream, destination: *const cupola_slice, source: *const c_void, size: usize) -> cupola_status;
     fn cupola_download(stream: cupola_stream, destination: *mut c_void, size: usize, source: *const cupola_slice) -> cupola_status;
     fn cupola_copy(stream: cupola_stream, destination: *const cupola_slice, source: *const cupola_slice) -> cupola_status;

@@ -135,10 +135,19 @@ struct EntryOf {
 };
 using Entry = EntryOf<const void*>;
 
-// A row of the table `cupola_host_entries`, which is added to a module's assembly. A null entry ends it.
+// A row of the table `cupola_host_entries`, which is added to a module's assembly. Each unit of a link has a
+// table of its own, and the last row of each has a null entry.
 struct Listing {
   const Entry* entry;
-  const void* enclosing_function;  // or null
+  const void* enclosing_function;  // or null. In the last row, it is the next table.
+
+  // This row if it has an entry, or else the next one that does. Null if there is none.
+  const Listing* with_entry() const {
+    const Listing* row = this;
+    while (row != nullptr && row->entry == nullptr)
+      row = static_cast<const Listing*>(row->enclosing_function);
+    return row;
+  }
 };
 
 }  // namespace cupola_host

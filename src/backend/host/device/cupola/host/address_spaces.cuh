@@ -34,7 +34,7 @@ int for_each_loaded_object(int (*visit)(const LoadedObject*, unsigned long, void
                            void*) __asm__("dl_iterate_phdr");
 
 // Static __shared__ variables are this module's thread-local storage, and so is the answer.
-static __thread Region own_storage;
+CUPOLA_PER_THREAD Region own_storage;
 
 CUPOLA_UNCHECKED int find_own_storage(const LoadedObject* object, unsigned long, void*) {
   constexpr unsigned kThreadStorage = 7;
@@ -83,7 +83,7 @@ CUPOLA_BUILTIN unsigned __isClusterShared(const void* address) { return __isShar
 
 CUPOLA_BUILTIN CUPOLA_UNINSTRUMENTED unsigned __isConstant(const void* address) {
   using namespace cupola_host;
-  for (const Listing* row = listings; row->entry != nullptr; ++row) {
+  for (const Listing* row = listings->with_entry(); row != nullptr; row = row[1].with_entry()) {
     if (Region{row->entry->address, row->entry->constant_bytes}.holds(address)) return 1;
   }
   return 0;

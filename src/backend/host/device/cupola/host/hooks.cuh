@@ -8,14 +8,15 @@
 
 // Some of Clang's calls of these have no line, which it allows only if the function has none either.
 #ifdef __clang__
-#define CUPOLA_HOOK \
-  extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, nodebug, visibility("hidden")))
+#define CUPOLA_HOOK                                \
+  extern "C" CUPOLA_ONE_COPY CUPOLA_UNINSTRUMENTED \
+      __attribute__((used, noinline, nodebug, visibility("hidden")))
 #else
 // The module's flags keep its code in the order of the source and make no tail calls, which a hook can do
 // without.
-#define CUPOLA_HOOK                                                                     \
-  extern "C" CUPOLA_UNINSTRUMENTED __attribute__((used, noinline, visibility("hidden"), \
-                                                  optimize("reorder-blocks", "optimize-sibling-calls")))
+#define CUPOLA_HOOK                                                \
+  extern "C" CUPOLA_ONE_COPY CUPOLA_UNINSTRUMENTED __attribute__(( \
+      used, noinline, visibility("hidden"), optimize("reorder-blocks", "optimize-sibling-calls")))
 #endif
 
 namespace cupola_host {

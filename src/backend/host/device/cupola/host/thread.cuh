@@ -38,32 +38,44 @@
 #define CUPOLA_NOTE_FRAME() static_cast<void>(0)
 #endif
 
-// With internal linkage and their addresses never taken, these cannot alias a kernel's pointers. So they stay
-// in registers, and the loop over a block's threads can be vectorized.
+// With internal linkage and their addresses never taken, the running thread's variables cannot alias a
+// kernel's pointers. So they stay in registers, and the loop over a block's threads can be vectorized. The
+// units of a link must instead share one copy of each, and of each hook.
+#ifdef CUPOLA_UNIT
+#define CUPOLA_ONE_COPY __attribute__((weak))
+#define CUPOLA_PER_THREAD CUPOLA_ONE_COPY __thread
+#define CUPOLA_ALIAS(name) ".weak " #name "\n.hidden " #name "\n.set " #name
+#else
+#define CUPOLA_ONE_COPY
+#define CUPOLA_PER_THREAD static __thread
+#define CUPOLA_ALIAS(name) ".set " #name
+#endif
+
 #if defined CUPOLA_HOOKED && defined __OPTIMIZE__ && !defined __clang__
 // The reads of a constant are not instrumented. So kernels see constants, and Cupola sets them by other
 // names.
 #define CUPOLA_INDEX(Type, name)                                                                     \
   namespace cupola_host {                                                                            \
-  static __thread Type name __asm__("cupola_" #name) __attribute__((used));                          \
+  CUPOLA_PER_THREAD Type name __asm__("cupola_" #name) __attribute__((used));                        \
   }                                                                                                  \
   extern const __thread Type name __attribute__((visibility("hidden"), tls_model("local-dynamic"))); \
-  __asm__(".set " #name ", cupola_" #name)
+  __asm__(CUPOLA_ALIAS(name) ", cupola_" #name)
 #else
-#define CUPOLA_INDEX(Type, name) static __thread Type name
+#define CUPOLA_INDEX(Type, name) CUPOLA_PER_THREAD Type name
 #endif
 CUPOLA_INDEX(uint3, threadIdx);
 CUPOLA_INDEX(uint3, blockIdx);
 CUPOLA_INDEX(dim3, blockDim);
 CUPOLA_INDEX(dim3, gridDim);
 #undef CUPOLA_INDEX
+#undef CUPOLA_ALIAS
 static constexpr int warpSize = 32;
 
 namespace cupola_host {
 
-static __thread Block* block;
+CUPOLA_PER_THREAD Block* block;
 // Whether the loop over threads keeps Block::running_thread.
-static __thread bool names_threads;
+CUPOLA_PER_THREAD bool names_threads;
 
 // Always part of its caller's frame, and so of a hook or of the loop over threads.
 #define CUPOLA_IN_FRAME CUPOLA_UNINSTRUMENTED __attribute__((always_inline)) inline
@@ -104,7 +116,7 @@ CUPOLA_IN_FRAME void start_thread(Block* current, unsigned x, unsigned y, unsign
 CUPOLA_IN_FRAME bool has_waited(const Block* current) { return !current->is_starting; }
 #else
 // The compiler can tell when a kernel never sets this.
-static __thread bool has_woken;
+CUPOLA_PER_THREAD bool has_woken;
 
 struct Waiting {
   Block* const block = cupola_host::block;
@@ -199,7 +211,7 @@ CUPOLA_UNCHECKED void may_be_spinning() {
 
 #ifdef CUPOLA_CHECKED
 // Of the atomic operation that is under way.
-static __thread Scope atomic_scope;
+CUPOLA_PER_THREAD Scope atomic_scope;
 
 CUPOLA_CALLS_LIBRARY void note_undefined(Undefined what, long value = 0, const char* type = "") {
   CUPOLA_NOTE_FRAME();

@@ -44,7 +44,7 @@ u32 dot_product(int bits, T a, U b, int first_byte, u32 sum) {
 }
 
 // A chain may span statements, between which other threads may run. So each thread has a flag of its own.
-static __thread bool carries[1024];
+CUPOLA_PER_THREAD bool carries[1024];
 CUPOLA_UNCHECKED bool carry() { return carries[thread_rank()]; }
 CUPOLA_UNCHECKED void set_carry(bool value) { carries[thread_rank()] = value; }
 
