@@ -24,6 +24,7 @@ cupola_library = shared_library(
     'slice.cpp',
     'stream.cpp',
     'tensor_map.cpp',
+    'tune.cpp',
     'type.cpp',
   ),
   dependencies: core,

@@ -28,14 +28,14 @@ folders = {
     'stack_switch', 'stream_threads', 'tokens', 'toolchain', 'translator', 'unused_math', 'worker',
   ],
   'compile': [
-    'attempts', 'branches', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'flags', 'include_scan',
-    'inputs', 'kept_sources', 'link', 'memory_cache', 'options', 'source_text', 'supplied_headers',
+    'attempts', 'branches', 'bundle', 'cache_entry', 'compile', 'conditionals', 'disk_cache', 'fields', 'flags',
+    'include_scan', 'inputs', 'kept_sources', 'link', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
-    'allocator', 'binary', 'buffer', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',
+    'allocator', 'binary', 'buffer', 'bundling', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',
     'checking/history', 'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph',
     'kernel', 'launch', 'module', 'name_index', 'reclaimer', 'staging', 'stream', 'tensor_map', 'timeline',
-    'transfer', 'variables',
+    'transfer', 'tuning/candidates', 'tuning/outputs', 'tuning/tuner', 'variables',
   ],
   'cudart': [
     'allocations', 'calls', 'checking', 'copies', 'devices', 'events', 'graphs', 'hints', 'launches', 'memory',

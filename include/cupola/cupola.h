@@ -12,6 +12,7 @@
 #include <cupola/array_view.h>
 #include <cupola/binary.h>
 #include <cupola/buffer.h>
+#include <cupola/bundle.h>
 #include <cupola/cache.h>
 #include <cupola/check.h>
 #include <cupola/chunks.h>
@@ -36,6 +37,7 @@
 #include <cupola/stream.h>
 #include <cupola/tensor_map.h>
 #include <cupola/transfer.h>
+#include <cupola/tune.h>
 #include <cupola/type.h>
 #include <cupola/variable.h>
 #include <cupola/version.h>

@@ -20,5 +20,6 @@
 #include <cupola/cpp/library.hpp>
 #include <cupola/cpp/module.hpp>
 #include <cupola/cpp/tensor_map.hpp>
+#include <cupola/cpp/tune.hpp>
 
 #endif

@@ -19,7 +19,8 @@ typedef struct cupola_kernel_info {
 
 /* `name` is the one in the source, with or without extern "C". Where that fits several kernels, add the
    namespace, the template arguments or the parameters: "blas::scale<float>", "clear(int*)". A mangled
-   name works too. */
+   name works too. In a module that was compiled from source and has no variable that can be written, a
+   template is instantiated when it is first asked for. */
 CUPOLA_API cupola_status cupola_module_get_kernel(cupola_module module, const char* name, cupola_kernel* out);
 
 /* As cupola_module_get_kernel, for a precompiled kernel whose types the binary does not record. `types` is

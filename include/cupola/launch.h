@@ -20,11 +20,10 @@ typedef struct cupola_launch_config {
   uint64_t flags;
 
   /* The rest only tune. A device that lacks one, as the host does, checks it and then ignores it. */
-  int32_t priority; /* lower runs sooner, within the device's range; default: the stream's */
-  uint32_t
-      shared_carveout_percent; /* of the L1 cache to use as shared memory; default: the driver's choice */
-  cupola_slice l2_window;      /* memory to keep in the L2 cache; default: none */
-  uint32_t l2_hit_percent;     /* how much of that window; default: as much as fits */
+  int32_t priority;                 /* lower runs sooner; default: the stream's */
+  uint32_t shared_carveout_percent; /* of the L1 cache, as shared memory; default: the driver's choice */
+  cupola_slice l2_window;           /* memory to keep in the L2 cache; default: none */
+  uint32_t l2_hit_percent;          /* how much of that window; default: as much as fits */
   uint32_t padding;
 } cupola_launch_config;
 

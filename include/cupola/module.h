@@ -58,7 +58,7 @@ CUPOLA_API cupola_status cupola_module_compile_file(cupola_context context, cons
                                                     const cupola_compile_options* options,
                                                     cupola_module* out);
 
-/* Loads PTX, a cubin or a fatbin, on a GPU. PTX need not end with a zero. */
+/* Loads a bundle (bundle.h); or on a GPU, PTX, a cubin or a fatbin. PTX need not end with a zero. */
 CUPOLA_API cupola_status cupola_module_load(cupola_context context, const void* image, size_t size,
                                             cupola_module* out);
 CUPOLA_API cupola_status cupola_module_load_file(cupola_context context, const char* path,

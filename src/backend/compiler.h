@@ -80,7 +80,8 @@ struct CompileRequest {
   std::vector<std::string> host_flags;  // the system compiler's, for a program's host code
   std::vector<std::string> objects;     // their contents
 
-  bool is_unit = false;  // it may name what other units define, and cannot be loaded by itself
+  bool keeps_ptx = false;  // as the Binary's `intermediate`
+  bool is_unit = false;    // it may name what other units define, and cannot be loaded by itself
   bool in_lockstep = false;
   std::vector<Unit> units;
 

@@ -87,6 +87,8 @@ class Device : Immovable {
 
   virtual TensorMapBytes encode(const TensorTiling& tiling) = 0;
 
+  // The targets of a bundle whose code it runs, the best first. The host compiles for that one.
+  virtual std::vector<std::string> targets() const = 0;
   virtual Compiler& compiler() = 0;
   virtual std::unique_ptr<Program> load(const Binary& binary) = 0;
   // PTX, a cubin or a fatbin, from a user.

@@ -35,9 +35,9 @@ struct Binary {
   std::vector<Symbol> variables;
   std::vector<Source> sources;  // empty unless it was built for checking
 
-  // For a unit of a link:
-  std::string intermediate;  // what a link that optimizes takes in place of the image
-  bool in_lockstep = false;  // if so, the other units must be built that way too
+  // A unit's form for a link that optimizes, or a module's PTX if that was asked for.
+  std::string intermediate;
+  bool in_lockstep = false;  // if a unit is, the others must be built that way too
 };
 
 struct FunctionInfo {

@@ -1,4 +1,4 @@
-#include <memory>
+#include <fstream>
 #include <sstream>
 
 #include "cli/options.h"
@@ -9,19 +9,22 @@ namespace {
 // Every NVRTC that Cupola works with knows it.
 constexpr const char* kArchitectureWithoutGpu = "sm_80";
 
-template <class Object>
-auto own(Object* handle, cupola_status (*release)(Object*)) {
-  return std::unique_ptr<Object, decltype(release)>(handle, release);
-}
-
 std::string take_text(cupola_signature signature) {
   return ask<cupola_signature_info>(cupola_signature_get_info, own(signature, cupola_signature_release).get())
       .text;
 }
 
-std::string default_architecture() {
-  cupola_device_info gpu{.struct_size = sizeof gpu};
-  return cupola_device_get_info("cuda:0", &gpu) == CUPOLA_OK ? architecture_of(gpu) : kArchitectureWithoutGpu;
+Report kernels_of(cupola_binary binary) {
+  Report kernels = Report::array();
+  for (size_t index = 0; index < ask<cupola_binary_info>(cupola_binary_get_info, binary).kernel_count;
+       ++index) {
+    cupola_signature signature = nullptr;
+    const cupola_status status = cupola_binary_get_kernel_signature(binary, index, &signature);
+    if (status != CUPOLA_ERROR_UNSUPPORTED) require(status);
+    kernels.push_back({{"name", ask<cupola_kernel_info>(cupola_binary_get_kernel_info, binary, index).name},
+                       {"signature", status == CUPOLA_OK ? Report(take_text(signature)) : Report()}});
+  }
+  return kernels;
 }
 
 Report check_for_gpu(const std::string& architecture, const std::string& path,
@@ -29,20 +32,29 @@ Report check_for_gpu(const std::string& architecture, const std::string& path,
   const auto binary =
       own(ask<cupola_binary>(cupola_binary_compile_file, architecture.c_str(), path.c_str(), &options),
           cupola_binary_release);
-  const auto info = ask<cupola_binary_info>(cupola_binary_get_info, binary.get());
-  Report kernels = Report::array();
-  for (size_t index = 0; index < info.kernel_count; ++index) {
+  Report kernels = kernels_of(binary.get());
+  for (size_t index = 0; index < kernels.size(); ++index) {
     const auto kernel = ask<cupola_kernel_info>(cupola_binary_get_kernel_info, binary.get(), index);
-    cupola_signature signature = nullptr;
-    const cupola_status status = cupola_binary_get_kernel_signature(binary.get(), index, &signature);
-    if (status != CUPOLA_ERROR_UNSUPPORTED) require(status);
-    kernels.push_back({{"name", kernel.name},
-                       {"signature", status == CUPOLA_OK ? Report(take_text(signature)) : Report()},
-                       {"registers", kernel.registers},
-                       {"shared_bytes", kernel.static_shared_bytes},
-                       {"local_bytes", kernel.local_bytes}});
+    kernels[index].update({{"registers", kernel.registers},
+                           {"shared_bytes", kernel.static_shared_bytes},
+                           {"local_bytes", kernel.local_bytes}});
   }
+  const auto info = ask<cupola_binary_info>(cupola_binary_get_info, binary.get());
   return {{"file", path}, {"target", architecture}, {"log", info.log}, {"kernels", kernels}};
+}
+
+Report check_bundle(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file)
+    throw Failure(CUPOLA_ERROR_NOT_FOUND,
+                  "cannot read " + path + ": " + std::generic_category().message(errno));
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  const std::string_view image = bytes.view();
+  return describe_bundle(
+      path, own(ask<cupola_binary>(cupola_bundle_open, image.empty() ? "" : image.data(), image.size()),
+                cupola_binary_release)
+                .get());
 }
 
 Report check_on_host(const std::string& path, const cupola_compile_options& options) {
@@ -72,7 +84,21 @@ Report check_on_host(const std::string& path, const cupola_compile_options& opti
 
 }  // namespace
 
+std::string default_architecture() {
+  cupola_device_info gpu{.struct_size = sizeof gpu};
+  return cupola_device_get_info("cuda:0", &gpu) == CUPOLA_OK ? architecture_of(gpu) : kArchitectureWithoutGpu;
+}
+
+Report describe_bundle(const std::string& path, cupola_binary bundle) {
+  const auto info = ask<cupola_binary_info>(cupola_binary_get_info, bundle);
+  return {{"file", path},
+          {"targets", std::vector<std::string>(info.targets, info.targets + info.target_count)},
+          {"log", info.log},
+          {"kernels", kernels_of(bundle)}};
+}
+
 Report check(const CheckRequest& request) {
+  if (request.path.ends_with(".cupola")) return check_bundle(request.path);
   const Options options(request.compile);
   if (request.on_host) return check_on_host(request.path, options.get());
   try {
@@ -96,9 +122,12 @@ void print_check(const Report& report, std::ostream& out, std::ostream& messages
     messages << "cupola: checking on the host only, because " << text_of(report["problem"]) << '\n';
   if (const std::string log = report["log"]; !log.empty()) messages << log << '\n';
   const size_t count = report["kernels"].size();
-  out << text_of(report["file"]) << " compiles for " << text_of(report["target"]) << ", with " << count
-      << (count == 1 ? " kernel" : " kernels") << (count == 0 ? " (a template needs --instantiate)" : "")
-      << '\n';
+  std::string targets;
+  for (const Report& target : report.value("targets", Report::array()))
+    targets += (targets.empty() ? " is a bundle for " : ", ") + text_of(target);
+  out << text_of(report["file"]) << (targets.empty() ? " compiles for " + text_of(report["target"]) : targets)
+      << ", with " << count << (count == 1 ? " kernel" : " kernels")
+      << (count == 0 ? " (a template needs --instantiate)" : "") << '\n';
   for (const Report& kernel : report["kernels"]) {
     out << "  " << text_of(kernel[kernel["signature"].is_null() ? "name" : "signature"]) << '\n';
     if (kernel.contains("refusal")) {

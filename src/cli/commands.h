@@ -23,8 +23,21 @@ struct CheckRequest {
   bool on_host = false;
   CompileRequest compile;
 };
+std::string default_architecture();
+Report describe_bundle(const std::string& path, cupola_binary bundle);
 Report check(const CheckRequest& request);
 void print_check(const Report& report, std::ostream& out, std::ostream& messages);
+
+struct BuildRequest {
+  std::string path;
+  std::vector<std::string> architectures;
+  bool for_host = false;
+  std::string output;
+  std::string depfile;
+  CompileRequest compile;
+};
+// Its report is that of `check` for the bundle.
+Report build(const BuildRequest& request);
 
 struct RunRequest {
   std::vector<std::string> paths;

@@ -16,25 +16,34 @@ class Command {
     app_.set_version_flag("--version", std::string("cupola ") + cupola_version());
     app_.footer("Exit codes: 0 for success, 1 for a failure, 2 for a wrong command line.");
     app_.require_subcommand(0, 1);
-    for (CLI::App* each : {&app_, info_, check_, run_, cache_, clear_})
+    for (CLI::App* each : {&app_, info_, check_, build_, run_, cache_, clear_})
       each->add_flag("--json", as_json_, "Print JSON to standard output, failures too");
 
-    check_->add_option("file", request_.path, "A CUDA source")->required();
+    check_->add_option("file", request_.path, "A CUDA source, or a bundle that ends in .cupola")->required();
     CLI::Option* architecture = check_->add_option(
         "--arch", request_.architecture, "Such as sm_90; default: the first GPU's, or with no GPU sm_80");
     check_->add_flag("--host", request_.on_host, "Compile for the CPU instead")->excludes(architecture);
-    for (CLI::App* each : {check_, run_}) {
+    for (CLI::App* each : {check_, build_, run_}) {
       add_list(each, "-D", definitions_, "NAME[=VALUE]", "Define a macro");
       add_list(each, "-I", include_paths_, "FOLDER", "Look for headers there");
       add_list(each, "--flag", compile_.flags, "FLAG", "Another of NVRTC's flags, such as --flag=-std=c++20");
     }
-    add_list(check_, "--link", compile_.links, "FILE", "Another source of the same module");
-    add_list(check_, "--instantiate", compile_.instantiations, "KERNEL",
-             "Instantiate a template, such as 'scale<float>'");
-    add_list(check_, "--type", compile_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")
-        ->check([](const std::string& text) {
-          return text.find('=') == std::string::npos ? "must be NAME=TYPE" : "";
-        });
+    for (CLI::App* each : {check_, build_}) {
+      add_list(each, "--link", compile_.links, "FILE", "Another source of the same module");
+      add_list(each, "--instantiate", compile_.instantiations, "KERNEL",
+               "Instantiate a template, such as 'scale<float>'");
+      add_list(each, "--type", compile_.types, "NAME=TYPE", "Bind a type variable, such as T=f16")
+          ->check([](const std::string& text) {
+            return text.find('=') == std::string::npos ? "must be NAME=TYPE" : "";
+          });
+    }
+
+    build_->add_option("file", bundle_.path, "A CUDA source")->required();
+    add_list(build_, "--arch", bundle_.architectures, "ARCH",
+             "A GPU to compile for; default: as for check, unless there is --host");
+    build_->add_flag("--host", bundle_.for_host, "Add code for this kind of CPU");
+    build_->add_option("-o,--output", bundle_.output, "The bundle to write")->required();
+    build_->add_option("--depfile", bundle_.depfile, "Write the files that it read, for Make or Ninja");
 
     run_->add_option("files", program_.paths, "Its .cu, .cpp and .c files")->required();
     add_list(run_, "--host-flag", program_.host_flags, "FLAG",
@@ -66,7 +75,7 @@ class Command {
     }
     for (const std::string& definition : definitions_) compile_.flags.push_back("-D" + definition);
     for (const std::string& path : include_paths_) compile_.flags.push_back("-I" + path);
-    request_.compile = program_.compile = compile_;
+    request_.compile = bundle_.compile = program_.compile = compile_;
     program_.as_json = as_json_;
     try {
       if (run_->parsed()) return cli::run(program_);
@@ -97,7 +106,7 @@ class Command {
   Report gather() {
     if (info_->parsed()) return info();
     if (cache_->parsed()) return clear_->parsed() ? clear_cache() : show_cache();
-    return check(request_);
+    return build_->parsed() ? build(bundle_) : check(request_);
   }
 
   void print_text(const Report& report) const {
@@ -111,12 +120,15 @@ class Command {
       app_.add_subcommand("info", "Show the devices, their types, and the driver and compilers");
   CLI::App* check_ =
       app_.add_subcommand("check", "Compile a source, with or without a GPU, and list its kernels");
+  CLI::App* build_ =
+      app_.add_subcommand("build", "Compile a source into a bundle, which loads with no compiler");
   CLI::App* run_ = app_.add_subcommand("run", "Run a whole CUDA program on the CPU, and check its kernels");
   CLI::App* cache_ = app_.add_subcommand("cache", "Show the kernel cache");
   CLI::App* clear_ = cache_->add_subcommand("clear", "Remove its entries");
   bool as_json_ = false;
   CompileRequest compile_;
   CheckRequest request_;
+  BuildRequest bundle_;
   RunRequest program_;
   std::vector<std::string> definitions_;
   std::vector<std::string> include_paths_;

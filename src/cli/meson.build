@@ -10,7 +10,7 @@ endif
 
 cupola_command = executable(
   'cupola',
-  files('cache.cpp', 'check.cpp', 'info.cpp', 'main.cpp', 'run.cpp'),
+  files('build.cpp', 'cache.cpp', 'check.cpp', 'info.cpp', 'main.cpp', 'run.cpp'),
   include_directories: private_includes,
   implicit_include_directories: false,
   dependencies: [cupola_dep, cli_dependencies],

@@ -3,6 +3,7 @@
 
 #include <cupola/cupola.h>
 
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string>
@@ -13,6 +14,7 @@ using Report = nlohmann::ordered_json;
 
 struct Failure : std::runtime_error {
   explicit Failure(cupola_status of_call) : std::runtime_error(cupola_last_error()), status(of_call) {}
+  Failure(cupola_status kind, const std::string& message) : std::runtime_error(message), status(kind) {}
   cupola_status status;
 };
 
@@ -27,6 +29,11 @@ Result ask(Function function, Args... args) {
   if constexpr (requires { result.struct_size; }) result.struct_size = sizeof result;
   require(function(args..., &result));
   return result;
+}
+
+template <class Object>
+auto own(Object* handle, cupola_status (*release)(Object*)) {
+  return std::unique_ptr<Object, decltype(release)>(handle, release);
 }
 
 // A path or a compiler's message may not be UTF-8.

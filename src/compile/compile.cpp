@@ -28,7 +28,8 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
   fields.add(concat(CUPOLA_VERSION_MAJOR, '.', CUPOLA_VERSION_MINOR, '.', CUPOLA_VERSION_PATCH, " c++",
                     request.standard, request.generated ? " generated" : "",
                     request.checked ? " checked" : "", request.is_unit ? " unit" : "",
-                    request.in_lockstep ? " lockstep" : "", " pass ", static_cast<int>(request.pass)));
+                    request.in_lockstep ? " lockstep" : "", request.keeps_ptx ? " ptx" : "", " pass ",
+                    static_cast<int>(request.pass)));
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);
@@ -81,6 +82,24 @@ void with_disk_cache(const DiskCacheSettings& settings, const Action& action) {
   }
 }
 
+std::shared_ptr<const Binary> find_entry(const DiskCacheSettings& settings, const Digest& key) {
+  auto& memory = per_process<MemoryCache>();
+  if (auto binary = memory.find(key)) return binary;
+  std::optional<Binary> stored;
+  with_disk_cache(settings,
+                  [&](const DiskCache& disk) { stored = decode_entry(key, disk.read(key).value_or("")); });
+  if (!stored) return nullptr;
+  auto binary = std::make_shared<const Binary>(std::move(*stored));
+  memory.insert(key, binary);
+  return binary;
+}
+
+void add_entry(const DiskCacheSettings& settings, const Digest& key,
+               const std::shared_ptr<const Binary>& binary) {
+  with_disk_cache(settings, [&](const DiskCache& disk) { disk.write(key, encode_entry(key, *binary)); });
+  per_process<MemoryCache>().insert(key, binary);
+}
+
 }  // namespace
 
 Compiled compile(backend::Compiler& compiler, CompileRequest request) {
@@ -99,23 +118,28 @@ Compiled compile(backend::Compiler& compiler, CompileRequest request) {
   }
 
   const Digest key = cache_key(compiler, request, inputs);
-  auto& memory = per_process<MemoryCache>();
-  if (auto binary = memory.find(key)) return {std::move(binary), true};
+  if (auto binary = find_entry(settings, key)) return {std::move(binary), true};
+  auto binary = std::make_shared<const Binary>(run_compiler(compiler, request, inputs));
+  // A header that was saved during the compile leaves it unknown which text was compiled.
+  if (find_inputs(request, system_paths).fingerprint == inputs.fingerprint) add_entry(settings, key, binary);
+  return {std::move(binary)};
+}
 
-  std::optional<Binary> stored;
-  with_disk_cache(settings,
-                  [&](const DiskCache& disk) { stored = decode_entry(key, disk.read(key).value_or("")); });
-  const bool from_disk = stored.has_value();
-  auto binary = std::make_shared<const Binary>(from_disk ? std::move(*stored)
-                                                         : run_compiler(compiler, request, inputs));
+Identity identify(backend::Compiler& compiler, const CompileRequest& request) {
+  const Inputs inputs = find_inputs(request, compiler.system_include_paths());
+  Identity identity{cache_key(compiler, request, inputs)};
+  for (const auto& [path, text] : inputs.files) identity.headers.push_back(path);
+  return identity;
+}
 
-  if (!from_disk) {
-    // A header that was saved during the compile leaves it unknown which text was compiled.
-    if (find_inputs(request, system_paths).fingerprint != inputs.fingerprint) return {std::move(binary)};
-    with_disk_cache(settings, [&](const DiskCache& disk) { disk.write(key, encode_entry(key, *binary)); });
-  }
-  memory.insert(key, binary);
-  return {std::move(binary), from_disk};
+std::optional<std::string> recall(const Digest& key) {
+  const auto entry = find_entry(DiskCacheSettings::from_environment(), key);
+  return entry != nullptr ? std::optional(entry->image) : std::nullopt;
+}
+
+void remember(const Digest& key, std::string bytes) {
+  add_entry(DiskCacheSettings::from_environment(), key,
+            std::make_shared<const Binary>(Binary{std::move(bytes)}));
 }
 
 cupola_cache_info describe_cache() {

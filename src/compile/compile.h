@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backend/compiler.h"
+#include "base/hash.h"
 
 namespace cupola {
 
@@ -15,6 +16,17 @@ struct Compiled {
 
 // Supplies the standard headers, and compiles unless the kernel cache has the answer.
 Compiled compile(backend::Compiler& compiler, backend::CompileRequest request);
+
+// The files that the request may read, and the key that covers those and all else that decides its result.
+struct Identity {
+  Digest key;
+  std::vector<std::string> headers;
+};
+Identity identify(backend::Compiler& compiler, const backend::CompileRequest& request);
+
+// The cache also keeps what is not code, such as the tuner's choice.
+std::optional<std::string> recall(const Digest& key);
+void remember(const Digest& key, std::string bytes);
 
 cupola_cache_info describe_cache();
 void clear_cache();

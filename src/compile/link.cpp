@@ -1,45 +1,65 @@
 #include "compile/link.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/thread_pool.h"
+#include "compile/fields.h"
 
 namespace cupola {
+namespace {
 
-Compiled compile_module(backend::Compiler& compiler, backend::CompileRequest request,
-                        std::vector<LinkedSource> links) {
-  if (links.empty()) return compile(compiler, std::move(request));
+// The job's own source is the first.
+backend::CompileRequest unit_request(const CompileJob& job, size_t index) {
+  backend::CompileRequest request = job.request;
+  request.is_unit = true;
+  request.keeps_ptx = false;
+  if (index == 0) return request;
+  const auto& [source, folder] = job.links[index - 1];
+  request.source = source;
+  request.instantiations.clear();
+  if (folder) request.include_paths.insert(request.include_paths.begin(), *folder);
+  return request;
+}
 
-  const backend::SourceFile main = std::exchange(request.source, {});
-  std::vector<Compiled> units(1 + links.size());
-  const auto compile_unit = [&](size_t index, bool in_lockstep) {
-    backend::CompileRequest own = request;
-    own.is_unit = true;
-    own.in_lockstep = in_lockstep;
-    own.source = index == 0 ? main : links[index - 1].source;
-    if (index > 0) {
-      own.instantiations.clear();
-      if (const auto& folder = links[index - 1].folder)
-        own.include_paths.insert(own.include_paths.begin(), *folder);
-    }
-    units[index] = compile(compiler, std::move(own));
-  };
-  run_side_by_side(units.size(), [&](size_t index) { compile_unit(index, false); });
+}  // namespace
+
+Compiled compile_module(backend::Compiler& compiler, const CompileJob& job) {
+  if (job.links.empty()) return compile(compiler, job.request);
+
+  std::vector<Compiled> units(1 + job.links.size());
+  run_side_by_side(units.size(),
+                   [&](size_t index) { units[index] = compile(compiler, unit_request(job, index)); });
   if (std::ranges::any_of(units, [](const Compiled& unit) { return unit.binary->in_lockstep; })) {
     run_side_by_side(units.size(), [&](size_t index) {
-      if (!units[index].binary->in_lockstep) compile_unit(index, true);
+      if (units[index].binary->in_lockstep) return;
+      backend::CompileRequest request = unit_request(job, index);
+      request.in_lockstep = true;
+      units[index] = compile(compiler, std::move(request));
     });
   }
 
-  backend::CompileRequest link{.source = {main.name, ""},
-                               .flags = request.flags,
-                               .checked = request.checked,
+  const std::string& name = job.request.source.name;
+  backend::CompileRequest link{.source = {name, ""},
+                               .flags = job.request.flags,
+                               .checked = job.request.checked,
                                .pass = backend::Pass::module_link};
   for (size_t index = 0; index < units.size(); ++index)
-    link.units.push_back({index == 0 ? main.name : links[index - 1].source.name, units[index].binary});
+    link.units.push_back({index == 0 ? name : job.links[index - 1].source.name, units[index].binary});
   Compiled linked = compile(compiler, std::move(link));
   linked.from_cache &= std::ranges::all_of(units, &Compiled::from_cache);
   return linked;
+}
+
+Identity identify_module(backend::Compiler& compiler, const CompileJob& job) {
+  FieldWriter keys;
+  std::set<std::string> headers;
+  for (size_t index = 0; index <= job.links.size(); ++index) {
+    const Identity unit = identify(compiler, unit_request(job, index));
+    keys.add(to_hex(unit.key));
+    headers.insert(unit.headers.begin(), unit.headers.end());
+  }
+  return {digest_of(keys.bytes()), {headers.begin(), headers.end()}};
 }
 
 }  // namespace cupola

@@ -5,9 +5,11 @@
 
 namespace cupola {
 
-// A module of `request`'s source and the `links`, if there are any. Each source is cached by itself, so after
-// an edit only that one is compiled again.
-Compiled compile_module(backend::Compiler& compiler, backend::CompileRequest request,
-                        std::vector<LinkedSource> links);
+// A module of the job's source and its links, if it has any. Each source is cached by itself, so after an
+// edit only that one is compiled again.
+Compiled compile_module(backend::Compiler& compiler, const CompileJob& job);
+
+// Of all of its sources.
+Identity identify_module(backend::Compiler& compiler, const CompileJob& job);
 
 }  // namespace cupola

@@ -1,9 +1,13 @@
 #include "compile/memory_cache.h"
 
+#include <utility>
+
 namespace cupola {
 namespace {
 
-size_t size_of(const backend::Binary& binary) { return binary.image.size() + binary.log.size(); }
+size_t size_of(const backend::Binary& binary) {
+  return binary.image.size() + binary.log.size() + binary.intermediate.size();
+}
 
 }  // namespace
 
@@ -20,7 +24,10 @@ void MemoryCache::insert(const Digest& key, Shared binary) {
   added.emplace_back(key, std::move(binary));
 
   const std::scoped_lock lock(mutex_);
-  if (!index_.emplace(key, added.begin()).second) return;
+  if (const auto [place, is_new] = index_.emplace(key, added.begin()); !is_new) {
+    size_ -= size_of(*place->second->second);
+    newest_first_.erase(std::exchange(place->second, added.begin()));
+  }
   size_ += size_of(*added.front().second);
   newest_first_.splice(newest_first_.begin(), added);
   while (size_ > capacity_) {

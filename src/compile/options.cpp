@@ -184,8 +184,7 @@ CompileJob make_job(std::string_view source, std::string_view default_name,
 
   for (const std::string_view text :
        require_texts(options.instantiations, options.instantiation_count, "instantiations")) {
-    check_instantiation(text);
-    request.instantiations.emplace_back(trim(text));
+    add_instantiation(job, text);
   }
 
   add_headers(options, request);
@@ -199,6 +198,17 @@ CompileJob make_job(std::string_view source, std::string_view default_name,
 }
 
 }  // namespace
+
+void add_instantiation(CompileJob& job, std::string_view name) {
+  check_instantiation(name);
+  job.request.instantiations.emplace_back(trim(name));
+}
+
+void add_macro(CompileJob& job, std::string_view name, std::string_view value) {
+  const std::string flag = concat("-D", name, '=', value);
+  const auto header = std::ranges::find(job.request.headers, kOptionsHeaderName, &backend::SourceFile::name);
+  header->text += parse_flags(std::array<std::string_view, 1>{flag}).macros;
+}
 
 CompileJob job_from_source(std::string_view source, const cupola_compile_options& options,
                            const cupola_device_info& device) {

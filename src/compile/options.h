@@ -29,4 +29,8 @@ CompileJob job_from_source(std::string_view source, const cupola_compile_options
 CompileJob job_from_file(const std::string& path, const cupola_compile_options& options,
                          const cupola_device_info& device);
 
+// These check their text as the options' are checked.
+void add_instantiation(CompileJob& job, std::string_view name);
+void add_macro(CompileJob& job, std::string_view name, std::string_view value);
+
 }  // namespace cupola

@@ -23,23 +23,44 @@ std::optional<std::vector<Param>> params_of(const backend::Symbol& symbol) {
 
 }  // namespace
 
-std::shared_ptr<Binary> Binary::compile(backend::Architecture& architecture, CompileJob job) {
+std::shared_ptr<const backend::Binary> compile_for(backend::Architecture& architecture, CompileJob& job) {
   std::vector<std::string>& flags = job.request.flags;
   if (std::ranges::any_of(flags, [](const auto& flag) { return flag.starts_with("--gpu-architecture="); })) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "a flag cannot name the architecture, which is already ",
          architecture.info().id);
   }
   std::ranges::move(architecture.flags(), std::back_inserter(flags));
-  const Compiled compiled =
-      compile_module(architecture.compiler(), std::move(job.request), std::move(job.links));
-  return std::make_shared<Binary>(compiled.binary, architecture.read_log(compiled.binary->log));
+  return compile_module(architecture.compiler(), job).binary;
+}
+
+std::shared_ptr<Binary> Binary::compile(backend::Architecture& architecture, CompileJob job) {
+  const auto compiled = compile_for(architecture, job);
+  return std::make_shared<Binary>(compiled, architecture.read_log(compiled->log),
+                                  std::vector<std::string>{architecture.info().id},
+                                  identify_module(architecture.compiler(), job).headers);
+}
+
+Binary::Binary(std::shared_ptr<const backend::Binary> compiled, backend::Architecture::Report report,
+               std::vector<std::string> targets, std::vector<std::string> headers)
+    : compiled_(std::move(compiled)),
+      report_(std::move(report)),
+      kernels_(compiled_->kernels, "kernel"),
+      targets_(std::move(targets)),
+      headers_(std::move(headers)) {
+  for (const auto* list : {&targets_, &headers_}) {
+    for (const std::string& text : *list) texts_.push_back(text.c_str());
+  }
 }
 
 cupola_binary_info Binary::info() const {
   return {.image = compiled_->image.data(),
           .image_size = compiled_->image.size(),
           .log = report_.warnings.c_str(),
-          .kernel_count = kernels_.entries().size()};
+          .kernel_count = kernels_.entries().size(),
+          .targets = texts_.data(),
+          .target_count = targets_.size(),
+          .headers = texts_.data() + targets_.size(),
+          .header_count = headers_.size()};
 }
 
 cupola_kernel_info Binary::kernel_info(size_t index) const {

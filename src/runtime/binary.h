@@ -9,7 +9,10 @@
 
 namespace cupola {
 
-// What the compiler made for a GPU's architecture. No device has loaded it.
+// Adds the architecture's flags to the job.
+std::shared_ptr<const backend::Binary> compile_for(backend::Architecture& architecture, CompileJob& job);
+
+// A cubin or a bundle. No device has loaded it.
 class Binary : Immovable {
  public:
   using Handle = cupola_binary;
@@ -17,8 +20,8 @@ class Binary : Immovable {
 
   static std::shared_ptr<Binary> compile(backend::Architecture& architecture, CompileJob job);
 
-  Binary(std::shared_ptr<const backend::Binary> compiled, backend::Architecture::Report report)
-      : compiled_(std::move(compiled)), report_(std::move(report)), kernels_(compiled_->kernels, "kernel") {}
+  Binary(std::shared_ptr<const backend::Binary> compiled, backend::Architecture::Report report,
+         std::vector<std::string> targets, std::vector<std::string> headers);
 
   cupola_binary_info info() const;
   cupola_kernel_info kernel_info(size_t index) const;
@@ -30,6 +33,9 @@ class Binary : Immovable {
   const std::shared_ptr<const backend::Binary> compiled_;
   const backend::Architecture::Report report_;
   const NameIndex kernels_;
+  const std::vector<std::string> targets_;
+  const std::vector<std::string> headers_;
+  std::vector<const char*> texts_;  // of both lists
 };
 
 }  // namespace cupola

@@ -17,13 +17,13 @@ namespace cupola {
 namespace {
 
 // A GPU's ordinal, or nothing for the host.
-using Choice = std::optional<size_t>;
+using Ordinal = std::optional<size_t>;
 
-Choice parse_name(std::string_view name, std::string_view origin) {
+Ordinal parse_name(std::string_view name, std::string_view origin) {
   constexpr std::string_view kPrefix = "cuda:";
   if (name == "host") return std::nullopt;
   if (name == "cuda") return 0;
-  if (name == "auto") return gpu_count() > 0 ? Choice(0) : std::nullopt;
+  if (name == "auto") return gpu_count() > 0 ? Ordinal(0) : std::nullopt;
   if (name.starts_with(kPrefix)) {
     size_t ordinal = 0;
     const char* end = name.data() + name.size();
@@ -34,7 +34,7 @@ Choice parse_name(std::string_view name, std::string_view origin) {
        R"( names no device; the names are "auto", "host" and "cuda:N")");
 }
 
-Choice choose(std::string_view name) {
+Ordinal choose(std::string_view name) {
   require_outside_callback();
   if (const auto setting = environment("CUPOLA_DEVICE"); setting && name == "auto") {
     return parse_name(*setting, "CUPOLA_DEVICE=");
@@ -61,7 +61,7 @@ backend::Dependency find(cupola_dependency dependency) {
 struct Registry {
   std::mutex mutex;
   std::deque<Device> all;
-  std::map<std::pair<Choice, std::optional<bool>>, Device*> current;
+  std::map<std::pair<Ordinal, std::optional<bool>>, Device*> current;
 };
 
 }  // namespace
@@ -72,12 +72,12 @@ size_t gpu_count() {
 }
 
 cupola_device_info describe_device(std::string_view name) {
-  const Choice gpu = choose(name);
+  const Ordinal gpu = choose(name);
   return gpu ? cuda::device_info(*gpu) : host::device_info();
 }
 
 Device& open_device(std::string_view name, std::optional<bool> is_checking) {
-  const Choice gpu = choose(name);
+  const Ordinal gpu = choose(name);
   if (gpu) gpu_count();  // starts the driver, which logs, before the lock is taken
 
   auto& registry = per_process<Registry>();

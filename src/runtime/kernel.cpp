@@ -20,6 +20,7 @@ bool is_unset(const auto& extent) { return (extent[0] | extent[1] | extent[2]) =
 }  // namespace
 
 std::shared_ptr<Kernel> Kernel::find(std::shared_ptr<Module> module, std::string_view name) {
+  if (auto instance = module->instance_for(name)) module = std::move(instance);
   const Module::Function& found = module->function(name);
   return std::make_shared<Kernel>(std::move(module), found);
 }

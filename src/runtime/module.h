@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cupola/module.h>
+#include <cupola/tune.h>
 
-#include "compile/options.h"
+#include "compile/bundle.h"
 #include "runtime/variables.h"
 
 namespace cupola {
@@ -17,6 +17,9 @@ class Module : Immovable {
   struct Source {
     std::string log;
     TypeBindings types;
+    std::optional<CompileJob> job;  // a bundle has none
+    std::optional<Choice> choice;
+    std::string table;  // the tuner's
   };
 
   // A kernel as the module found it.
@@ -26,7 +29,8 @@ class Module : Immovable {
     const char* name;  // lives as long as the device
   };
 
-  static std::shared_ptr<Module> compile(std::shared_ptr<Context> context, CompileJob job);
+  static std::shared_ptr<Module> compile(std::shared_ptr<Context> context, CompileJob job,
+                                         std::optional<Choice> choice = {}, std::string table = "");
   static std::shared_ptr<Module> load(std::shared_ptr<Context> context, std::string_view image);
   // `source` is nothing for a precompiled module.
   Module(std::shared_ptr<Context> context, std::unique_ptr<backend::Program> program,
@@ -41,6 +45,14 @@ class Module : Immovable {
   size_t kernel_count() const { return kernel_names_.entries().size(); }
   const std::string& kernel_name(size_t index) const;
   const Function& function(std::string_view name);
+  // Null unless `name` is an instance of a template that this module lacks. It is then compiled, once, as a
+  // module of its own.
+  std::shared_ptr<Module> instance_for(std::string_view name);
+
+  // With those instances. Fails unless the module was compiled from source.
+  CompileJob job();
+  std::optional<Choice> choice() const { return source_ ? source_->choice : std::nullopt; }
+  cupola_choice choice_for(std::span<const int64_t> size) const;
 
   // Called before each launch of one of its kernels.
   void note_use(Stream& stream) {
@@ -57,6 +69,7 @@ class Module : Immovable {
 
   std::mutex mutex_;
   std::map<const NameIndex::Entry*, Function> functions_;
+  std::map<std::string, std::shared_ptr<Module>, std::less<>> instances_;
 };
 
 }  // namespace cupola

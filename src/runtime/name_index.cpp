@@ -95,7 +95,8 @@ void NameIndex::refuse_unknown(std::string_view name) const {
       noun_ == "kernel" && (names.empty() || name.find('<') != std::string_view::npos);
   fail(CUPOLA_ERROR_NOT_FOUND, "module has no ", noun_, ' ', quote(name), "; it has",
        names.empty() ? " none" : ": ", list_names(names),
-       may_be_template ? " (a template must be listed in the options' instantiations)" : "");
+       may_be_template ? " (name a template with its arguments, or list it in the options' instantiations)"
+                       : "");
 }
 
 }  // namespace cupola

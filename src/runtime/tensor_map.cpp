@@ -128,7 +128,7 @@ std::shared_ptr<TensorMap> TensorMap::from_slice(const cupola_slice& slice, std:
 
 TensorMap::TensorMap(const Tensor& tensor, std::span<const int64_t> box,
                      const cupola_tensor_map_options& options)
-    : begin_(tensor.address - tensor.buffer->address()) {
+    : type_(tensor.type), begin_(tensor.address - tensor.buffer->address()) {
   Device& device = tensor.buffer->device();
   device.require_usable();
   if (tensor.buffer->is_placeholder()) {

@@ -28,12 +28,14 @@ class TensorMap : Immovable {
   TensorMap(const Tensor& tensor, std::span<const int64_t> box, const cupola_tensor_map_options& options);
 
   const TensorMapBytes& bytes() const { return bytes_; }
+  Type type() const { return type_; }
   const HeldBuffer& memory() const { return memory_; }
   // The bytes of that buffer from its first element to its last.
   uint64_t begin() const { return begin_; }
   uint64_t end() const { return end_; }
 
  private:
+  Type type_;
   HeldBuffer memory_;
   uint64_t begin_;
   uint64_t end_;

@@ -29,6 +29,13 @@ Variables::~Variables() {
 
 cupola_slice Variables::slice(std::string_view name) { return find(name).slice; }
 
+std::optional<std::string> Variables::first_writable() {
+  for (const NameIndex::Entry& entry : names_.entries()) {
+    if (!entry.symbol->refusal.empty() || !is_read_only(find(entry.listed).slice)) return entry.name;
+  }
+  return std::nullopt;
+}
+
 const Variables::Variable& Variables::find(std::string_view name) {
   context_->device().require_usable();
   const NameIndex::Entry* entry = names_.find(name);

@@ -18,6 +18,7 @@ class Variables : Immovable {
   ~Variables();
 
   cupola_slice slice(std::string_view name);
+  std::optional<std::string> first_writable();
   void set(Stream& stream, std::string_view name, std::span<const cupola_arg> args);
 
   // Any kernel of the module may write its variables, and follow the pointers in them.

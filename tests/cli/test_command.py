@@ -222,3 +222,33 @@ class Cache(Command):
         (self.folder / "cache/kernels").chmod(0o777)
         self.assertIn("written by other users", self.report("cache")["problem"])
         self.assertIn("written by other users", self.cupola("cache", "clear", code=1).stderr)
+
+
+class Build(Command):
+    def test_a_bundle_is_written_with_its_dependencies_and_listed(self):
+        self.need_nvrtc()
+        (self.folder / "a $#.h").write_text("__device__ int helper();")
+        (self.folder / "helper.cu").write_text("__device__ int helper() { return 1; }")
+        (self.folder / "k.cu").write_text('#include "a $#.h"\n' + KERNELS)
+        options = ["--arch", "sm_80", "--arch", "sm_90", "--host", "-o", "k.cupola", "--depfile", "k.d"]
+        built = self.cupola("build", "k.cu", *options).stdout
+        self.assertRegex(
+            built, r"k.cupola is a bundle for sm_80, sm_90, host_\w+, compute_90, with 2 kernels"
+        )
+        self.assertEqual(self.cupola("check", "k.cupola", CUPOLA_NVRTC="absent").stdout, built)
+        self.assertEqual(
+            [each["signature"] for each in self.report("check", "k.cupola")["kernels"]], SIGNATURES
+        )
+        self.cupola("build", "k.cu", "--link", "helper.cu", "--host", *options[5:])
+        words = (self.folder / "k.d").read_text().replace("\\\n", "").split(None, 3)
+        self.assertEqual(words, ["k.cupola:", "k.cu", "helper.cu", f"{self.folder.resolve()}/a\\ $$\\#.h\n"])
+
+    def test_a_failure_leaves_the_files_as_they_were(self):
+        result = self.cupola("build", "my kernels.cu", "--host", "-o", "./my kernels.cu", code=1)
+        self.assertIn("would replace one of the sources", result.stderr)
+        self.assertEqual((self.folder / "my kernels.cu").read_text(), KERNELS)
+        (self.folder / "old.cupola").write_text("old")
+        self.cupola("build", "my kernels.cu", "--host", "-Dint=", "-o", "old.cupola", code=1)
+        self.assertEqual((self.folder / "old.cupola").read_text(), "old")
+        self.assertIn("not a bundle", self.cupola("check", "old.cupola", code=1).stderr)
+        self.assertIn("cannot read absent.cupola", self.cupola("check", "absent.cupola", code=1).stderr)

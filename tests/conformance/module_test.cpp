@@ -41,7 +41,7 @@ TEST_F(Modules, FindKernelsByTheirPlainNames) {
                  module.kernel("twice"));
   EXPECT_REFUSED(NOT_FOUND, "module has no kernel \"helper\"; it has: c_style, hidden,",
                  module.kernel("helper"));
-  EXPECT_REFUSED(NOT_FOUND, "instantiations", module.kernel("scale<double, 1>"));
+  EXPECT_REFUSED(NOT_FOUND, "cannot instantiate it", module.kernel("scale<double>"));
   const char* name = nullptr;
   EXPECT_REFUSED(OUT_OF_RANGE, "has 8 kernels", cupola_module_get_kernel_name(module.get(), 8, &name));
   EXPECT_THAT(compile("").kernel_names(), ElementsAre());
@@ -221,6 +221,27 @@ TEST_F(Modules, LoadWhatNvccMadeWithTheTypesInItsNames) {
       EXPECT_REFUSED(INVALID_BINARY, "truncated", Module::load(context, image.substr(0, image.size() - 9)));
     }
   }
+}
+
+TEST_F(Modules, ALinkedSourceIsTunedAndGoesIntoABundle) {
+  auto out = zeros<int>(3);
+  const TuneOptions options{.kernel = "set",
+                            .parameters = {{"VALUE", "6, 7"}},
+                            .blocks = {"32"},
+                            .per_block = "1",
+                            .quiet = true,
+                            .compile = {.links = {{"value.cu", "__device__ int value() { return VALUE; }"}}}};
+  const Module tuned =
+      tune(stream, "__device__ int value(); __global__ void set(int* x) { x[blockIdx.x] = value(); }",
+           options, 3, out);
+  EXPECT_THAT(read(out), ElementsAre(0, 0, 0));
+
+  const cupola_device_info device = context.device();
+  const std::string target =
+      on_gpu() ? "sm_" + std::to_string(10 * device.compute_major + device.compute_minor) : "host";
+  const Choice choice(Module::load(context, Binary::bundle({target}, tuned).image()), 2);
+  launch(choice.kernel, choice.on(stream), out);
+  EXPECT_THAT(read(out), ElementsAre(6, 6, 0));
 }
 
 }  // namespace

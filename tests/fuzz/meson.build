@@ -32,7 +32,7 @@ foreach folder, names : {
   'backend/cuda': ['image'],
   'backend/host': ['declarations', 'device_code', 'flags', 'host_code', 'tokens', 'translator'],
   'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
-  'compile': ['cache_entry', 'flags', 'include_scan', 'options', 'source_text'],
+  'compile': ['bundle', 'cache_entry', 'fields', 'flags', 'include_scan', 'options', 'source_text'],
   'runtime': ['name_index'],
 }
   sources = []
@@ -51,7 +51,7 @@ endforeach
 # The paths through a checksum would only distract the search.
 hash = static_library('hash', '../../src/base/hash.cpp', include_directories: includes, dependencies: xxhash)
 
-foreach target : ['binaries', 'cache_entries', 'signatures', 'sources', 'type_names']
+foreach target : ['binaries', 'bundles', 'cache_entries', 'signatures', 'sources', 'type_names']
   executable(
     target,
     target + '.cpp',

@@ -49,6 +49,7 @@ def fields(*values):
 
 
 PTX = b".version 8.0\n.target sm_75\n.entry k() { ret; }\n"
+SYMBOL = (b"a", b"probe", 1, b"a<int>", b"refusal")
 
 SEEDS = {
     "binaries": [
@@ -58,9 +59,13 @@ SEEDS = {
         PTX,
         b"\xef\xbb\xbf" + PTX + b"\0",
     ],
+    "bundles": [
+        fields(1, b"sm_90", b"image", 0, 0, 0, 0),
+        fields(1, b"host", b"", 1, *SYMBOL, 1, *SYMBOL, 1, b"T", b"f16", 1, b"k<2>", b"N=2", *range(1, 8)),
+    ],
     "cache_entries": [
-        fields(b"", b"", 0, 0),
-        fields(b"image", b"log", 2, b"a", b"probe", 1, b"a<int>", b"b", b"", 0, 1, b"v", b"", 0),
+        fields(b"", b"", 0, 0, 0, b"", 0),
+        fields(b"image", b"log", 1, *SYMBOL, 1, *SYMBOL, 1, b"path", b"name", b"text", b"ptx", 1),
     ],
     "signatures": [
         "const u64*, f32, opaque<32, 8>, float4 const* __restrict__, void**",
@@ -104,6 +109,7 @@ SEEDS = {
 TYPE_WORDS = "const volatile restrict __restrict__ void opaque< (*) char f32 tf32 int3 __nv_fp8x2_e4m3 4_16a"
 WORDS = {
     "binaries": ".version __global__",
+    "bundles": "CUPOLABN opaque< f32",
     "cache_entries": "CUPOLAKC",
     "signatures": TYPE_WORDS + " _Z S_ S0_ T_ Dp Ly0E Li1E PK _INTERNAL_ cupola_probe 6cupola UlvE_",
     "sources": "__global__ __device__ __shared__ __constant__ __managed__ __launch_bounds__( "

@@ -23,6 +23,9 @@ class FuzzTargets(unittest.TestCase):
     def test_a_binary_that_passes_points_nowhere_outside_itself(self):
         self.holds("binaries")
 
+    def test_a_bundle_is_read_whole_or_refused(self):
+        self.holds("bundles")
+
     def test_a_cache_entry_is_read_exactly_or_ignored(self):
         self.holds("cache_entries")
 

@@ -53,9 +53,9 @@ def output(*command, **options):
     return result.stdout
 
 
-def from_manual(language):
-    """The one block of that language in docs/install.md."""
-    (block,) = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.DOTALL)
+def from_manual(language, page="install.md"):
+    """The one block of that language on that page."""
+    (block,) = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     return block
 
 

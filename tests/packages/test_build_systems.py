@@ -1,6 +1,8 @@
 """A C program takes Cupola through pkg-config, CMake and a Meson subproject, as docs/install.md says."""
 
 import functools
+import os
+import re
 import shlex
 import shutil
 import unittest
@@ -76,6 +78,39 @@ class WithCMake(unittest.TestCase):
         report = self.configure(new_project("versions", {"CMakeLists.txt": "\n".join(lines)}))
         found = [int(line[-1]) for line in report.splitlines() if line.startswith("-- found: ")]
         self.assertEqual(dict(zip(wanted, found, strict=True)), wanted)
+
+
+class WithABundle(unittest.TestCase):
+    """The recipes of docs/shipping.md, for the host alone, since NVRTC may be missing."""
+
+    def builds_and_follows_a_header(self, name, recipe, *configure, **variables):
+        files = {name: recipe.replace("--arch sm_80", "").replace("'--arch', 'sm_80', ", "")}
+        files |= {"main.c": from_manual("c", "shipping.md"), "name.h": "#define NAME first"}
+        project = new_project(
+            f"bundle-{configure[0]}", files | {"kernels.cu": '#include "name.h"\n__global__ void NAME() {}'}
+        )
+        output(*configure, folder=project, **variables)
+        for kernel in "first", "second":
+            (project / "name.h").write_text(f"#define NAME {kernel}")
+            output("ninja", "-C", "build", folder=project)
+            self.assertEqual(
+                output(project / "build/main", CUPOLA_CXX="absent", CUPOLA_DEVICE="host"), f"{kernel}\n"
+            )
+
+    @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
+    def test_cmake_embeds_one(self):
+        command = ["cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix()}"]
+        self.builds_and_follows_a_header("CMakeLists.txt", from_manual("cmake", "shipping.md"), *command)
+
+    def test_meson_embeds_one(self):
+        (file,) = prefix().rglob("cupola.pc")
+        # The tree has been moved from the prefix that its file names.
+        (folder := FOLDER / "pkgconfig").mkdir()
+        (folder / file.name).write_text(re.sub("(?m)^prefix=.*", f"prefix={prefix()}", file.read_text()))
+        variables = {"PKG_CONFIG_PATH": folder, "PATH": f"{prefix()}/bin:{os.environ['PATH']}"}
+        self.builds_and_follows_a_header(
+            "meson.build", from_manual("meson", "shipping.md"), "meson", "setup", "build", **variables
+        )
 
 
 class AsASubproject(unittest.TestCase):

@@ -1,6 +1,8 @@
-"""The manual's kernels with inline PTX, which check their own results."""
+"""The manual's examples that have a .cu file, and check their own results."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -40,3 +42,14 @@ def test_the_transpose_compiles_for_hopper_and_says_what_the_host_lacks(host):
     except cupola.MissingDependencyError:
         pytest.skip("NVRTC is not installed")
     assert [param.size for param in binary.kernel_signature("transpose").params] == [128, 128]
+
+
+def test_rms_norm_goes_from_its_source_to_a_c_program_with_no_compiler(context, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shipped = run_python(EXAMPLES / "rms_norm/ship.py")
+    assert "with blocks of" in shipped.stdout and "left out" not in shipped.stderr, shipped.stderr
+    library = Path(os.environ["CUPOLA_LIBRARY"])
+    flags = ["-Wall", "-Werror", f"-I{EXAMPLES.parents[1]}/include", f"-Wl,-rpath,{library.parent}"]
+    subprocess.run(["cc", EXAMPLES / "rms_norm/run.c", library, *flags], check=True)
+    bare = os.environ | {"CUPOLA_NVRTC": "absent", "CUPOLA_CXX": "absent", "CUPOLA_CACHE_SIZE": "0"}
+    assert "15000 of 15000" in subprocess.check_output(["./a.out"], env=bare, text=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from runner import ROOT, TESTS
+from runner import BUILDS, ROOT, TESTS
 from runner.report import Tally
 
 SECONDS_ALLOWED = 1200
@@ -25,6 +25,8 @@ SANITIZER_OPTIONS = {
     "TSAN_OPTIONS": f"{COMMON_SANITIZER_OPTIONS}:halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0"
     f':suppressions="{TESTS / "tsan.supp"}"',
 }
+PACKAGE = ROOT / "capi/bindings/python"
+NEED_FRAMEWORKS = {"test_torch.py", "test_jax.py"}
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-pno:cacheprovider"]
 
 
@@ -35,7 +37,7 @@ def environment_for(build: Path) -> dict[str, str]:
         "CUPOLA_TEST_SOURCES": str(TESTS),
         "CUPOLA_TEST_BUILD": str(build / "tests"),
         "CUPOLA_LIBRARY": str(build / "capi/libcupola.so.1"),
-        "PYTHONPATH": str(ROOT / "capi/bindings/python"),
+        "PYTHONPATH": str(PACKAGE),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
 
@@ -72,6 +74,8 @@ class Job(ABC):
         with tempfile.TemporaryDirectory() as scratch:
             report = Path(scratch, "report.xml")
             own = {"CUPOLA_DEVICE": self.device, "CUPOLA_CACHE_DIR": scratch}
+            if self.program.name in NEED_FRAMEWORKS:
+                own["PYTHONPATH"] = f"{PACKAGE}:{BUILDS / 'frameworks'}"
             try:
                 result = subprocess.run(
                     self.command(report),

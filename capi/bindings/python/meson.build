@@ -13,7 +13,7 @@ declarations = custom_target(
 native_sources = []
 foreach name : [
   'arg', 'array', 'callbacks', 'calls', 'capsules', 'handle', 'indexing', 'jit', 'launch', 'library',
-  'module', 'operators', 'roles', 'values',
+  'module', 'operators', 'roles', 'values', 'xla',
 ]
   native_sources += files('native' / name + '.cpp')
 endforeach

@@ -30,6 +30,7 @@ CONSTANT_TYPES = {
     "CUPOLA_SLICE_": "u32",
     "CUPOLA_LAUNCH_": "u64",
     "CUPOLA_TENSOR_MAP_": "u64",
+    "CUPOLA_TUNE_": "u64",
     "CUPOLA_MAX_": "usize",
     "CUPOLA_INDEX_OPEN": "i64",
 }

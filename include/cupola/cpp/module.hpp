@@ -88,9 +88,9 @@ inline std::vector<const char*> pointers_to(const std::vector<std::string>& text
   return pointers;
 }
 
-// Calls one of the C functions that compile a source or a file for a context or an architecture.
-template <class Result, class Function, class Target>
-Result compile(Function function, Target target, const std::string& input, const CompileOptions& options) {
+// Gives what `call(const cupola_compile_options*)` does.
+template <class Call>
+auto with_raw(const CompileOptions& options, const Call& call) {
   const auto flags = pointers_to(options.flags);
   const auto instantiations = pointers_to(options.instantiations);
   const auto paths = pointers_to(options.include_paths);
@@ -113,7 +113,14 @@ Result compile(Function function, Target target, const std::string& input, const
   std::tie(raw.include_paths, raw.include_path_count) = std::pair(paths.data(), paths.size());
   std::tie(raw.headers, raw.header_count) = std::pair(headers.data(), headers.size());
   std::tie(raw.links, raw.link_count) = std::pair(links.data(), links.size());
-  return get<Result>(function, target, input.c_str(), &raw);
+  return call(&raw);
+}
+
+// Calls one of the C functions that compile a source or a file for a context or an architecture.
+template <class Result, class Function, class Target>
+Result compile(Function function, Target target, const std::string& input, const CompileOptions& options) {
+  return with_raw(options,
+                  [&](const auto* raw) { return get<Result>(function, target, input.c_str(), raw); });
 }
 
 }  // namespace internal

@@ -79,7 +79,8 @@ class Compiler final : public backend::Compiler {
     if (output.code.empty()) {
       fail(CUPOLA_ERROR_INVALID_VALUE, "these flags make NVRTC give no cubin: ", join(request.flags, " "));
     }
-    backend::Binary binary{.image = std::move(output.code), .log = std::move(output.log)};
+    backend::Binary binary{
+        .image = std::move(output.code), .log = std::move(output.log), .intermediate = std::move(output.ptx)};
     if (request.generated) return binary;
     list_symbols(binary);
     for (size_t i = 0; i < request.instantiations.size(); ++i)
@@ -185,6 +186,7 @@ class Compiler final : public backend::Compiler {
 
   NvrtcJob make_job(const backend::CompileRequest& request, const NvrtcSources& sources) {
     NvrtcJob job{.name = sources.name.c_str(), .source = sources.text.c_str(), .minimal = request.generated};
+    job.keeps_ptx = request.keeps_ptx;
     for (const std::string& name : request.instantiations)
       job.name_expressions.push_back(backend::address_of_instantiation(name));
     const auto add_header = [&](const char* name, const char* text) {

@@ -205,6 +205,17 @@ class Device final : public backend::Device {
     return encode_tensor_map(context_, tiling);
   }
 
+  // A cubin also runs on later GPUs of its major version, unless it ends in "a". PTX runs on all later ones.
+  std::vector<std::string> targets() const override {
+    constexpr int kOldest = 50;
+    const int own = target().architecture;
+    std::vector<std::string> names = {concat("sm_", own, 'a')};
+    for (int each = own; each >= own / 10 * 10; --each)
+      names.insert(names.end(), {concat("sm_", each, 'f'), concat("sm_", each)});
+    for (int each = own; each >= kOldest; --each) names.push_back(concat("compute_", each));
+    return names;
+  }
+
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
     return load_program(context_, info(), binary);

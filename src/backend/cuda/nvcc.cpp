@@ -82,6 +82,7 @@ class NvccBuild {
     if (result.failed)
       fail(CUPOLA_ERROR_COMPILE, request_.source.name, " does not compile:\n", result.output);
     backend::Binary binary{.image = read_output(), .log = result.output};
+    if (request_.keeps_ptx && !compile(uses, "--ptx").failed) binary.intermediate = read_output();
     list_symbols(binary);
     describe_symbols(binary);
     return binary;

@@ -73,6 +73,7 @@ int Nvrtc::attempt(const NvrtcJob& job, NvrtcOutput& output) {
   if (!job.syntax_only)
     output.code =
         job.for_optimizing_link ? fetch(intermediate_size_, intermediate_) : fetch(cubin_size_, cubin_);
+  if (!job.syntax_only && job.keeps_ptx) output.ptx = fetch(ptx_size_, ptx_);
   for (const std::string& expression : job.name_expressions) {
     const char* name = nullptr;
     output.lowered_names.emplace_back(

@@ -28,6 +28,8 @@ using NvrtcProgram = struct _nvrtcProgram*;
   X(log, nvrtcGetProgramLog, (NvrtcProgram, char*))                                         \
   X(intermediate_size, nvrtcGetLTOIRSize, (NvrtcProgram, size_t*))                          \
   X(intermediate, nvrtcGetLTOIR, (NvrtcProgram, char*))                                     \
+  X(ptx_size, nvrtcGetPTXSize, (NvrtcProgram, size_t*))                                     \
+  X(ptx, nvrtcGetPTX, (NvrtcProgram, char*))                                                \
   X(cubin_size, nvrtcGetCUBINSize, (NvrtcProgram, size_t*))                                 \
   X(cubin, nvrtcGetCUBIN, (NvrtcProgram, char*))
 
@@ -51,6 +53,7 @@ struct NvrtcJob {
   std::vector<std::string> name_expressions;
   bool syntax_only = false;
   bool for_optimizing_link = false;
+  bool keeps_ptx = false;
   // The source needs no textures and no runtime API, whose declarations take a fifth of a short compile.
   bool minimal = false;
 };
@@ -59,6 +62,7 @@ struct NvrtcOutput {
   bool compiled = false;  // false for an error in the source; any other trouble fails the call
   std::string log;
   std::string code;  // a cubin, or what a link that optimizes takes
+  std::string ptx;
   std::vector<std::string> lowered_names;
 };
 

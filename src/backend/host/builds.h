@@ -5,6 +5,9 @@
 
 namespace cupola::host {
 
+// The kinds of processor whose code this one runs. The first is what `code_flags` compile for.
+std::vector<std::string> code_targets();
+
 // Those that are the same for every module.
 Arguments code_flags();
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "backend/host/builds.h"
 #include "backend/host/checker/ledger.h"
 #include "backend/host/compiler.h"
 #include "backend/host/limits.h"
@@ -75,6 +76,7 @@ class Device final : public backend::Device {
   bool has_gemm(cupola_type /*type*/) override { return false; }
   size_t prepare(const backend::NodeRoutine& routine) override { return prepare_routine(routine); }
 
+  std::vector<std::string> targets() const override { return code_targets(); }
   backend::Compiler& compiler() override { return *compiler_; }
   std::unique_ptr<backend::Program> load(const backend::Binary& binary) override {
     return load_program(binary, static_cast<size_t>(info().multiprocessor_count));

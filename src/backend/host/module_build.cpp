@@ -1,3 +1,5 @@
+#include <sys/utsname.h>
+
 #include <algorithm>
 
 #include "backend/host/assembly.h"
@@ -160,6 +162,16 @@ class ModuleBuild {
 
 }  // namespace
 
+std::vector<std::string> code_targets() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    return {"host_x86_64_v3", "host_x86_64"};
+#endif
+  utsname system{};
+  uname(&system);
+  return {concat("host_", system.machine)};
+}
+
 Arguments code_flags() {
   Arguments flags = {"-O3", "-fPIC", "-fvisibility=hidden", "-fno-threadsafe-statics", "-fno-math-errno",
                      "-fno-trapping-math", "-fsigned-char",
@@ -170,12 +182,8 @@ Arguments code_flags() {
                      // Kernels cast pointers freely, and NVRTC fuses multiplies and adds.
                      "-fno-strict-aliasing", "-ffp-contract=fast", "-Wno-attributes", "-Wno-psabi",
                      concat("-Wframe-larger-than=", kMaxLocalBytes)};
-#ifdef __x86_64__
   // A named level, not "native", so that machines can share a cache.
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-    flags.emplace_back("-march=x86-64-v3");
-  }
-#endif
+  if (code_targets()[0] == "host_x86_64_v3") flags.emplace_back("-march=x86-64-v3");
   return flags;
 }
 

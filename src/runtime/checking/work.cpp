@@ -17,7 +17,7 @@ Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role
           slice.byte_offset + size_in_bytes(slice),
           access,
           std::move(role),
-          Type(slice.type).size()};
+          Type(slice.type)};
 }
 
 // The general path of marshalling resolves each slice, array and tensor map once, in order.
@@ -31,13 +31,14 @@ class Toucher final : public SliceResolver {
     auto [buffer, array] = lookup<ArrayArgument>(handle)->place(nullptr);
     const uint64_t begin = array.address - buffer->address();
     touches.push_back({std::move(buffer), begin, begin + Type(array.type).bytes_for(array.count),
-                       array.read_only ? CUPOLA_ACCESS_READ : access, "", Type(array.type).size()});
+                       array.read_only ? CUPOLA_ACCESS_READ : access, "", Type(array.type)});
     return array;
   }
 
   TensorMapBytes resolve(cupola_tensor_map handle) override {
     const Pinned<TensorMap> map = lookup<TensorMap>(handle);
-    touches.push_back({map->memory().buffer, map->begin(), map->end(), map->memory().access, "", 1});
+    touches.push_back(
+        {map->memory().buffer, map->begin(), map->end(), map->memory().access, "", map->type()});
     return map->bytes();
   }
 
@@ -73,7 +74,7 @@ std::shared_ptr<backend::Inspection> inspection_of(const Signature& signature,
   for (const Touch& slice : slices) {
     const backend::Address start = *starts.insert(slice.buffer->address() + slice.begin);
     inspection->arguments.push_back(
-        {slice.role, start, slice.end - slice.begin, slice.element_size, slice.access == CUPOLA_ACCESS_READ});
+        {slice.role, start, slice.end - slice.begin, slice.type.size(), slice.access == CUPOLA_ACCESS_READ});
   }
   for (size_t i = 0; i < signature.params().size(); ++i) {
     const Param& param = signature.params()[i];

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/inspection.h"
+#include "types/type.h"
 
 namespace cupola {
 class Buffer;
@@ -23,7 +24,7 @@ struct Touch {
   uint64_t end;
   cupola_access access;
   std::string role;  // "argument 2", "the source"
-  size_t element_size = 0;
+  Type type{CUPOLA_U8};
 };
 
 struct Work {

@@ -1,6 +1,7 @@
 use cupola::ErrorKind::*;
 use cupola::{
-    Binary, Buffer, CompileOptions, DType, Dependency, Module, ParamKind, Result, SignatureOrigin, TypeUses,
+    Binary, Buffer, CompileOptions, DType, Dependency, Module, ParamKind, Result, SignatureOrigin,
+    TuneOptions, TypeUses,
 };
 
 use crate::support::{kernel, on_gpu, refused, run, stream, Scratch, ADD};
@@ -37,6 +38,24 @@ fn linked_texts_and_files_share_their_functions() -> Result<()> {
     let mut out = Buffer::<i32>::zeros(&stream, 1)?;
     run(&stream, &Module::compile_with(stream.context(), source, &options)?.kernel("total")?, 1, &mut out)?;
     assert_eq!(out.to_vec(&stream)?, [42]);
+    Ok(())
+}
+
+#[test]
+fn a_tuned_module_goes_into_a_bundle_with_its_choice() -> Result<()> {
+    let stream = stream();
+    let source = "template <int N> __global__ void set(int* out) { out[blockIdx.x] = N; }";
+    let options = TuneOptions::new("set<N>").parameter("N", &[4, 5]).block("N * 8").per_block(1).quiet();
+    let mut out = Buffer::<i32>::zeros(&stream, 2)?;
+    let tuned = unsafe { Module::tune(&stream, source, &options, &[2], &mut out) }?;
+    assert!(tuned.choice(&[2])?.table.contains("left out") && out.to_vec(&stream)? == [0, 0]);
+
+    let bundle = Binary::bundle_module(&[if on_gpu() { "sm_75" } else { "host" }], &tuned)?;
+    assert_eq!(Binary::open_bundle(bundle.image()?)?.targets()?, bundle.targets()?);
+    let choice = Module::load(stream.context(), bundle.image()?)?.choice(&[1])?;
+    assert_eq!((choice.values.as_str(), choice.config.block.0), ("N=4", [32, 1, 1]));
+    unsafe { choice.kernel.launch(&stream, choice.config, &mut out) }?;
+    assert_eq!(out.to_vec(&stream)?, [4, 0]);
     Ok(())
 }
 

@@ -65,7 +65,7 @@ from cupola._jit import jit
 from cupola._kernel import Kernel, KernelInfo, LaunchTuning, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import *
-from cupola._module import Module
+from cupola._module import Choice, Module
 from cupola._numpy.aliases import *
 from cupola._numpy.building import *
 from cupola._numpy.comparisons import *
@@ -78,6 +78,7 @@ from cupola._numpy.selection import *
 from cupola._numpy.sets import *
 from cupola._numpy.shapes import *
 from cupola._numpy.statistics import *
+from cupola._operation import Launch, Output
 from cupola._pack import ScalarPack
 from cupola._products import *
 from cupola._reductions import *
@@ -129,6 +130,7 @@ __all__ = [
     "Buffer",
     "CacheInfo",
     "CheckFailedError",
+    "Choice",
     "Chunks",
     "CompileError",
     "Context",
@@ -151,6 +153,7 @@ __all__ = [
     "InvalidValueError",
     "Kernel",
     "KernelInfo",
+    "Launch",
     "LaunchTuning",
     "LimitError",
     "MemoryStats",
@@ -164,6 +167,7 @@ __all__ = [
     "OperatingSystemError",
     "OutOfMemoryError",
     "OutOfRangeError",
+    "Output",
     "Param",
     "Place",
     "Scalar",

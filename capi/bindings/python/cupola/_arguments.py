@@ -117,7 +117,7 @@ class Arguments:
     def _entry(self, value: Any) -> Any:
         if isinstance(value, Array):
             return self._array(value)
-        if isinstance(ready := getattr(value, "_arg", None), api.Arg):  # a slice, a pack or a typed scalar
+        if isinstance(ready := getattr(value, "_arg", value), api.Arg):  # a slice, a pack or a typed scalar
             return ready
         if isinstance(value, bytes | bytearray | memoryview):
             return api.bytes_arg(bytes(value), 1)

@@ -1,24 +1,28 @@
-"""Compiling for a GPU with none at hand."""
+"""Cubins and bundles."""
 
+import os
 from collections.abc import Iterable, Mapping
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from cupola._device import record
 from cupola._errors import NotFoundError
 from cupola._kernel import KernelInfo, Signature
-from cupola._library import Resource, api
-from cupola._options import Links, PathLike, compile_options, existing, source_text
+from cupola._library import Resource, api, data
+from cupola._options import Links, PathLike, compile_options, existing, source_text, target_names
 from cupola._types import DTypeLike
 
 
 class Binary(Resource):
-    """A cubin, made with NVRTC and no driver. `Binary.compile` and `Binary.compile_file` make one."""
+    """A cubin or a bundle. Compiling for a GPU needs NVRTC, and no driver."""
 
     def __init__(self, handle: api.Handle) -> None:
         self._handle = handle
         info = api.binary_get_info(handle)
         self.image: bytes = info.image
-        """The cubin, for `Context.load`."""
+        """Its bytes, for `Context.load`."""
+        self.targets: list[str] = [target.decode(errors="replace") for target in info.targets]
+        """What it has code for."""
         self.log: str = info.log.decode(errors="replace")
         """The compiler's warnings."""
         self._kernels = [
@@ -62,6 +66,26 @@ class Binary(Resource):
         """As `compile`, for a file. Its own folder is on its include path."""
         raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return cls(api.binary_compile_file(architecture, existing(path), raw))
+
+    @classmethod
+    def bundle(cls, targets: Iterable[str], source: str | bytes | os.PathLike[str], **options: Any) -> Self:
+        """A bundle, which loads with no compiler. A target is an architecture, or "host".
+
+        `source` is the text, or a `Path`. `options` are those of `Context.compile`.
+        """
+        names, raw = target_names(targets), compile_options(**options)
+        if isinstance(source, os.PathLike):
+            return cls(api.bundle_compile_file(names, existing(source), raw))
+        return cls(api.bundle_compile(names, source_text(source), raw))
+
+    @classmethod
+    def open_bundle(cls, image: bytes) -> Self:
+        """Checks a bundle, to list what it has."""
+        return cls(api.bundle_open(data(image)))
+
+    def save(self, path: PathLike) -> None:
+        """Writes its bytes to a file, for `Context.load_file`."""
+        Path(path).write_bytes(self.image)
 
     def __repr__(self) -> str:
         return f"<cupola.Binary of {len(self.image)} bytes>"

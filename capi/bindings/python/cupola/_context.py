@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,13 +11,15 @@ from typing import Any, Self
 import numpy as np
 
 from cupola import _current, _types
+from cupola._arguments import Arguments
 from cupola._buffer import MEMORY_KINDS, Buffer
 from cupola._device import record, to_device_info
 from cupola._errors import InvalidValueError, TypeMismatchError
 from cupola._findings import Finding, to_finding
+from cupola._kernel import Extent
 from cupola._library import api, data, expect, integer
 from cupola._module import Module
-from cupola._options import Links, PathLike, compile_options, existing, source_text
+from cupola._options import Links, PathLike, Shape, compile_options, existing, source_text, tune_options
 from cupola._stream import Event, Stream
 from cupola._types import DTypeLike
 
@@ -185,8 +188,45 @@ class Context:
         raw = compile_options(options, instantiate, types, type_uses, include_paths, headers, name, link)
         return Module(self, api.module_compile_file(self._handle, existing(path), raw))
 
+    def tune(
+        self,
+        source: str | bytes | os.PathLike[str],
+        kernel: str,
+        size: Extent,
+        *args: Any,
+        parameters: Mapping[str, Iterable[int | str]] | None = None,
+        blocks: Iterable[Shape] = (),
+        per_block: Shape | None = None,
+        shared_bytes: int | str = 0,
+        key: object = None,
+        tolerance: float | None = None,
+        quiet: bool = False,
+        again: bool = False,
+        stream: Stream | None = None,
+        **options: Any,
+    ) -> Module:
+        """A module of the variant of `kernel` that is fastest on `args`, which are left as they were.
+
+        `source` is the text, or a `Path`, and `options` are those of `compile`. Each combination of
+        `parameters` and `blocks` is tried. A parameter is a template argument in `kernel`, or else a macro.
+        The grid covers `size`, of which each block takes `per_block`, or by default its own shape. Shapes
+        and `shared_bytes` may be formulas over the parameters, such as "TILE / 4".
+
+        A variant is left out if its floats are further than `tolerance` from the first one's. The choice is
+        cached by `key`, or by default by `size`, unless `again`. `Module.choice` gives it.
+        """
+        flags = (api.TUNE_QUIET if quiet else 0) | (api.TUNE_AGAIN if again else 0)
+        bound = 0.0 if tolerance is None else float(tolerance) or -1.0
+        candidates = (*tune_options(kernel, parameters, blocks, per_block, shared_bytes, key), bound, flags)
+        handle = _current.handle_of(stream, self)
+        flat = Arguments(args, handle, self)
+        rest = compile_options(**options), candidates, size, flat.entries
+        if isinstance(source, os.PathLike):
+            return Module(self, api.module_tune_file(handle, existing(source), *rest))
+        return Module(self, api.module_tune(handle, source_text(source), *rest))
+
     def load(self, image: bytes | str) -> Module:
-        """Loads PTX, a cubin or a fatbin, on a GPU."""
+        """Loads a bundle; or on a GPU, PTX, a cubin or a fatbin."""
         raw = image.encode() if isinstance(image, str) else data(image)
         return Module(self, api.module_load(self._handle, raw))
 

@@ -112,7 +112,7 @@ def _tuning_fields(tuning: LaunchTuning | None) -> tuple[Any, ...]:
     return tuning.priority, tuning.shared_carveout_percent, raw, tuning.l2_hit_percent
 
 
-def _three(extent: Extent, what: str) -> list[int]:
+def three_sizes(extent: Extent, what: str) -> list[int]:
     sizes = [integer(size, what) for size in (extent if isinstance(extent, Sequence) else [extent])]
     if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
         raise InvalidValueError(f"{what} must be one to three sizes that are not negative, not {extent}")
@@ -151,15 +151,14 @@ class Kernel(Resource):
         `cudaGridDependencySynchronize` before it touches memory.
         """
         context = self.context
-        is_usual = (
-            context._is_gpu and stream is None and cluster is None and tuning is None and not cooperative
-        )
-        if is_usual and api.try_launch(context, self._handle, grid, block, shared_bytes, args, dependent):
-            return
+        if context._is_gpu and cluster is None and tuning is None and not cooperative:
+            where = context if stream is None else handle_of(stream, context)
+            if api.try_launch(where, self._handle, grid, block, shared_bytes, args, dependent):
+                return
 
-        clusters = [0, 0, 0] if cluster is None else _three(cluster, "cluster")
+        clusters = [0, 0, 0] if cluster is None else three_sizes(cluster, "cluster")
         flags = (api.LAUNCH_COOPERATIVE if cooperative else 0) | (api.LAUNCH_DEPENDENT if dependent else 0)
-        shape = (*_three(grid, "grid"), *_three(block, "block"), shared_bytes, *clusters)
+        shape = (*three_sizes(grid, "grid"), *three_sizes(block, "block"), shared_bytes, *clusters)
         config = (*shape, flags, *_tuning_fields(tuning))
         handle = handle_of(stream, context)
         flat = Arguments(args, handle, context)

@@ -11,6 +11,8 @@ from cupola._library import listed, text
 from cupola._types import DTypeLike
 
 PathLike: TypeAlias = str | os.PathLike[str]
+# One to three numbers, or formulas over a tuner's parameters.
+Shape: TypeAlias = int | str | Iterable[int | str]
 # Files, or texts by their names.
 Links: TypeAlias = Iterable[PathLike] | Mapping[str, str | bytes]
 
@@ -38,14 +40,14 @@ def _items(values: Mapping[str, Any] | None, what: str) -> Iterable[tuple[str, A
 
 
 def compile_options(
-    options: Iterable[str],
-    instantiate: Iterable[str],
-    types: Mapping[str, DTypeLike] | None,
-    type_uses: Mapping[str, Iterable[str]] | None,
-    include_paths: Iterable[PathLike],
-    headers: Mapping[str, str] | None,
-    name: str | None,
-    link: Links,
+    options: Iterable[str] = (),
+    instantiate: Iterable[str] = (),
+    types: Mapping[str, DTypeLike] | None = None,
+    type_uses: Mapping[str, Iterable[str]] | None = None,
+    include_paths: Iterable[PathLike] = (),
+    headers: Mapping[str, str] | None = None,
+    name: str | None = None,
+    link: Links = (),
 ) -> tuple[Any, ...]:
     """The fields of cupola_compile_options."""
 
@@ -62,4 +64,34 @@ def compile_options(
         [(text(key), source_text(value)) for key, value in link.items()]
         if isinstance(link, Mapping)
         else [(existing(path), None) for path in listed(link, "link")],
+    )
+
+
+def target_names(targets: Iterable[str]) -> list[bytes]:
+    return _texts(targets, "targets")
+
+
+def _with_commas(values: Any) -> bytes | None:
+    if values is None:
+        return None
+    each = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return text(",".join(str(value).lower() if isinstance(value, bool) else str(value) for value in each))
+
+
+def tune_options(
+    kernel: str,
+    parameters: Mapping[str, Iterable[int | str]] | None,
+    blocks: Iterable[Shape],
+    per_block: Shape | None,
+    shared_bytes: int | str,
+    key: object,
+) -> tuple[Any, ...]:
+    """The first fields of cupola_tune_options."""
+    return (
+        text(kernel),
+        [(text(name), _with_commas(values)) for name, values in _items(parameters, "parameters")],
+        [_with_commas(block) for block in listed(blocks, "blocks")],
+        _with_commas(per_block),
+        _with_commas(shared_bytes),
+        None if key is None else text(str(key)),
     )

@@ -16,15 +16,19 @@ NOT_WRAPPED = re.compile(
 LENGTHS = re.compile(r"size|capacity|rank|(\w+_)?count")
 LISTED = {"int32_t", "int64_t", "cupola_type", "cupola_array", "char* const"}
 LISTED |= {f"cupola_{name}" for name in ("arg", "index", "key_item", "type_binding", "header", "source")}
+LISTED |= {"cupola_tune_parameter"}
 # The fields that point to as many elements as another field says.
 SIZED_FIELDS = {"image": "image_size", "shape": "rank", "strides": "rank"}
+SIZED_FIELDS |= {"targets": "target_count", "headers": "header_count"}
 
 Variable = tuple[str, str]
 
 
 def variables(text: str, separator: str) -> list[Variable]:
     """The type and the name of each."""
-    found = (re.fullmatch(r"(.*?) ?(\w+)(\[\w+\])?", each.strip()) for each in text.split(separator))
+    found = (
+        re.fullmatch(r"(.*?) ?(\w+)(\[\w+\])?", " ".join(each.split())) for each in text.split(separator)
+    )
     return [(each[1], each[2]) for each in found if each and each[1]]
 
 
@@ -76,7 +80,7 @@ def declarations(code: str) -> Iterator[str]:
         for name, body in re.findall(r"^typedef struct (\w+) \{(.*?)^\}", code, flags=re.S | re.M)
     }
     functions = {
-        name: (result, variables(" ".join(parameters.split()), ","))
+        name: (result, variables(parameters, ","))
         for result, name, parameters in re.findall(
             r"^CUPOLA_API ([\w *]+?)\s+cupola_(\w+)\(([^)]*)\)", code, flags=re.M
         )

@@ -33,7 +33,7 @@ bool to_launch_arg(PyObject* object, cupola_arg& arg) {
   return ready && Py_IS_TYPE(ready.get(), arg_type) && to_plain_arg(ready.get(), arg);
 }
 
-// try_launch(context, kernel, grid, block, shared_bytes, args, is_dependent)
+// try_launch(context or stream, kernel, grid, block, shared_bytes, args, is_dependent)
 PyObject* try_launch(PyObject* /*module*/, Arguments arguments) {
   cupola_kernel kernel = nullptr;
   Scratch<cupola_arg> args;
@@ -49,7 +49,8 @@ PyObject* try_launch(PyObject* /*module*/, Arguments arguments) {
     is_plain = to_launch_arg(item_of(arguments[5], i), args[i]);
   if (!is_plain) Py_RETURN_FALSE;
   Place place;
-  if (!find_place(arguments[0], place) ||
+  if (!(Py_IS_TYPE(arguments[0], handle_type) ? read(arguments[0], place.stream)
+                                              : find_place(arguments[0], place)) ||
       !succeeds([&] { return library.launch(place.stream, kernel, &config, args.data(), args.size()); }))
     return nullptr;
   Py_RETURN_TRUE;

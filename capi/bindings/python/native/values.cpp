@@ -141,6 +141,10 @@ bool read(PyObject* object, cupola_header& header) { return read_fields(object, 
 
 bool read(PyObject* object, cupola_source& source) { return read_fields(object, source.name, source.text); }
 
+bool read(PyObject* object, cupola_tune_parameter& parameter) {
+  return read_fields(object, parameter.name, parameter.values);
+}
+
 bool read_handle(PyObject* object, void*& handle) {
   if (is_array(object)) {
     handle = as_array(object).handle;

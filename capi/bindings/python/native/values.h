@@ -25,6 +25,7 @@ bool read(PyObject* object, cupola_launch_config& config);
 bool read(PyObject* object, cupola_type_binding& binding);
 bool read(PyObject* object, cupola_header& header);
 bool read(PyObject* object, cupola_source& source);
+bool read(PyObject* object, cupola_tune_parameter& parameter);
 
 // From a Handle, an array, or None. A slice stands for its buffer.
 bool read_handle(PyObject* object, void*& handle);

@@ -2,9 +2,10 @@ use std::path::Path;
 use std::slice;
 
 use crate::ffi::{c_string, text, Handle};
-use crate::{sys, CompileOptions, KernelInfo, Result, Signature};
+use crate::options::Strings;
+use crate::{sys, CompileOptions, KernelInfo, Module, Result, Signature};
 
-/// A cubin, compiled for a GPU with none at hand. Making one needs NVRTC, and no driver.
+/// A cubin or a bundle. Compiling for a GPU needs NVRTC, and no driver.
 #[derive(Debug)]
 pub struct Binary(Handle<sys::cupola_binary_s>);
 
@@ -33,7 +34,48 @@ impl Binary {
         Ok(Self(Handle(raw)))
     }
 
-    /// The cubin, for [`Module::load`](crate::Module::load).
+    /// A bundle, which loads with no compiler. A target is an architecture, or "host".
+    pub fn bundle(targets: &[&str], source: &str, options: &CompileOptions) -> Result<Self> {
+        let mut strings = Strings::default();
+        let (targets, source) = (strings.add_all("a target", targets)?, strings.add("the source", source)?);
+        let raw = options.with_raw(|options| unsafe {
+            get!(cupola_bundle_compile(targets.as_ptr(), targets.len(), source, options))
+        })?;
+        Ok(Self(Handle(raw)))
+    }
+
+    /// As [`bundle`](Self::bundle), for a file.
+    pub fn bundle_file(targets: &[&str], path: impl AsRef<Path>, options: &CompileOptions) -> Result<Self> {
+        let mut strings = Strings::default();
+        let (targets, path) =
+            (strings.add_all("a target", targets)?, strings.add("the path", path.as_ref())?);
+        let raw = options.with_raw(|options| unsafe {
+            get!(cupola_bundle_compile_file(targets.as_ptr(), targets.len(), path, options))
+        })?;
+        Ok(Self(Handle(raw)))
+    }
+
+    /// As [`bundle`](Self::bundle), for a module's source, and with its choice if it is tuned.
+    pub fn bundle_module(targets: &[&str], module: &Module) -> Result<Self> {
+        let mut strings = Strings::default();
+        let targets = strings.add_all("a target", targets)?;
+        let raw =
+            unsafe { get!(cupola_bundle_from_module(targets.as_ptr(), targets.len(), module.as_raw())) }?;
+        Ok(Self(Handle(raw)))
+    }
+
+    /// Checks a bundle, to list what it has.
+    pub fn open_bundle(image: &[u8]) -> Result<Self> {
+        unsafe { get!(cupola_bundle_open(image.as_ptr().cast(), image.len())) }.map(|raw| Self(Handle(raw)))
+    }
+
+    /// What it has code for, such as "sm_90".
+    pub fn targets(&self) -> Result<Vec<String>> {
+        let info = self.info()?;
+        Ok((0..info.target_count).map(|index| unsafe { text(*info.targets.add(index)) }).collect())
+    }
+
+    /// The cubin or the bundle, for [`Module::load`](crate::Module::load).
     pub fn image(&self) -> Result<&[u8]> {
         let info = self.info()?;
         if info.image_size == 0 {

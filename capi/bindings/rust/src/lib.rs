@@ -70,6 +70,7 @@ mod stream;
 pub mod sys;
 mod tensor_map;
 mod transfer;
+mod tune;
 
 pub use args::Args;
 pub use array::{
@@ -105,3 +106,4 @@ pub use signature::{ParamInfo, ParamKind, Signature, SignatureOrigin};
 pub use slice::{Slice, SliceMut};
 pub use stream::Stream;
 pub use tensor_map::{TensorMap, TensorMapOptions};
+pub use tune::{Choice, TuneOptions};

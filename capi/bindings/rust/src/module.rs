@@ -10,7 +10,7 @@ use crate::{
 ///
 /// On the host a module is native code in this process, so compile only source that you would link.
 #[derive(Debug)]
-pub struct Module(Handle<sys::cupola_module_s>);
+pub struct Module(pub(crate) Handle<sys::cupola_module_s>);
 
 impl Module {
     /// Compiles CUDA C++ and loads it.
@@ -36,7 +36,7 @@ impl Module {
         Ok(Self(Handle(raw)))
     }
 
-    /// Loads PTX, a cubin or a fatbin, on a GPU.
+    /// Loads a bundle; or on a GPU, PTX, a cubin or a fatbin.
     pub fn load(context: &Context, image: &[u8]) -> Result<Self> {
         let (data, size) = (image.as_ptr().cast(), image.len());
         let raw = unsafe { get!(cupola_module_load(context.as_raw(), data, size)) }?;

@@ -130,15 +130,15 @@ impl CompileOptions {
 
 /// Owns the C strings of one call.
 #[derive(Default)]
-struct Strings(Vec<CString>);
+pub(crate) struct Strings(Vec<CString>);
 
 impl Strings {
-    fn add(&mut self, what: &str, text: impl AsRef<OsStr>) -> Result<*const c_char> {
+    pub(crate) fn add(&mut self, what: &str, text: impl AsRef<OsStr>) -> Result<*const c_char> {
         self.0.push(c_string(what, text)?);
         Ok(self.0[self.0.len() - 1].as_ptr())
     }
 
-    fn add_all(&mut self, what: &str, texts: &[impl AsRef<OsStr>]) -> Result<Vec<*const c_char>> {
+    pub(crate) fn add_all(&mut self, what: &str, texts: &[impl AsRef<OsStr>]) -> Result<Vec<*const c_char>> {
         texts.iter().map(|text| self.add(what, text)).collect()
     }
 }

@@ -83,6 +83,8 @@ int nvrtcGetProgramLog(NvrtcProgram program, char* log) {
 int nvrtcAddNameExpression(NvrtcProgram, const char*) { return kNvrtcSuccess; }
 int nvrtcGetLoweredName(NvrtcProgram, const char*, const char**) { return kNvrtcCompileError; }
 
+int nvrtcGetPTXSize(NvrtcProgram, size_t*) { return kNvrtcCompileError; }
+int nvrtcGetPTX(NvrtcProgram, char*) { return kNvrtcCompileError; }
 int nvrtcGetLTOIRSize(NvrtcProgram, size_t*) { return kNvrtcCompileError; }
 int nvrtcGetLTOIR(NvrtcProgram, char*) { return kNvrtcCompileError; }
 

@@ -291,6 +291,10 @@ pub struct cupola_binary_info {
     pub image_size: usize,
     pub log: *const c_char,
     pub kernel_count: usize,
+    pub targets: *const *const c_char,
+    pub target_count: usize,
+    pub headers: *const *const c_char,
+    pub header_count: usize,
 }
 
 #[repr(C)]
@@ -723,6 +727,44 @@ pub struct cupola_tensor_map_options {
     pub flags: u64,
 }
 
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_tune_parameter {
+    pub name: *const c_char,
+    pub values: *const c_char,
+}
+
+pub const CUPOLA_TUNE_QUIET: u64 = 1;
+pub const CUPOLA_TUNE_AGAIN: u64 = 2;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_tune_options {
+    pub struct_size: usize,
+    pub kernel: *const c_char,
+    pub parameters: *const cupola_tune_parameter,
+    pub parameter_count: usize,
+    pub blocks: *const *const c_char,
+    pub block_count: usize,
+    pub per_block: *const c_char,
+    pub shared_bytes: *const c_char,
+    pub key: *const c_char,
+    pub tolerance: f64,
+    pub flags: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_choice {
+    pub struct_size: usize,
+    pub kernel: *const c_char,
+    pub values: *const c_char,
+    pub table: *const c_char,
+    pub grid: [usize; 3],
+    pub block: [usize; 3],
+    pub shared_bytes: usize,
+}
+
 pub type cupola_type = i32;
 
 pub const CUPOLA_TYPE_NONE: cupola_type = 0;
@@ -935,6 +977,10 @@ functions! {
     fn cupola_buffer_release(buffer: cupola_buffer) -> cupola_status;
     fn cupola_buffer_get_info(buffer: cupola_buffer, info: *mut cupola_buffer_info) -> cupola_status;
     fn cupola_buffer_access(stream: cupola_stream, buffer: cupola_buffer, access: cupola_access) -> cupola_status;
+    fn cupola_bundle_compile(targets: *const *const c_char, target_count: usize, source: *const c_char, options: *const cupola_compile_options, out: *mut cupola_binary) -> cupola_status;
+    fn cupola_bundle_compile_file(targets: *const *const c_char, target_count: usize, path: *const c_char, options: *const cupola_compile_options, out: *mut cupola_binary) -> cupola_status;
+    fn cupola_bundle_from_module(targets: *const *const c_char, target_count: usize, module: cupola_module, out: *mut cupola_binary) -> cupola_status;
+    fn cupola_bundle_open(image: *const c_void, size: usize, out: *mut cupola_binary) -> cupola_status;
     fn cupola_cache_get_info(info: *mut cupola_cache_info) -> cupola_status;
     fn cupola_cache_clear() -> cupola_status;
     fn cupola_finding_kind_name(kind: cupola_finding_kind) -> *const c_char;
@@ -1051,6 +1097,9 @@ functions! {
     fn cupola_copy(stream: cupola_stream, destination: *const cupola_slice, source: *const cupola_slice) -> cupola_status;
     fn cupola_copy_between_devices(stream: cupola_stream, destination: *const cupola_slice, source: *const cupola_slice) -> cupola_status;
     fn cupola_fill(stream: cupola_stream, destination: *const cupola_slice, value: *const cupola_arg) -> cupola_status;
+    fn cupola_module_tune(stream: cupola_stream, source: *const c_char, options: *const cupola_compile_options, candidates: *const cupola_tune_options, size: *const i64, rank: usize, args: *const cupola_arg, arg_count: usize, out: *mut cupola_module) -> cupola_status;
+    fn cupola_module_tune_file(stream: cupola_stream, path: *const c_char, options: *const cupola_compile_options, candidates: *const cupola_tune_options, size: *const i64, rank: usize, args: *const cupola_arg, arg_count: usize, out: *mut cupola_module) -> cupola_status;
+    fn cupola_module_get_choice(module: cupola_module, size: *const i64, rank: usize, choice: *mut cupola_choice) -> cupola_status;
     fn cupola_type_get_info(type_: cupola_type, info: *mut cupola_type_info) -> cupola_status;
     fn cupola_type_parse(name: *const c_char, out: *mut cupola_type) -> cupola_status;
     fn cupola_type_opaque(size: usize, alignment: usize, out: *mut cupola_type) -> cupola_status;

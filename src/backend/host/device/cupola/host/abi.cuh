@@ -1,4 +1,7 @@
 // What a host module and the library agree on. Both compile this file.
+//
+// Bundles hold code that was built against this, and must go on loading. So what a module that is not checked
+// uses may grow at its end, and must not otherwise change. tests/cli/bundles has such code.
 #pragma once
 
 namespace cupola_host {
