@@ -63,13 +63,15 @@ ProgramResult run_program(const std::vector<std::string>& arguments, const std::
   check(posix_spawn_file_actions_adddup2(actions.get(), output.get(), STDOUT_FILENO));
   check(posix_spawn_file_actions_adddup2(actions.get(), output.get(), STDERR_FILENO));
   check(posix_spawn_file_actions_addopen(actions.get(), STDIN_FILENO, "/dev/null", O_RDONLY, 0));
-  std::vector<std::string> command = arguments;
 #if __GLIBC_PREREQ(2, 29)
+  const std::vector<std::string>& command = arguments;
   check(posix_spawn_file_actions_addchdir_np(actions.get(), folder.c_str()));
 #else
   // The wheel's C library cannot start a program in another folder. env can, but takes a=b for a variable.
-  if (command[0].find('=') != std::string::npos) fail(CUPOLA_ERROR_SYSTEM, what, ", since its path has an =");
-  command.insert(command.begin(), {"/usr/bin/env", "--chdir=" + folder, "--"});
+  if (arguments[0].find('=') != std::string::npos)
+    fail(CUPOLA_ERROR_SYSTEM, what, ", since its path has an =");
+  std::vector<std::string> command = {"/usr/bin/env", "--chdir=" + folder, "--"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
 #endif
   pid_t child = 0;
   check(posix_spawn(&child, command[0].c_str(), actions.get(), nullptr, to_pointers(command).data(),

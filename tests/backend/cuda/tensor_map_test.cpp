@@ -39,7 +39,7 @@ TEST_F(DriverTensorMap, ListsTheContiguousAxisFirstWithStridesInBytes) {
 
 TEST_F(DriverTensorMap, IsRowMajorByDefaultAndCopiesOtherTypesAsUnsignedOnes) {
   const Gpu gpu;
-  Buffer<int16_t> buffer(gpu.stream, 5 * 24);
+  Buffer<int16_t> buffer(gpu.stream, 120);
   const fake::TensorMap seen = as_launched(gpu, TensorMap::from_slice(buffer, {5, 24}, {}, {1, 8}));
   EXPECT_EQ(seen.strides[0], 48);
   EXPECT_THAT((std::array{seen.type, seen.swizzle, seen.promotion, seen.fill}), ElementsAre(1, 0, 0, 0));
