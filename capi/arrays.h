@@ -75,21 +75,9 @@ cupola_status produce_array(cupola_stream stream, cupola_array* out, const Make&
   return produce(out, [&] { return new_array(stream, make); });
 }
 
-// `make` gives `count` arrays. Either all of them get a handle, or none does.
 template <class Make>
 cupola_status produce_arrays(cupola_array* outs, size_t count, const Make& make) {
-  std::vector<cupola_array> handles;
-  const cupola_status status = guarded([&] {
-    const std::span<cupola_array> outputs = require_array(outs, count, "the outputs");
-    std::vector<std::shared_ptr<Array>> made = make();
-    handles.reserve(count);
-    for (std::shared_ptr<Array>& each : made) handles.push_back(publish_array(std::move(each)));
-    std::ranges::copy(handles, outputs.begin());
-  });
-  if (status == CUPOLA_OK) return status;
-  for (cupola_array handle : handles) quietly([&] { release<ArrayArgument>(handle); });
-  if (outs != nullptr) std::fill_n(outs, count, nullptr);
-  return status;
+  return produce_handles<ArrayArgument>(outs, count, make);
 }
 
 inline array::AxisList axis_list(const int32_t* axes, size_t count) {

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "base/borrowed.h"
+#include "base/error.h"
 #include "base/handle_table.h"
 
 namespace cupola::capi {
@@ -47,6 +49,23 @@ cupola_status produce(T* first, T* second, const Make& make) {
       throw;
     }
   });
+}
+
+// `make` gives `count` objects. Either all of them get a handle, or none does.
+template <class T, class Make>
+cupola_status produce_handles(typename T::Handle* outs, size_t count, const Make& make) {
+  std::vector<typename T::Handle> handles;
+  const cupola_status status = guarded([&] {
+    const auto outputs = require_array(outs, count, "the outputs");
+    auto made = make();
+    handles.reserve(count);
+    for (auto& each : made) handles.push_back(publish<T>(std::move(each)));
+    std::ranges::copy(handles, outputs.begin());
+  });
+  if (status == CUPOLA_OK) return status;
+  for (const auto handle : handles) quietly([&] { release<T>(handle); });
+  if (outs != nullptr) std::fill_n(outs, count, nullptr);
+  return status;
 }
 
 // Reads a struct that starts with its size, as an older or a newer program laid it out.

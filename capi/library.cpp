@@ -43,6 +43,7 @@ const char* cupola_status_name(cupola_status status) {
     CUPOLA_NAME(CUPOLA_ERROR_INTERNAL);
     CUPOLA_NAME(CUPOLA_ERROR_INVALID_STATE);
     CUPOLA_NAME(CUPOLA_ERROR_CHECK_FAILED);
+    CUPOLA_NAME(CUPOLA_ERROR_COMMUNICATION);
     default: return "unknown status";
   }
 }

@@ -10,6 +10,7 @@ cupola_library = shared_library(
     'barrier.cpp',
     'binary.cpp',
     'buffer.cpp',
+    'communicator.cpp',
     'context.cpp',
     'graph.cpp',
     'installation.cpp',

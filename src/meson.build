@@ -11,14 +11,15 @@ folders = {
   ],
   'backend/cuda': [
     'architecture', 'compiler', 'cublas', 'cufft', 'cusolver', 'dependencies', 'device', 'driver', 'graph', 'image',
-    'launch_attributes', 'library_search', 'linker', 'math_library', 'memory_pool', 'nvcc', 'nvrtc', 'nvrtc_search',
-    'primary_context', 'program', 'queue', 'symbols', 'tensor_map',
+    'launch_attributes', 'library_search', 'linker', 'math_library', 'memory_pool', 'nccl', 'nvcc', 'nvrtc',
+    'nvrtc_search', 'primary_context', 'program', 'queue', 'symbols', 'tensor_map',
   ],
-  'backend': ['fault_latch', 'inspection', 'linking', 'source_tree'],
+  'backend': ['collective', 'fault_latch', 'inspection', 'linking', 'source_tree'],
   'backend/host/checker': [
     'accesses', 'block_checker', 'checked_module', 'copies', 'evidence', 'footprints', 'knowledge', 'launch_check',
     'ledger', 'ordering', 'page_table', 'races', 'regions', 'shadow', 'turns',
   ],
+  'backend/host/mpi': ['group', 'library', 'transport'],
   'backend/host/ptx': ['asm_statement', 'instructions', 'lowering', 'matching', 'syntax', 'values'],
   'backend/host/routines': ['fftw', 'lapack', 'routines', 'sorting'],
   'backend/host': [
@@ -32,8 +33,9 @@ folders = {
     'include_scan', 'inputs', 'kept_sources', 'link', 'memory_cache', 'options', 'source_text', 'supplied_headers',
   ],
   'runtime': [
-    'allocator', 'binary', 'buffer', 'bundling', 'capture', 'checking/checks', 'checking/findings', 'checking/guards',
-    'checking/history', 'checking/order', 'checking/work', 'context', 'device', 'devices', 'event', 'graph',
+    'allocator', 'binary', 'buffer', 'bundling', 'capture', 'checking/agreement', 'checking/checks',
+    'checking/findings', 'checking/guards', 'checking/history', 'checking/order', 'checking/work', 'context',
+    'device', 'devices', 'event', 'graph',
     'kernel', 'launch', 'module', 'name_index', 'reclaimer', 'staging', 'stream', 'tensor_map', 'timeline',
     'transfer', 'tuning/candidates', 'tuning/outputs', 'tuning/tuner', 'variables',
   ],
@@ -65,6 +67,7 @@ folders = {
     'selection', 'sorting', 'statistics', 'tiling',
   ],
   'array/jit': ['arena', 'binding', 'jit', 'player', 'recorder'],
+  'collectives': ['communicator', 'operations'],
 }
 
 units = {}

@@ -16,6 +16,7 @@
 #include <cupola/cache.h>
 #include <cupola/check.h>
 #include <cupola/chunks.h>
+#include <cupola/communicator.h>
 #include <cupola/context.h>
 #include <cupola/dependency.h>
 #include <cupola/device.h>

@@ -15,6 +15,7 @@
 #include <cupola/cpp/array_view.hpp>
 #include <cupola/cpp/binary.hpp>
 #include <cupola/cpp/buffer.hpp>
+#include <cupola/cpp/communicator.hpp>
 #include <cupola/cpp/graph.hpp>
 #include <cupola/cpp/jit.hpp>
 #include <cupola/cpp/library.hpp>

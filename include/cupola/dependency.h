@@ -10,12 +10,13 @@ enum {
   CUPOLA_DEPENDENCY_NVRTC = 2, /* the one for the first GPU, or with no GPU the newest */
   CUPOLA_DEPENDENCY_CUBLASLT = 3,
   CUPOLA_DEPENDENCY_HOST_COMPILER = 4,
-  CUPOLA_DEPENDENCY_NVCC = 5,      /* for files with host code; chosen as NVRTC is */
-  CUPOLA_DEPENDENCY_CUSOLVER = 6,  /* for linear algebra on a GPU */
-  CUPOLA_DEPENDENCY_LAPACK = 7,    /* for linear algebra on the host */
-  CUPOLA_DEPENDENCY_CUFFT = 8,     /* for Fourier transforms on a GPU */
-  CUPOLA_DEPENDENCY_FFTW = 9,      /* for Fourier transforms on the host */
-  CUPOLA_DEPENDENCY_NVJITLINK = 10 /* for linking sources for a GPU */
+  CUPOLA_DEPENDENCY_NVCC = 5,       /* for files with host code; chosen as NVRTC is */
+  CUPOLA_DEPENDENCY_CUSOLVER = 6,   /* for linear algebra on a GPU */
+  CUPOLA_DEPENDENCY_LAPACK = 7,     /* for linear algebra on the host */
+  CUPOLA_DEPENDENCY_CUFFT = 8,      /* for Fourier transforms on a GPU */
+  CUPOLA_DEPENDENCY_FFTW = 9,       /* for Fourier transforms on the host */
+  CUPOLA_DEPENDENCY_NVJITLINK = 10, /* for linking sources for a GPU */
+  CUPOLA_DEPENDENCY_NCCL = 11       /* for collectives on GPUs */
 };
 
 typedef struct cupola_dependency_info {

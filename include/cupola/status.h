@@ -28,7 +28,8 @@ enum {
   CUPOLA_ERROR_MISSING_DEPENDENCY = 11,
   /* This device or back end cannot do that. */
   CUPOLA_ERROR_UNSUPPORTED = 12,
-  /* A kernel crashed. From then on every context of that device gives this status; releases succeed. */
+  /* A kernel crashed, or a queued collective failed. From then on every context of that device gives this
+     status; releases succeed. */
   CUPOLA_ERROR_DEVICE_FAULT = 13,
   /* The object, or the driver, was inherited through fork(). */
   CUPOLA_ERROR_FORKED = 14,
@@ -41,7 +42,9 @@ enum {
   /* The call is not possible now: during a capture, say, or inside a stream's callback. */
   CUPOLA_ERROR_INVALID_STATE = 18,
   /* In the checking mode: a kernel has a bug, or two streams race. check.h has the findings. */
-  CUPOLA_ERROR_CHECK_FAILED = 19
+  CUPOLA_ERROR_CHECK_FAILED = 19,
+  /* The ranks of a communicator did not all arrive in time, or NCCL or MPI refused a call. */
+  CUPOLA_ERROR_COMMUNICATION = 20
 };
 
 /* The constant's name, such as "CUPOLA_ERROR_COMPILE", or "unknown status". Never null. */

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "backend/collective.h"
 #include "backend/routine.h"
 
 namespace cupola::backend {
@@ -82,6 +83,6 @@ struct LibraryCall {
   size_t workspace_size = 0;
 };
 
-using Command = std::variant<Launch, Copy, Fill, HostCall, LibraryCall>;
+using Command = std::variant<Launch, Copy, Fill, HostCall, LibraryCall, Collective>;
 
 }  // namespace cupola::backend

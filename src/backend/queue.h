@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "backend/command.h"
@@ -35,6 +36,17 @@ class Graph : Immovable {
   // Changes the parameters of a launch, for later replays.
   virtual void update(size_t node, const Launch& launch) = 0;
   virtual void* native() = 0;
+
+  void note_replay_on(Queue& queue) const {
+    for (const std::shared_ptr<Transport>& transport : transports_) transport->follow(queue);
+  }
+
+ protected:
+  void keep(Transport& transport) { transports_.insert(transport.shared_from_this()); }
+
+ private:
+  // NCCL cannot end a communicator before the graphs that use it.
+  std::set<std::shared_ptr<Transport>> transports_;
 };
 
 // Runs work in order. Destroying it does not wait, and its work still runs.
@@ -48,6 +60,7 @@ class Queue : Immovable {
   virtual void submit(const HostCall& call) = 0;
   // Only after Device::has_gemm or Device::prepare.
   virtual void submit(const LibraryCall& call) = 0;
+  virtual void submit(const Collective& collective) = 0;
   virtual void submit(Graph& graph) = 0;
 
   virtual void copy_between(Device& destination, Device& source, const Copy& copy) = 0;

@@ -15,7 +15,7 @@ constexpr uint32_t kNoSlot = UINT32_MAX;
 
 constexpr auto kKindNames = std::to_array<std::string_view>(
     {"", "context", "stream", "buffer", "module", "kernel", "signature", "pack", "event", "graph", "array",
-     "custom operation", "exported tensor", "binary", "jit", "tensor map"});
+     "custom operation", "exported tensor", "binary", "jit", "tensor map", "communicator"});
 
 constinit thread_local bool deferring = false;
 constinit size_t slots_made = 0;  // under FreeList::mutex

@@ -28,7 +28,8 @@ enum class HandleKind : uint8_t {
   exported_tensor,
   binary,
   jit,
-  tensor_map
+  tensor_map,
+  communicator
 };
 
 namespace handle_table {

@@ -82,6 +82,11 @@ void* SharedLibrary::require_address(const std::string& symbol) const {
   fail(CUPOLA_ERROR_MISSING_DEPENDENCY, path(), " has no ", symbol);
 }
 
+void* SharedLibrary::require_variable(const char* symbol) const {
+  void* programs = dlsym(RTLD_DEFAULT, symbol);
+  return programs != nullptr ? programs : require_address(symbol);
+}
+
 std::string SharedLibrary::path() const { return link_map_of(handle_).l_name; }
 
 uintptr_t SharedLibrary::load_address() const { return link_map_of(handle_).l_addr; }
@@ -90,6 +95,23 @@ SharedLibrary::Range SharedLibrary::extent() const { return span_of_segments(loa
 
 SharedLibrary::Range SharedLibrary::thread_storage() const {
   return span_of_segments(load_address(), PT_TLS);
+}
+
+std::vector<std::string> loaded_libraries(std::string_view prefix) {
+  struct Search {
+    std::string_view prefix;
+    std::vector<std::string> paths;
+  } search{prefix};
+  const auto visit = [](dl_phdr_info* library, size_t /*size*/, void* state) {
+    Search& own = *static_cast<Search*>(state);
+    quietly([&] {
+      if (file_name_of(library->dlpi_name).starts_with(own.prefix))
+        own.paths.emplace_back(library->dlpi_name);
+    });
+    return 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.paths;
 }
 
 }  // namespace cupola

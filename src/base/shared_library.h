@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/immovable.h"
 
@@ -31,6 +32,9 @@ class SharedLibrary : Immovable {
     pointer = require<Pointer>(symbol);
   }
 
+  // A program that names one of a library's variables has the copy that both use.
+  void* require_variable(const char* symbol) const;
+
   // Where the loader found it.
   std::string path() const;
   // What the loader added to the addresses in the file.
@@ -55,5 +59,8 @@ class SharedLibrary : Immovable {
   void* handle_;
   bool keep_loaded_ = false;
 };
+
+// The paths of those in this process whose files' names begin so.
+std::vector<std::string> loaded_libraries(std::string_view prefix);
 
 }  // namespace cupola

@@ -29,6 +29,7 @@ constexpr auto kDependencies = std::to_array<DependencyName>({
     {CUPOLA_DEPENDENCY_CUBLASLT, "cublaslt", "cuBLASLt"},
     {CUPOLA_DEPENDENCY_CUSOLVER, "cusolver", "cuSOLVER"},
     {CUPOLA_DEPENDENCY_CUFFT, "cufft", "cuFFT"},
+    {CUPOLA_DEPENDENCY_NCCL, "nccl", "NCCL"},
     {CUPOLA_DEPENDENCY_HOST_COMPILER, "host_compiler", "compiler"},
     {CUPOLA_DEPENDENCY_LAPACK, "lapack", "LAPACK"},
     {CUPOLA_DEPENDENCY_FFTW, "fftw", "FFTW"},

@@ -1,13 +1,16 @@
 #include "runtime/devices.h"
 
 #include <charconv>
+#include <cstring>
 #include <deque>
 #include <map>
 
 #include "backend/cuda/architecture.h"
 #include "backend/cuda/dependencies.h"
 #include "backend/cuda/device.h"
+#include "backend/cuda/nccl.h"
 #include "backend/host/device.h"
+#include "backend/host/mpi/transport.h"
 #include "backend/host/routines/routines.h"
 #include "backend/host/toolchain.h"
 #include "base/log.h"
@@ -51,6 +54,7 @@ backend::Dependency find(cupola_dependency dependency) {
     case CUPOLA_DEPENDENCY_CUSOLVER: return cuda::cusolver_dependency();
     case CUPOLA_DEPENDENCY_CUFFT: return cuda::cufft_dependency();
     case CUPOLA_DEPENDENCY_NVJITLINK: return cuda::linker_dependency();
+    case CUPOLA_DEPENDENCY_NCCL: return cuda::nccl_dependency();
     case CUPOLA_DEPENDENCY_FFTW: return host::fftw_dependency();
     case CUPOLA_DEPENDENCY_LAPACK: return host::lapack_dependency();
     case CUPOLA_DEPENDENCY_HOST_COMPILER: return host::compiler_dependency();
@@ -101,6 +105,50 @@ Device& open_device(std::string_view name, std::optional<bool> is_checking) {
 
 std::unique_ptr<backend::Architecture> open_architecture(std::string_view name) {
   return cuda::open_architecture(name);
+}
+
+std::shared_ptr<backend::Transport> connect_by_mpi(Device& device, uint64_t mpi_communicator,
+                                                   backend::Seconds timeout) {
+  device.require_usable();
+  auto group = std::make_unique<host::mpi::Group>(mpi_communicator, timeout);
+  // A rank with a problem takes part too, so that the others need not wait for a time-out.
+  struct Greeting {
+    CommunicatorId id;
+    bool is_gpu;
+    bool has_problem;
+  } own{.is_gpu = device.is_gpu()};
+  std::exception_ptr problem;
+  try {
+    if (own.is_gpu) cuda::nccl_dependency();
+    if (own.is_gpu && group->rank == 0) own.id = create_communicator_id();
+  } catch (const Error&) {
+    problem = std::current_exception();
+    own.has_problem = true;
+  }
+  std::vector<Greeting> all(static_cast<size_t>(group->size));
+  std::memcpy(all.data(), group->gather(std::as_bytes(std::span(&own, 1))).data(), all.size() * sizeof own);
+  if (problem) std::rethrow_exception(problem);
+  for (size_t rank = 0; rank < all.size(); ++rank) {
+    if (all[rank].has_problem) fail(CUPOLA_ERROR_COMMUNICATION, "rank ", rank, " cannot use NCCL");
+    if (all[rank].is_gpu == own.is_gpu) continue;
+    fail(CUPOLA_ERROR_INVALID_VALUE, "rank ", group->rank, " is on ", device.info().id, ", but rank ", rank,
+         " is on ", own.is_gpu ? "the host" : "a GPU");
+  }
+  return own.is_gpu ? connect_by_id(device, all[0].id, group->rank, group->size, timeout)
+                    : host::mpi::connect(device.backend(), std::move(group));
+}
+
+std::shared_ptr<backend::Transport> connect_by_id(Device& device, const CommunicatorId& id, int rank,
+                                                  int size, backend::Seconds timeout) {
+  device.require_usable();
+  if (!device.is_gpu())
+    fail(CUPOLA_ERROR_UNSUPPORTED, "only GPUs connect by NCCL; make the host's communicator from MPI");
+  return cuda::connect(device.backend(), id, rank, size, timeout);
+}
+
+CommunicatorId create_communicator_id() {
+  require_outside_callback();
+  return cuda::create_nccl_id();
 }
 
 cupola_dependency_info describe_dependency(cupola_dependency dependency) {

@@ -1,6 +1,8 @@
-// What the back ends offer, by name: devices ("auto", "host", "cuda", "cuda:N"), architectures, dependencies.
+// What the back ends offer, by name: devices ("auto", "host", "cuda", "cuda:N"), architectures,
+// dependencies and transports.
 #pragma once
 
+#include <cupola/communicator.h>
 #include <cupola/dependency.h>
 
 #include "backend/architecture.h"
@@ -19,6 +21,14 @@ cupola_device_info describe_device(std::string_view name);
 Device& open_device(std::string_view name, std::optional<bool> is_checking = std::nullopt);
 
 std::unique_ptr<backend::Architecture> open_architecture(std::string_view name);
+
+// These two wait for the other ranks.
+std::shared_ptr<backend::Transport> connect_by_mpi(Device& device, uint64_t mpi_communicator,
+                                                   backend::Seconds timeout);
+using CommunicatorId = std::array<std::byte, CUPOLA_COMMUNICATOR_ID_SIZE>;
+std::shared_ptr<backend::Transport> connect_by_id(Device& device, const CommunicatorId& id, int rank,
+                                                  int size, backend::Seconds timeout);
+CommunicatorId create_communicator_id();
 
 cupola_dependency_info describe_dependency(cupola_dependency dependency);
 

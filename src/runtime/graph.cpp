@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/buffer_uses.h"
+#include "runtime/checking/agreement.h"
 #include "runtime/checking/checks.h"
 
 namespace cupola {
@@ -30,6 +31,8 @@ void replay_and_check(Stream& stream, std::span<const Step> steps) {
       checking::run_kernel(stream, std::get<backend::Launch>(command), *step.kernel, *step.work);
       continue;
     }
+    if (const auto* collective = std::get_if<backend::Collective>(&command))
+      checking::agree(stream, *collective);
     std::visit([&](const auto& each) { checking::submit_internal(stream, each, step.internal_name); },
                command);
     if (std::holds_alternative<backend::HostCall>(command)) stream.timeline()->order().note_host_waited();

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "cudart", "array", "cli"]
+LAYERS = ["base", "types", "params", "backend", "compile", "runtime", "cudart", "array", "collectives", "cli"]
 
 
 def includes_under(folder):

@@ -88,9 +88,10 @@ class FromTheWheel(Installed, unittest.TestCase):
         metadata = email.message_from_string((self.site / f"cupola-{VERSION}.dist-info/METADATA").read_text())
         needs = {}
         for line in metadata.get_all("Requires-Dist"):
-            name, extra = re.fullmatch(r"""([\w-]+)[^;]*(?:; extra == ["'](\w+)["'])?""", line).groups()
+            name, extra = re.fullmatch(r"""([\w-]+)[^;]*(?:; extra == ["']([\w-]+)["'])?""", line).groups()
             needs.setdefault(extra, set()).add(name)
-        self.assertEqual((set(needs), needs[None]), ({None, "cu12", "cu13"}, {"numpy"}))
+        self.assertEqual(set(needs), {None, "cu12", "cu13", "nccl-cu12", "nccl-cu13"})
+        self.assertEqual((needs[None], needs["nccl-cu13"]), ({"numpy"}, {"nvidia-nccl-cu13"}))
         self.assertLess({"nvidia-cuda-nvrtc-cu12", "nvidia-cublas-cu12"}, needs["cu12"])
         self.assertLess({"nvidia-cuda-nvrtc", "nvidia-cublas"}, needs["cu13"])
 

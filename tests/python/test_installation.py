@@ -80,7 +80,7 @@ except cupola.MissingDependencyError as error: print(error)
     assert found == str(compiler.resolve()) and "pip install" in missing and str(tmp_path) in missing
     with pytest.raises(
         ValueError,
-        match=r"one of driver, nvrtc, cublaslt, host_compiler, .*, nvjitlink, not 'gdb'",
+        match=r"one of driver, nvrtc, cublaslt, host_compiler, .*, nvjitlink, nccl, not 'gdb'",
     ):
         cupola.dependency_info("gdb")
 

@@ -30,12 +30,19 @@ NEED_FRAMEWORKS = {"test_torch.py", "test_jax.py"}
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-pno:cacheprovider"]
 
 
+# These keep the transports of MPI and NCCL off the network.
+LOCAL_ONLY = {"UCX_TLS": "self,sm", "UCX_NET_DEVICES": "lo", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+LOCAL_ONLY |= {"NCCL_SOCKET_IFNAME": "lo", "NCCL_IB_DISABLE": "1"}
+
+
 def environment_for(build: Path) -> dict[str, str]:
     return {
         **os.environ,
         **SANITIZER_OPTIONS,
         "CUPOLA_TEST_SOURCES": str(TESTS),
         "CUPOLA_TEST_BUILD": str(build / "tests"),
+        "CUPOLA_TEST_MPICH": str(Path(sys.prefix) / "lib/libmpi.so.12"),
+        **LOCAL_ONLY,
         "CUPOLA_LIBRARY": str(build / "capi/libcupola.so.1"),
         "PYTHONPATH": str(PACKAGE),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

@@ -32,6 +32,7 @@ CONSTANT_TYPES = {
     "CUPOLA_TENSOR_MAP_": "u64",
     "CUPOLA_TUNE_": "u64",
     "CUPOLA_MAX_": "usize",
+    "CUPOLA_COMMUNICATOR_ID_SIZE": "usize",
     "CUPOLA_INDEX_OPEN": "i64",
 }
 

@@ -83,6 +83,10 @@ void for_each_address(backend::Command& command, const Visit& visit) {
     for (backend::Address& address : call->inputs) visit(address);
     for (backend::Address& address : call->outputs) visit(address);
     visit(call->workspace);
+  } else if (auto* collective = std::get_if<backend::Collective>(&command)) {
+    visit(collective->destination);
+    visit(collective->source);
+    for (backend::Collective::Message& message : collective->messages) visit(message.address);
   }
 }
 

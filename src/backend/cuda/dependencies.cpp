@@ -10,7 +10,6 @@
 #include "base/error.h"
 
 namespace cupola::cuda {
-namespace {
 
 CompileTarget first_gpu_or_any() {
   CompileTarget target{kAnyDriver, kAnyArchitecture};
@@ -22,8 +21,6 @@ CompileTarget first_gpu_or_any() {
   });
   return target;
 }
-
-}  // namespace
 
 backend::Dependency driver_dependency() {
   try {

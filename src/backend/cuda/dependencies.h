@@ -3,9 +3,12 @@
 
 #include <vector>
 
+#include "backend/cuda/compiler.h"
 #include "backend/dependency.h"
 
 namespace cupola::cuda {
+
+CompileTarget first_gpu_or_any();
 
 backend::Dependency driver_dependency();
 backend::Dependency nvrtc_dependency();

@@ -115,9 +115,18 @@ class Graph final : public backend::Graph {
     return add_node(&Driver::graph_add_host, after, &params);
   }
 
-  // Only the driver's own capture can tell what the library launches.
   NodeHandle add(const backend::LibraryCall& call, After after) {
     libraries_.keep_for_graph(call.routine);
+    return add_captured(after, [&](StreamHandle stream) { libraries_.call(call, stream); });
+  }
+
+  NodeHandle add(const backend::Collective& collective, After after) {
+    keep(*collective.transport);
+    return add_captured(after, [&](StreamHandle stream) { collective.transport->run(collective, stream); });
+  }
+
+  // Only the driver's own capture can tell what a library launches.
+  NodeHandle add_captured(After after, const std::function<void(StreamHandle)>& call) {
     const auto queue = create_queue(context_, libraries_, 0);
     auto* stream = static_cast<StreamHandle>(queue->native());
     std::vector<NodeHandle> ends;
@@ -125,7 +134,7 @@ class Graph final : public backend::Graph {
     context_.call(&Driver::begin_capture, stream, graph_, after.data(), nullptr, after.size(),
                   kCaptureModeRelaxed);
     try {
-      queue->submit(call);
+      call(stream);
       int status = 0;
       const NodeHandle* last = nullptr;
       const GraphEdge* edges = nullptr;

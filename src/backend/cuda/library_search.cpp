@@ -1,13 +1,13 @@
 #include "backend/cuda/library_search.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/auxv.h>
 
 #include "backend/command.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/shared_library.h"
 #include "base/subprocess.h"
 
 namespace cupola::cuda {
@@ -16,23 +16,13 @@ namespace {
 using Folders = std::vector<std::string>;
 
 Folders folders_of_loaded(std::string_view prefix) {
-  struct Search {
-    std::string_view prefix;
-    Folders folders;
-  } search{prefix};
-  const auto visit = [](dl_phdr_info* library, size_t /*size*/, void* state) {
-    Search& own = *static_cast<Search*>(state);
-    quietly([&] {
-      if (file_name_of(library->dlpi_name).starts_with(own.prefix))
-        own.folders.push_back(folder_of(library->dlpi_name));
-    });
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.folders;
+  Folders folders;
+  for (const std::string& path : loaded_libraries(prefix)) folders.push_back(folder_of(path));
+  return folders;
 }
 
 void add_site_packages(const std::string& site, Folders& folders) {
+  if (is_file(site + "/nvidia/nccl/lib/libnccl.so.2")) folders.push_back(site + "/nvidia/nccl/lib");
   for (const std::string& package : list_folder(site + "/nvidia", "cu")) {
     const std::string name = file_name_of(package);  // cuda_nvrtc up to CUDA 12, then cu13
     if (name == "cuda_nvrtc" || name == "cublas" || name == "cusolver" || name == "cufft" ||

@@ -34,7 +34,8 @@ std::vector<std::string> MathLibrary::candidates(CompileTarget target) const {
                          [&](const auto& path) { return std::ranges::count(paths, path) == 0; });
   }
   // The loader may know of other places, and otherwise words what is missing.
-  paths.push_back(concat(prefix, major_with_cuda_12 + (target.newest_major() > kOldestCuda ? 1 : 0)));
+  paths.push_back(
+      concat(prefix, major_with_cuda_12 + (target.newest_major() > kOldestCuda && !has_one_major ? 1 : 0)));
   return paths;
 }
 
@@ -50,9 +51,11 @@ void MathLibrary::open_first(CompileTarget target,
       rejected += concat("\n  ", path, ": ", error.what());
     }
   }
+  const char* newest_suffix = has_one_major ? "-cu13" : "";
   fail(CUPOLA_ERROR_MISSING_DEPENDENCY, needed_for, " on a GPU need ", title,
-       ". Install the CUDA toolkit, or run `pip install ", package, target.newest_major() < 13 ? "-cu12" : "",
-       "`, or set ", variable, " to its library.\nTried:", rejected);
+       has_one_major ? ". Run" : ". Install the CUDA toolkit, or run", " `pip install ", package,
+       target.newest_major() < 13 ? "-cu12" : newest_suffix, "`, or set ", variable,
+       " to its library.\nTried:", rejected);
 }
 
 backend::Dependency MathLibrary::choose(CompileTarget target, const char* get_version) const {

@@ -1,4 +1,5 @@
-// Finds and opens NVIDIA's math libraries and its linker, which are all named, versioned and packaged alike.
+// Finds and opens NVIDIA's math libraries, its linker and NCCL, which are all named, versioned and packaged
+// alike.
 #pragma once
 
 #include <functional>
@@ -19,6 +20,7 @@ struct MathLibrary {
   const char* variable;     // which names the one file to take, or is "none"
   std::string_view package;
   std::string_view needed_for;
+  bool has_one_major = false;  // for each CUDA, so that only its package's name tells them apart
 
   // The files to try for such a driver and GPU: by their group of `library_folders`, and then the newest
   // first.
@@ -39,5 +41,7 @@ inline constexpr MathLibrary kCufft{"cuFFT",        "libcufft.so.", 11,
                                     "CUPOLA_CUFFT", "nvidia-cufft", "Fourier transforms"};
 inline constexpr MathLibrary kNvJitLink{"nvJitLink",        "libnvJitLink.so.", 12,
                                         "CUPOLA_NVJITLINK", "nvidia-nvjitlink", "linked sources"};
+inline constexpr MathLibrary kNccl{"NCCL",        "libnccl.so.", 2,   "CUPOLA_NCCL",
+                                   "nvidia-nccl", "collectives", true};
 
 }  // namespace cupola::cuda

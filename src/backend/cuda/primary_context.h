@@ -15,6 +15,8 @@ class PrimaryContext : Immovable {
   const Driver& driver() const { return driver_; }
   ContextHandle handle() const { return handle_; }
   int device() const { return device_; }
+  // For after a wait. The driver knows nothing of a collective that was aborted.
+  void check_faults() const { faults_.check(); }
 
   // Calls `entry` with this context current, and restores the caller's. Fails only if the entry is missing.
   template <class Signature, class... Args>

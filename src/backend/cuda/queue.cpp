@@ -27,6 +27,7 @@ class Event final : public backend::Event {
   void synchronize() override {
     const Relaxed relaxed(context_);
     context_.call(&Driver::event_synchronize, event_);
+    context_.check_faults();
   }
 
   double milliseconds_since(backend::Event& start) override {
@@ -96,8 +97,14 @@ class Queue final : public backend::Queue {
 
   void submit(const backend::LibraryCall& call) override { libraries_.call(call, stream_); }
 
+  void submit(const backend::Collective& collective) override {
+    collective.transport->run(collective, stream_);
+    collective.transport->follow(*this);
+  }
+
   void submit(backend::Graph& graph) override {
     context_.call(&Driver::exec_launch, static_cast<ExecHandle>(graph.native()), stream_);
+    graph.note_replay_on(*this);
   }
 
   // Without peer access, a plain copy cannot reach another device's pool.
@@ -135,6 +142,7 @@ class Queue final : public backend::Queue {
   void synchronize() override {
     const Relaxed relaxed(context_);
     context_.call(&Driver::stream_synchronize, stream_);
+    context_.check_faults();
   }
 
   bool captured_by_owner() override {

@@ -89,8 +89,9 @@ class Graph final : public backend::Graph {
   void* native() override { return nullptr; }
 
  private:
-  static Step make_step(const backend::Command& command) {
+  Step make_step(const backend::Command& command) {
     Step step{command};
+    if (const auto* collective = std::get_if<backend::Collective>(&command)) keep(*collective->transport);
     if (auto* launch = std::get_if<backend::Launch>(&step.command)) {
       step.params =
           std::make_shared<const std::vector<std::byte>>(launch->params.begin(), launch->params.end());
@@ -117,10 +118,16 @@ class Queue final : public backend::Queue {
   void submit(const backend::HostCall& call) override { worker_->post(call); }
   void submit(const backend::LibraryCall& call) override { worker_->post(call); }
 
+  void submit(const backend::Collective& collective) override {
+    worker_->post(collective);
+    collective.transport->follow(*this);
+  }
+
   void submit(backend::Graph& graph) override {
     worker_->post([steps = static_cast<Graph&>(graph).snapshot(), &faults = worker_->faults()] {
       for (const Graph::Step& step : *steps) execute(step.command, faults);
     });
+    graph.note_replay_on(*this);
   }
 
   void copy_between(backend::Device& /*destination*/, backend::Device& /*source*/,

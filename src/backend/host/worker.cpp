@@ -28,24 +28,26 @@ void fill_with(const backend::Fill& fill) {
 
 void execute(const backend::Command& command, backend::FaultLatch& faults) {
   if (faults.tripped()) return;
-  std::visit(Overloaded{
-                 [&](const backend::Launch& launch) {
-                   static_cast<const Function*>(launch.function)->run(launch, faults);
-                 },
-                 [](const backend::Copy& copy) {
-                   std::memmove(pointer_to(copy.destination), pointer_to(copy.source), copy.size);
-                   if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_copy(copy);
-                 },
-                 [](const backend::Fill& fill) {
-                   if (checker::Ledger::is_in_use())
-                     per_process<checker::Ledger>().note_fill(fill.destination, fill.count * fill.width);
-                   if (fill.width == 1) return fill_with<uint8_t>(fill);
-                   return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
-                 },
-                 [](const backend::HostCall& call) { call.function(call.argument); },
-                 [](const backend::LibraryCall& call) { call_routine(call); },
-             },
-             command);
+  std::visit(
+      Overloaded{
+          [&](const backend::Launch& launch) {
+            static_cast<const Function*>(launch.function)->run(launch, faults);
+          },
+          [](const backend::Copy& copy) {
+            std::memmove(pointer_to(copy.destination), pointer_to(copy.source), copy.size);
+            if (checker::Ledger::is_in_use()) per_process<checker::Ledger>().note_copy(copy);
+          },
+          [](const backend::Fill& fill) {
+            if (checker::Ledger::is_in_use())
+              per_process<checker::Ledger>().note_fill(fill.destination, fill.count * fill.width);
+            if (fill.width == 1) return fill_with<uint8_t>(fill);
+            return fill.width == 2 ? fill_with<uint16_t>(fill) : fill_with<uint32_t>(fill);
+          },
+          [](const backend::HostCall& call) { call.function(call.argument); },
+          [](const backend::LibraryCall& call) { call_routine(call); },
+          [](const backend::Collective& collective) { collective.transport->run(collective, nullptr); },
+      },
+      command);
 }
 
 Worker::Worker(std::shared_ptr<backend::FaultLatch> faults) : faults_(std::move(faults)) {}

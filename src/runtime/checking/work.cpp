@@ -9,7 +9,6 @@
 #include "runtime/tensor_map.h"
 
 namespace cupola::checking {
-namespace {
 
 Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role) {
   return {lookup<Buffer>(slice.buffer).share(),
@@ -19,6 +18,8 @@ Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role
           std::move(role),
           Type(slice.type)};
 }
+
+namespace {
 
 // The general path of marshalling resolves each slice, array and tensor map once, in order.
 class Toucher final : public SliceResolver {

@@ -35,6 +35,8 @@ struct Work {
 // Null outside the checking mode.
 using WorkRef = std::shared_ptr<const Work>;
 
+Touch touch_of(const cupola_slice& slice, cupola_access access, std::string role);
+
 // `args` have been checked, and their arrays evaluated.
 WorkRef launch_work(const Signature& signature, std::span<const cupola_arg> args);
 

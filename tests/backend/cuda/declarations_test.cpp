@@ -4,6 +4,7 @@
 #include "backend/cuda/cusolver_api.h"
 #include "backend/cuda/driver_api.h"
 #include "backend/cuda/linker.h"
+#include "backend/cuda/nccl_api.h"
 #include "backend/cuda/nvrtc.h"
 #include "base/file.h"
 #include "support/support.h"
@@ -20,6 +21,9 @@
 #endif
 #if __has_include(<cufftXt.h>)
 #include <cufftXt.h>
+#endif
+#if __has_include(<nccl.h>)
+#include <nccl.h>
 #endif
 #if __has_include(<nvJitLink.h>)
 #include <nvJitLink.h>
@@ -188,6 +192,15 @@ TEST(Declarations, MatchCufft) {
 }
 #else
 TEST(Declarations, MatchCufft) { GTEST_SKIP() << "the tests were built without cuFFT's header"; }
+#endif
+
+#if __has_include(<nccl.h>)
+TEST(Declarations, MatchNccl) {
+  expect_equal({CUPOLA_NCCL_CONSTANTS(CONSTANT)});
+  expect_equal({CUPOLA_NCCL_ENTRY_POINTS(NVRTC_CALL)});
+}
+#else
+TEST(Declarations, MatchNccl) { GTEST_SKIP() << "the tests were built without NCCL's header"; }
 #endif
 
 #if __has_include(<nvJitLink.h>)

@@ -14,6 +14,16 @@ fake_driver = shared_library(
   override_options: test_options,
 )
 
+fake_nccl = shared_library(
+  'fake-nccl',
+  'fake/nccl.cpp',
+  include_directories: [test_includes, public_includes, private_includes],
+  implicit_include_directories: false,
+  link_with: fake_driver,
+  dependencies: system,
+  override_options: test_options,
+)
+
 shared_module(
   'fake-nvrtc',
   'fake/nvrtc.cpp',
@@ -38,6 +48,7 @@ endif
 executable(
   'fake-driver-test',
   allocation_count,
+  'collectives_test.cpp',
   'devices_test.cpp',
   'driver_test.cpp',
   'failure_test.cpp',
@@ -51,7 +62,7 @@ executable(
   'tensor_map_test.cpp',
   'transfer_test.cpp',
   include_directories: private_includes,
-  link_with: fake_driver,
+  link_with: [fake_driver, fake_nccl],
   dependencies: [support, system],
   override_options: test_options,
 )

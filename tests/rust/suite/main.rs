@@ -9,6 +9,7 @@ mod arrays;
 mod buffers;
 mod callbacks;
 mod chunks;
+mod collectives;
 mod graphs;
 mod interop;
 mod launches;

@@ -22,6 +22,7 @@ from cupola._array import Array
 from cupola._benchmark import Timing, benchmark
 from cupola._binary import Binary
 from cupola._buffer import Buffer, Chunks, Slice
+from cupola._communicator import Communicator
 from cupola._context import Context, MemoryStats, Stats
 from cupola._creation import *
 from cupola._defaults import current_stream, default_context
@@ -30,6 +31,7 @@ from cupola._dlpack import from_dlpack
 from cupola._elementwise import *
 from cupola._errors import (
     CheckFailedError,
+    CommunicationError,
     CompileError,
     DeviceFaultError,
     DriverError,
@@ -132,6 +134,8 @@ __all__ = [
     "CheckFailedError",
     "Choice",
     "Chunks",
+    "CommunicationError",
+    "Communicator",
     "CompileError",
     "Context",
     "DType",

@@ -66,7 +66,7 @@ class MissingFunctionError(UnsupportedError, TypeError):
 
 
 class DeviceFaultError(Error, RuntimeError):
-    """A kernel crashed. Every context of that device raises this from then on."""
+    """A kernel crashed, or a collective failed. Every context of that device raises this from then on."""
 
 
 class ForkedError(Error, RuntimeError):
@@ -91,6 +91,10 @@ class InvalidStateError(Error, RuntimeError):
 
 class CheckFailedError(Error, RuntimeError):
     """In the checking mode: a kernel has a bug, or two streams race. See `Context.findings`."""
+
+
+class CommunicationError(Error, RuntimeError):
+    """The ranks of a communicator did not all arrive in time, or NCCL or MPI refused a call."""
 
 
 class ExchangeError(Error, BufferError):
@@ -126,4 +130,5 @@ BY_STATUS: dict[int, type[Error]] = {
     17: InternalError,
     18: InvalidStateError,
     19: CheckFailedError,
+    20: CommunicationError,
 }

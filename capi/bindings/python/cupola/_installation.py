@@ -30,7 +30,7 @@ class CacheInfo:
 def dependency_info(dependency: str) -> DependencyInfo:
     """Finds one of the libraries and programs that Cupola uses.
 
-    They are "driver", "nvrtc", "nvcc", "nvjitlink", "cublaslt", "cusolver", "cufft", "host_compiler",
+    They are "driver", "nvrtc", "nvcc", "nvjitlink", "cublaslt", "cusolver", "cufft", "nccl", "host_compiler",
     "lapack" and "fftw". It raises MissingDependencyError for one that is not there.
     """
     raw = api.dependency_get_info(Enumeration("DEPENDENCY_").value_of(dependency, "a dependency"))

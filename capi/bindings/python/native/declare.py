@@ -14,7 +14,7 @@ NOT_WRAPPED = re.compile(
     r"\w+_release|\w+_dlpack\w*|program_run|log_set_callback|jit_call|chunks_(next|skip)\w*"
 )
 LENGTHS = re.compile(r"size|capacity|rank|(\w+_)?count")
-LISTED = {"int32_t", "int64_t", "cupola_type", "cupola_array", "char* const"}
+LISTED = {"int32_t", "int64_t", "cupola_type", "cupola_array", "cupola_context", "char* const"}
 LISTED |= {f"cupola_{name}" for name in ("arg", "index", "key_item", "type_binding", "header", "source")}
 LISTED |= {"cupola_tune_parameter"}
 # The fields that point to as many elements as another field says.
@@ -55,7 +55,8 @@ def roles(given: list[Variable], structs: dict[str, list[Variable]]) -> Iterator
         elif not c_type.endswith("*") or c_type == "const char*":
             yield f"In<{c_type}>"
         elif not c_type.startswith("const") or c_type == "const char**":
-            yield "Arrays" if name == "outs" else f"Out<{c_type[:-1]}>"
+            several = "Arrays" if pointee == "cupola_array" else f"Handles<{pointee}>"
+            yield several if name == "outs" else f"Out<{c_type[:-1]}>"
         elif pointee in LISTED and has_length:
             is_counting = True
             yield f"List<{'const char*' if pointee == 'char* const' else pointee}>"

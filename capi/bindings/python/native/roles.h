@@ -191,6 +191,20 @@ struct Out {
   T value{};
 };
 
+// Several new handles, as a tuple. Python gives their number.
+template <class T>
+struct Handles {
+  bool take(Call& call) {
+    PyObject* object = call.next();
+    size_t count = 0;
+    return object != nullptr && read(object, count) && handles.resize(count);
+  }
+  T* get() { return handles.data(); }
+  PyObject* give(Call& /*call*/) { return to_python(handles.data(), handles.size()); }
+
+  Scratch<T> handles;
+};
+
 // Several new arrays, as a tuple. Python gives a tuple of their contexts.
 struct Arrays {
   bool take(Call& call);

@@ -26,6 +26,8 @@ c_enum! {
         Fftw = CUPOLA_DEPENDENCY_FFTW,
         /// nvJitLink, for linking sources for a GPU.
         NvJitLink = CUPOLA_DEPENDENCY_NVJITLINK,
+        /// NCCL, for collectives on GPUs.
+        Nccl = CUPOLA_DEPENDENCY_NCCL,
     }
 }
 

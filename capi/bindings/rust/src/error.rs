@@ -33,7 +33,7 @@ c_enum! {
         MissingDependency = CUPOLA_ERROR_MISSING_DEPENDENCY,
         /// This device or back end cannot do that.
         Unsupported = CUPOLA_ERROR_UNSUPPORTED,
-        /// A kernel crashed. From then on every context of that device gives this.
+        /// A kernel crashed, or a collective failed. From then on every context of that device gives this.
         DeviceFault = CUPOLA_ERROR_DEVICE_FAULT,
         /// The object, or the driver, was inherited through `fork`.
         Forked = CUPOLA_ERROR_FORKED,
@@ -47,6 +47,8 @@ c_enum! {
         InvalidState = CUPOLA_ERROR_INVALID_STATE,
         /// In the checking mode: a kernel has a bug, or two streams race.
         CheckFailed = CUPOLA_ERROR_CHECK_FAILED,
+        /// The ranks of a communicator did not all arrive in time, or NCCL or MPI refused a call.
+        Communication = CUPOLA_ERROR_COMMUNICATION,
     }
 }
 

@@ -120,6 +120,7 @@ objects! {
     cupola_array_s => cupola_array_release,
     cupola_binary_s => cupola_binary_release,
     cupola_buffer_s => cupola_buffer_release,
+    cupola_communicator_s => cupola_communicator_release,
     cupola_context_s => cupola_context_release,
     cupola_custom_op_s => cupola_custom_op_release,
     cupola_event_s => cupola_event_release,

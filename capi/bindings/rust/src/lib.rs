@@ -24,6 +24,7 @@
 //! | memory | [`Buffer`], [`Slice`], [`SliceMut`], [`Plain`], [`PinnedBuffer`] |
 //! | order | [`Stream`], [`Event`], [`Graph`] |
 //! | arrays | [`Array`], [`Jit`] |
+//! | several devices | [`Communicator`] |
 //!
 //! Every object is `Send` and `Sync`, keeps alive what it needs, and is released when it is dropped.
 #![warn(missing_docs, missing_debug_implementations)]
@@ -41,6 +42,7 @@ mod buffer;
 mod cache;
 mod callback;
 mod chunks;
+mod communicator;
 mod complex;
 mod context;
 mod dependency;
@@ -81,6 +83,7 @@ pub use binary::Binary;
 pub use buffer::{Access, Buffer, MemoryKind};
 pub use cache::{cache_info, clear_cache, CacheInfo};
 pub use chunks::{Chunks, ChunksMut};
+pub use communicator::{Communicator, CommunicatorId, Exchange, Reduction};
 pub use complex::Complex;
 pub use context::{Context, MemoryStats, Stats};
 pub use dependency::{dependency_info, Dependency, DependencyInfo};

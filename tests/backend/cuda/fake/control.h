@@ -114,7 +114,8 @@ std::vector<void*> context_stack();
 void set_context_stack(const std::vector<void*>& contexts);
 void* create_stream(int device);
 void destroy_stream(void* stream);
-void set_capturing(void* stream, bool capturing);  // in the driver's global mode
+void set_capturing(void* stream, bool capturing);              // in the driver's global mode
+void launch_foreign(void* handle, const std::string& kernel);  // on that stream, or into its capture
 uint64_t allocate(int device, size_t size);
 void deallocate(uint64_t address);
 

@@ -112,6 +112,7 @@ void* find_entry_point(std::string_view name, int wanted_version) {
   }
   CUPOLA_CUDA_ENTRY_POINTS(CUPOLA_FAKE_OFFER)
   CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(CUPOLA_FAKE_OFFER)
+  CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(CUPOLA_FAKE_OFFER)
 #undef CUPOLA_FAKE_OFFER
   return nullptr;
 }

@@ -1,6 +1,7 @@
 // Graphs. A replay runs the nodes in the order in which they were added.
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "backend/cuda/fake/state.h"
 
@@ -69,6 +70,43 @@ void api::graph_add_fill(NodeHandle* added, GraphHandle graph, const NodeHandle*
 void api::graph_add_host(NodeHandle* added, GraphHandle graph, const NodeHandle* after, size_t count,
                          const HostNodeParams* params) {
   *added = add_node(graph, {after, count}, {"host"}, host_task(params->function, params->argument));
+}
+
+void api::graph_add_empty(NodeHandle* added, GraphHandle graph, const NodeHandle* after, size_t count) {
+  *added = add_node(graph, {after, count}, {"empty"}, {});
+}
+
+void api::begin_capture(StreamHandle handle, GraphHandle graph, const NodeHandle* after,
+                        const GraphEdge* /*edges*/, size_t count, int /*mode*/) {
+  require_not_capturing(handle);
+  Stream& stream = *state().streams[handle];
+  stream.capturing = true;
+  stream.graph = graph;
+  stream.last_nodes.assign(after, after + count);
+}
+
+void api::get_capture_info(StreamHandle handle, int* status, uint64_t* /*id*/, GraphHandle* /*graph*/,
+                           const NodeHandle** last, const GraphEdge** /*edges*/, size_t* count) {
+  const Stream& stream = *state().streams[handle];
+  *status = stream.capturing ? 1 : 0;
+  *last = stream.last_nodes.data();
+  *count = stream.last_nodes.size();
+}
+
+void api::end_capture(StreamHandle handle, GraphHandle* graph) {
+  Stream& stream = *state().streams[handle];
+  require(stream.graph != nullptr, "the stream is not being captured");
+  stream.capturing = false;
+  *graph = std::exchange(stream.graph, nullptr);
+}
+
+void launch_foreign(void* handle, const std::string& kernel) {
+  const auto lock = lock_state();
+  Stream& stream = *state().streams[handle];
+  const Launch launch{kernel};
+  const Task task = [launch] { state().launches.push_back(launch); };
+  if (stream.graph == nullptr) return enqueue(static_cast<StreamHandle>(handle), task);
+  stream.last_nodes = {add_node(stream.graph, stream.last_nodes, {kernel, {}, launch}, task)};
 }
 
 void api::graph_set_kernel_attribute(NodeHandle node, int id, const LaunchAttributeValue* value) {

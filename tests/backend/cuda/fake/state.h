@@ -17,6 +17,7 @@ namespace api {
 #define CUPOLA_FAKE_DECLARE(member, symbol, version, params) void member params;
 CUPOLA_CUDA_ENTRY_POINTS(CUPOLA_FAKE_DECLARE)
 CUPOLA_CUDA_OPTIONAL_ENTRY_POINTS(CUPOLA_FAKE_DECLARE)
+CUPOLA_CUDA_CAPTURE_ENTRY_POINTS(CUPOLA_FAKE_DECLARE)
 #undef CUPOLA_FAKE_DECLARE
 }  // namespace api
 
@@ -91,6 +92,9 @@ struct Stream {
   int holds = 0;
   bool capturing = false;
   std::deque<Step> queue;
+  // While Cupola captures it into a graph: that graph, and the nodes that the next one follows.
+  GraphHandle graph = nullptr;
+  std::vector<NodeHandle> last_nodes;
 };
 
 struct Event {

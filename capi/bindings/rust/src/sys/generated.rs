@@ -379,6 +379,29 @@ pub struct cupola_chunks {
     pub reserved: [u64; 2],
 }
 
+pub const CUPOLA_COMMUNICATOR_ID_SIZE: usize = 128;
+
+#[repr(C)]
+pub struct cupola_communicator_s {
+    _opaque: [u8; 0],
+}
+pub type cupola_communicator = *mut cupola_communicator_s;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_communicator_options {
+    pub struct_size: usize,
+    pub timeout_seconds: f64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct cupola_communicator_info {
+    pub struct_size: usize,
+    pub rank: i32,
+    pub size: i32,
+}
+
 #[repr(C)]
 pub struct cupola_context_s {
     _opaque: [u8; 0],
@@ -414,6 +437,7 @@ pub const CUPOLA_DEPENDENCY_LAPACK: cupola_dependency = 7;
 pub const CUPOLA_DEPENDENCY_CUFFT: cupola_dependency = 8;
 pub const CUPOLA_DEPENDENCY_FFTW: cupola_dependency = 9;
 pub const CUPOLA_DEPENDENCY_NVJITLINK: cupola_dependency = 10;
+pub const CUPOLA_DEPENDENCY_NCCL: cupola_dependency = 11;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -704,6 +728,7 @@ pub const CUPOLA_ERROR_SYSTEM: cupola_status = 16;
 pub const CUPOLA_ERROR_INTERNAL: cupola_status = 17;
 pub const CUPOLA_ERROR_INVALID_STATE: cupola_status = 18;
 pub const CUPOLA_ERROR_CHECK_FAILED: cupola_status = 19;
+pub const CUPOLA_ERROR_COMMUNICATION: cupola_status = 20;
 
 #[repr(C)]
 pub struct cupola_stream_s {
@@ -994,6 +1019,25 @@ functions! {
     fn cupola_chunks_count(chunks: *const cupola_chunks, out: *mut usize) -> cupola_status;
     fn cupola_chunks_last(chunks: *const cupola_chunks, out: *mut cupola_slice) -> cupola_status;
     fn cupola_chunks_at(chunks: *const cupola_chunks, index: usize, out: *mut cupola_slice) -> cupola_status;
+    fn cupola_communicator_from_mpi(context: cupola_context, mpi_communicator: u64, options: *const cupola_communicator_options, out: *mut cupola_communicator) -> cupola_status;
+    fn cupola_communicator_create_id(id: *mut c_void, size: usize) -> cupola_status;
+    fn cupola_communicator_from_id(context: cupola_context, id: *const c_void, size: usize, rank: i32, rank_count: i32, options: *const cupola_communicator_options, out: *mut cupola_communicator) -> cupola_status;
+    fn cupola_communicator_create_all(contexts: *const cupola_context, count: usize, options: *const cupola_communicator_options, outs: *mut cupola_communicator) -> cupola_status;
+    fn cupola_communicator_get_info(communicator: cupola_communicator, info: *mut cupola_communicator_info) -> cupola_status;
+    fn cupola_communicator_release(communicator: cupola_communicator) -> cupola_status;
+    fn cupola_array_all_reduce(stream: cupola_stream, communicator: cupola_communicator, array: cupola_array, reduction: cupola_reduction, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_all_gather(stream: cupola_stream, communicator: cupola_communicator, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_reduce_scatter(stream: cupola_stream, communicator: cupola_communicator, array: cupola_array, reduction: cupola_reduction, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_broadcast(stream: cupola_stream, communicator: cupola_communicator, array: cupola_array, root: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_all_to_all(stream: cupola_stream, communicator: cupola_communicator, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_all_reduce(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_slice, source: *const cupola_slice, reduction: cupola_reduction) -> cupola_status;
+    fn cupola_all_gather(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_slice, source: *const cupola_slice) -> cupola_status;
+    fn cupola_reduce_scatter(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_slice, source: *const cupola_slice, reduction: cupola_reduction) -> cupola_status;
+    fn cupola_broadcast(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_slice, source: *const cupola_slice, root: i32) -> cupola_status;
+    fn cupola_all_to_all(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_slice, source: *const cupola_slice) -> cupola_status;
+    fn cupola_exchange(stream: cupola_stream, communicator: cupola_communicator, sends: *const cupola_arg, send_ranks: *const i32, send_count: usize, receives: *const cupola_arg, receive_ranks: *const i32, receive_count: usize) -> cupola_status;
+    fn cupola_send(stream: cupola_stream, communicator: cupola_communicator, source: *const cupola_arg, rank: i32) -> cupola_status;
+    fn cupola_receive(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_arg, rank: i32) -> cupola_status;
     fn cupola_context_create(device: *const c_char, out: *mut cupola_context) -> cupola_status;
     fn cupola_context_create_with(device: *const c_char, options: *const cupola_context_options, out: *mut cupola_context) -> cupola_status;
     fn cupola_context_release(context: cupola_context) -> cupola_status;
