@@ -20,7 +20,7 @@ from pathlib import Path
 from runner import CORES, TESTS
 from runner.jobs import GoogleTest, Job, Program, Pytest, RustSuite
 
-PYTHON_BENCHMARKS = ["programs.py", "arrays.py", "functions.py", "latency.py", "host_arrays.py"]
+PYTHON_BENCHMARKS = ["programs.py", "arrays.py", "functions.py", "latency.py", "tuner.py", "host_arrays.py"]
 # Long programs start first, and in parts, so that every core has work until the end.
 PARTS = {
     "injection-test": 7,
