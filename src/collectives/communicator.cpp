@@ -89,7 +89,6 @@ Communicator::~Communicator() { device_.reclaimer().retire(uses_.timelines(), st
 
 void Communicator::submit(Stream& stream, const backend::Collective& collective,
                           std::vector<HeldBuffer> buffers, const checking::WorkRef& work) {
-  transport_->check(collective);
   if (stream.is_capturing()) {
     buffers.push_back({turn_, CUPOLA_ACCESS_WRITE});
     return stream.record(

@@ -190,6 +190,7 @@ void run(Stream& stream, Communicator& communicator, const Request& request, con
                      size_in_bytes(source)) &&
       !is_in_place(collective))
     call.refuse(CUPOLA_ERROR_INVALID_VALUE, "the source and the destination overlap, and are not in place");
+  communicator.transport().check(collective);
   call.submit();
 }
 

@@ -100,12 +100,8 @@ void add_entry(const DiskCacheSettings& settings, const Digest& key,
   per_process<MemoryCache>().insert(key, binary);
 }
 
-}  // namespace
-
-Compiled compile(backend::Compiler& compiler, CompileRequest request) {
-  const std::vector<std::string> system_paths =
-      request.generated ? std::vector<std::string>() : compiler.system_include_paths();
-  const Inputs inputs = find_inputs(request, system_paths);
+Compiled find_or_compile(backend::Compiler& compiler, CompileRequest request, const Inputs& inputs,
+                         std::span<const std::string> system_paths) {
   const auto settings = DiskCacheSettings::from_environment();
   if (compiler.emulates_gpu()) keep_sources(request, settings.why_off().empty() ? settings.folder : "");
   // The compiler also writes one of gcov's files, which the cache does not hold.
@@ -125,11 +121,19 @@ Compiled compile(backend::Compiler& compiler, CompileRequest request) {
   return {std::move(binary)};
 }
 
-Identity identify(backend::Compiler& compiler, const CompileRequest& request) {
-  const Inputs inputs = find_inputs(request, compiler.system_include_paths());
-  Identity identity{cache_key(compiler, request, inputs)};
-  for (const auto& [path, text] : inputs.files) identity.headers.push_back(path);
-  return identity;
+}  // namespace
+
+Compiled compile(backend::Compiler& compiler, CompileRequest request) {
+  const std::vector<std::string> system_paths =
+      request.generated ? std::vector<std::string>() : compiler.system_include_paths();
+  const Inputs inputs = find_inputs(request, system_paths);
+  Compiled compiled = find_or_compile(compiler, std::move(request), inputs, system_paths);
+  for (const auto& [path, text] : inputs.files) compiled.headers.insert(path);
+  return compiled;
+}
+
+Digest key_of(backend::Compiler& compiler, const CompileRequest& request) {
+  return cache_key(compiler, request, find_inputs(request, compiler.system_include_paths()));
 }
 
 std::optional<std::string> recall(const Digest& key) {

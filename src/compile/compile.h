@@ -3,6 +3,7 @@
 #include <cupola/cache.h>
 
 #include <memory>
+#include <set>
 
 #include "backend/compiler.h"
 #include "base/hash.h"
@@ -12,17 +13,14 @@ namespace cupola {
 struct Compiled {
   std::shared_ptr<const backend::Binary> binary;
   bool from_cache = false;
+  std::set<std::string> headers;  // the files that the source may include, but for a toolkit's
 };
 
 // Supplies the standard headers, and compiles unless the kernel cache has the answer.
 Compiled compile(backend::Compiler& compiler, backend::CompileRequest request);
 
-// The files that the request may read, and the key that covers those and all else that decides its result.
-struct Identity {
-  Digest key;
-  std::vector<std::string> headers;
-};
-Identity identify(backend::Compiler& compiler, const backend::CompileRequest& request);
+// Covers the files that the request may read, and all else that decides its result.
+Digest key_of(backend::Compiler& compiler, const backend::CompileRequest& request);
 
 // The cache also keeps what is not code, such as the tuner's choice.
 std::optional<std::string> recall(const Digest& key);

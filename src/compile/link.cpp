@@ -1,7 +1,6 @@
 #include "compile/link.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/thread_pool.h"
 #include "compile/fields.h"
@@ -48,18 +47,15 @@ Compiled compile_module(backend::Compiler& compiler, const CompileJob& job) {
     link.units.push_back({index == 0 ? name : job.links[index - 1].source.name, units[index].binary});
   Compiled linked = compile(compiler, std::move(link));
   linked.from_cache &= std::ranges::all_of(units, &Compiled::from_cache);
+  for (Compiled& unit : units) linked.headers.merge(unit.headers);
   return linked;
 }
 
-Identity identify_module(backend::Compiler& compiler, const CompileJob& job) {
+Digest key_of_module(backend::Compiler& compiler, const CompileJob& job) {
   FieldWriter keys;
-  std::set<std::string> headers;
-  for (size_t index = 0; index <= job.links.size(); ++index) {
-    const Identity unit = identify(compiler, unit_request(job, index));
-    keys.add(to_hex(unit.key));
-    headers.insert(unit.headers.begin(), unit.headers.end());
-  }
-  return {digest_of(keys.bytes()), {headers.begin(), headers.end()}};
+  for (size_t index = 0; index <= job.links.size(); ++index)
+    keys.add(to_hex(key_of(compiler, unit_request(job, index))));
+  return digest_of(keys.bytes());
 }
 
 }  // namespace cupola

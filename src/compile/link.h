@@ -10,6 +10,6 @@ namespace cupola {
 Compiled compile_module(backend::Compiler& compiler, const CompileJob& job);
 
 // Of all of its sources.
-Identity identify_module(backend::Compiler& compiler, const CompileJob& job);
+Digest key_of_module(backend::Compiler& compiler, const CompileJob& job);
 
 }  // namespace cupola

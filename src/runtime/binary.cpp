@@ -23,30 +23,29 @@ std::optional<std::vector<Param>> params_of(const backend::Symbol& symbol) {
 
 }  // namespace
 
-std::shared_ptr<const backend::Binary> compile_for(backend::Architecture& architecture, CompileJob& job) {
+Compiled compile_for(backend::Architecture& architecture, CompileJob& job) {
   std::vector<std::string>& flags = job.request.flags;
   if (std::ranges::any_of(flags, [](const auto& flag) { return flag.starts_with("--gpu-architecture="); })) {
     fail(CUPOLA_ERROR_INVALID_VALUE, "a flag cannot name the architecture, which is already ",
          architecture.info().id);
   }
   std::ranges::move(architecture.flags(), std::back_inserter(flags));
-  return compile_module(architecture.compiler(), job).binary;
+  return compile_module(architecture.compiler(), job);
 }
 
 std::shared_ptr<Binary> Binary::compile(backend::Architecture& architecture, CompileJob job) {
-  const auto compiled = compile_for(architecture, job);
-  return std::make_shared<Binary>(compiled, architecture.read_log(compiled->log),
-                                  std::vector<std::string>{architecture.info().id},
-                                  identify_module(architecture.compiler(), job).headers);
+  const Compiled compiled = compile_for(architecture, job);
+  return std::make_shared<Binary>(compiled.binary, architecture.read_log(compiled.binary->log),
+                                  std::vector<std::string>{architecture.info().id}, compiled.headers);
 }
 
 Binary::Binary(std::shared_ptr<const backend::Binary> compiled, backend::Architecture::Report report,
-               std::vector<std::string> targets, std::vector<std::string> headers)
+               std::vector<std::string> targets, const std::set<std::string>& headers)
     : compiled_(std::move(compiled)),
       report_(std::move(report)),
       kernels_(compiled_->kernels, "kernel"),
       targets_(std::move(targets)),
-      headers_(std::move(headers)) {
+      headers_(headers.begin(), headers.end()) {
   for (const auto* list : {&targets_, &headers_}) {
     for (const std::string& text : *list) texts_.push_back(text.c_str());
   }

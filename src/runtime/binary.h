@@ -3,6 +3,7 @@
 #include <cupola/binary.h>
 
 #include "backend/architecture.h"
+#include "compile/compile.h"
 #include "compile/options.h"
 #include "params/signature.h"
 #include "runtime/name_index.h"
@@ -10,7 +11,7 @@
 namespace cupola {
 
 // Adds the architecture's flags to the job.
-std::shared_ptr<const backend::Binary> compile_for(backend::Architecture& architecture, CompileJob& job);
+Compiled compile_for(backend::Architecture& architecture, CompileJob& job);
 
 // A cubin or a bundle. No device has loaded it.
 class Binary : Immovable {
@@ -21,7 +22,7 @@ class Binary : Immovable {
   static std::shared_ptr<Binary> compile(backend::Architecture& architecture, CompileJob job);
 
   Binary(std::shared_ptr<const backend::Binary> compiled, backend::Architecture::Report report,
-         std::vector<std::string> targets, std::vector<std::string> headers);
+         std::vector<std::string> targets, const std::set<std::string>& headers);
 
   cupola_binary_info info() const;
   cupola_kernel_info kernel_info(size_t index) const;

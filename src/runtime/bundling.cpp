@@ -16,7 +16,7 @@ struct BuiltTarget {
   Bundle::Code code;
   TypeBindings types;
   std::string warnings;
-  std::vector<std::string> headers;
+  std::set<std::string> headers;
   int ptx_architecture = 0;  // 90 if its `intermediate` is PTX for that and all later GPUs
 };
 
@@ -24,16 +24,15 @@ BuiltTarget build_for_host(const JobForDevice& job_for) {
   Device& device = open_device("host", false);
   CompileJob job = job_for(device.info());
   job.request.checked = false;
-  backend::Binary binary = *compile_module(device.backend().compiler(), job).binary;
+  const Compiled compiled = compile_module(device.backend().compiler(), job);
+  backend::Binary binary = *compiled.binary;
   // The host's symbols are in its code, which a bundle's listing cannot load.
   const auto program = device.backend().load(binary);
   binary.kernels = program->kernels();
   binary.variables = program->variables();
   std::string warnings = std::move(binary.log);
-  return {{device.backend().targets()[0], std::move(binary)},
-          job.types,
-          std::move(warnings),
-          identify_module(device.backend().compiler(), job).headers};
+  return {
+      {device.backend().targets()[0], std::move(binary)}, job.types, std::move(warnings), compiled.headers};
 }
 
 BuiltTarget build_for_gpu(std::string_view name, const JobForDevice& job_for) {
@@ -42,11 +41,11 @@ BuiltTarget build_for_gpu(std::string_view name, const JobForDevice& job_for) {
   CompileJob job = job_for(info);
   job.request.checked = false;
   job.request.keeps_ptx = is_digit(name.back());
-  const auto binary = compile_for(*architecture, job);
+  const auto [binary, from_cache, headers] = compile_for(*architecture, job);
   return {{std::string(name), *binary},
           job.types,
           architecture->read_log(binary->log).warnings,
-          identify_module(architecture->compiler(), job).headers,
+          headers,
           binary->intermediate.empty() ? 0 : 10 * info.compute_major + info.compute_minor};
 }
 
@@ -58,13 +57,13 @@ std::vector<std::string> targets_of(const Bundle& bundle) {
 
 // Its kernels are those of its first target.
 std::shared_ptr<Binary> to_binary(std::string image, const Bundle& bundle, std::string warnings,
-                                  std::vector<std::string> headers) {
+                                  const std::set<std::string>& headers) {
   const std::vector<backend::Symbol>& kernels = bundle.codes[0].binary.kernels;
   backend::Architecture::Report report{std::move(warnings)};
   for (const backend::Symbol& kernel : kernels) report.functions[kernel.linkage_name] = {};
   return std::make_shared<Binary>(
       std::make_shared<const backend::Binary>(backend::Binary{.image = std::move(image), .kernels = kernels}),
-      std::move(report), targets_of(bundle), std::move(headers));
+      std::move(report), targets_of(bundle), headers);
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ std::shared_ptr<Binary> build_bundle(std::span<const char* const> targets, const
     newest.code.binary.image = std::move(newest.code.binary.intermediate);
     bundle.codes.push_back({concat("compute_", newest.ptx_architecture), std::move(newest.code.binary)});
   }
-  return to_binary(encode_bundle(bundle), bundle, join(warnings, "\n"), {headers.begin(), headers.end()});
+  return to_binary(encode_bundle(bundle), bundle, join(warnings, "\n"), headers);
 }
 
 std::shared_ptr<Binary> open_bundle(std::string_view image) {
@@ -105,7 +104,7 @@ std::shared_ptr<Binary> open_bundle(std::string_view image) {
 }
 
 const backend::Binary& code_for(Device& device, const Bundle& bundle) {
-  if (device.is_checking() && !device.is_gpu()) {
+  if (device.checks_kernels()) {
     fail(CUPOLA_ERROR_UNSUPPORTED,
          "the host cannot check a bundle's code, which was built without its checks; ",
          "compile the source, or use a context that does not check");

@@ -31,6 +31,8 @@ class Device : Immovable {
   const cupola_device_info& info() const { return backend_->info(); }
   bool is_gpu() const { return info().backend == CUPOLA_BACKEND_CUDA; }
   bool is_checking() const { return is_checking_; }
+  // Only the host can look inside a kernel.
+  bool checks_kernels() const { return is_checking_ && !is_gpu(); }
   Reclaimer& reclaimer() { return reclaimer_; }
   Staging& staging() { return staging_; }
 

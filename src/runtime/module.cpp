@@ -10,7 +10,7 @@ std::shared_ptr<Module> Module::compile(std::shared_ptr<Context> context, Compil
                                         std::optional<Choice> choice, std::string table) {
   context->device().require_usable();
   backend::Device& device = context->device().backend();
-  job.request.checked = context->device().is_checking() && !context->device().is_gpu();
+  job.request.checked = context->device().checks_kernels();
   const Compiled compiled = compile_module(device.compiler(), job);
   context->count_compile(compiled.from_cache);
   auto program = device.load(*compiled.binary);

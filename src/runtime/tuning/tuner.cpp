@@ -64,7 +64,7 @@ class Tuner : Immovable {
         size_(size),
         args_(args),
         candidates_(options) {
-    job_.request.checked = stream.device().is_checking() && !stream.device().is_gpu();
+    job_.request.checked = stream.device().checks_kernels();
   }
 
   std::shared_ptr<Module> run() {
@@ -97,7 +97,7 @@ class Tuner : Immovable {
     const cupola_device_info& device = stream_.device().info();
     fields.add(concat("choice on ", device.name, ' ', device.multiprocessor_count,
                       stream_.device().is_checking() ? " checking " : " ", options_.tolerance, ' ',
-                      to_hex(identify_module(stream_.device().backend().compiler(), job_).key)));
+                      to_hex(key_of_module(stream_.device().backend().compiler(), job_))));
     for (const Candidate& candidate : candidates_.all) write_choice(fields, candidate.choice);
     fields.add(options_.key != nullptr ? concat("key ", options_.key) : join(size_));
     return digest_of(fields.bytes());
