@@ -1,7 +1,9 @@
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +62,14 @@ bool is_identifier(std::string_view text);
 template <size_t Size>
 void copy_text(char (&destination)[Size], std::string_view text) {
   destination[text.copy(destination, Size - 1)] = '\0';
+}
+
+// Nothing unless all of `text` is such a number.
+template <class Number, class... Base>
+std::optional<Number> parse_whole(std::string_view text, Base... base) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace cupola

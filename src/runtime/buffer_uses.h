@@ -20,7 +20,7 @@ class BufferUses final : public SliceResolver, Immovable {
 
   uint64_t resolve(const cupola_slice& slice, cupola_access access) override {
     Pinned<Buffer> buffer = lookup<Buffer>(slice.buffer);
-    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    check(*buffer, access);
     const backend::Address address = buffer->locate(slice);
     uses_.push_back({std::move(buffer), access});
     return address;
@@ -29,15 +29,14 @@ class BufferUses final : public SliceResolver, Immovable {
   ResolvedArray resolve(cupola_array handle, cupola_access access) override {
     auto [buffer, array] = lookup<ArrayArgument>(handle)->place(stream_);
     if (array.read_only) access = CUPOLA_ACCESS_READ;
-    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    check(*buffer, access);
     shared_uses_.push_back({std::move(buffer), access});
     return array;
   }
 
   TensorMapBytes resolve(cupola_tensor_map handle) override {
     const Pinned<TensorMap> map = lookup<TensorMap>(handle);
-    const auto& [buffer, access] = map->memory();
-    buffer->check_use(device_ != nullptr ? *device_ : buffer->device(), access, user_);
+    check(*map->memory().buffer, map->memory().access);
     shared_uses_.push_back(map->memory());
     return map->bytes();
   }
@@ -61,6 +60,10 @@ class BufferUses final : public SliceResolver, Immovable {
     Pinned<Buffer> buffer;
     cupola_access access;
   };
+
+  void check(const Buffer& buffer, cupola_access access) const {
+    buffer.check_use(device_ != nullptr ? *device_ : buffer.device(), access, user_);
+  }
 
   const Device* device_;
   std::string_view user_;

@@ -70,7 +70,7 @@ void set_box(TensorTiling& tiling, std::span<const int64_t> box, std::span<const
                  "a step must be from 1 to 8, and 1 for the last axis, but axis ", axis, " has ", step);
     tiling.box.at(own) = static_cast<uint32_t>(box[axis]);
     tiling.steps.at(own) = static_cast<uint32_t>(step);
-    copied *= static_cast<uint64_t>((box[axis] + step - 1) / step);
+    copied *= divide_rounding_up(tiling.box.at(own), tiling.steps.at(own));
   }
   const uint64_t row = tiling.box[0] * element;
   require_rule(is_aligned(row, kTensorCopyUnit), "a row of the box must be a multiple of 16 bytes, but has ",

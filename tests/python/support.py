@@ -17,6 +17,11 @@ FLOATS = [np.dtype(f"f{size}") for size in (2, 4, 8)]
 TYPES = [np.dtype(bool), *INTEGERS, *FLOATS]
 
 
+def target_of(device):
+    """What a bundle or a cubin must be compiled for, to run there."""
+    return f"sm_{device.compute_major}{device.compute_minor}" if device.is_gpu else "host"
+
+
 def assert_same(got, want):
     want = np.asarray(want)
     assert (got.shape, got.dtype.name) == (want.shape, want.dtype.name)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import quiet_output, run_python
+from support import quiet_output, run_python, target_of
 
 import cupola
 
@@ -50,8 +50,7 @@ print(x.numpy(), context.stats().compiles)"""
 
 
 def test_a_new_bundle_runs_from_bytes_with_padding(context):
-    device, options = context.device, {"types": {"T": "i16"}, "instantiate": ["gather<3>"]}
-    target = f"sm_{device.compute_major}{device.compute_minor}" if device.is_gpu else "host"
+    target, options = target_of(context.device), {"types": {"T": "i16"}, "instantiate": ["gather<3>"]}
     check_module(
         context.load(cupola.Binary.bundle([target], STORED / "kernels.cu", **options).image + bytes(3))
     )

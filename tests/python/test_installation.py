@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import quiet_output
+from support import quiet_output, target_of
 
 import cupola
 
@@ -59,7 +59,7 @@ def test_a_binary_comes_from_a_file_too_and_bad_input_is_refused(tmp_path):
 
 @pytest.mark.usefixtures("nvrtc")
 def test_a_binary_runs_on_its_gpu(gpu):
-    architecture = f"sm_{gpu.device.compute_major}{gpu.device.compute_minor}"
+    architecture = target_of(gpu.device)
     module, x = (
         gpu.load(cupola.Binary.compile(architecture, SOURCE, **OPTIONS).image),
         cupola.arange(4, dtype="i32"),
@@ -80,7 +80,8 @@ except cupola.MissingDependencyError as error: print(error)
     assert found == str(compiler.resolve()) and "pip install" in missing and str(tmp_path) in missing
     with pytest.raises(
         ValueError,
-        match=r"one of driver, nvrtc, cublaslt, host_compiler, .*, nvjitlink, nccl, not 'gdb'",
+        match="one of driver, nvrtc, cublaslt, host_compiler, nvcc, cusolver, lapack, cufft, fftw, "
+        "nvjitlink, nccl, not 'gdb'",
     ):
         cupola.dependency_info("gdb")
 

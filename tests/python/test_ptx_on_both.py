@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from support import target_of
 
 import cupola
 
@@ -175,7 +176,7 @@ def results_on(context, cases, operands):
 def test_the_host_computes_what_a_gpu_does(gpu, rng):
     if gpu.device.compute_major < 9:
         pytest.skip("some rows need sm_90")
-    architecture = f"sm_{gpu.device.compute_major}{gpu.device.compute_minor}"
+    architecture = target_of(gpu.device)
     with ThreadPoolExecutor() as pool:
         by_row = list(pool.map(lambda row: valid_spellings(row, architecture), ROWS))
     assert len(ROWS) > 60 and [row for row, found in zip(ROWS, by_row, strict=True) if not found] == []

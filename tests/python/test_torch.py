@@ -5,6 +5,7 @@ import importlib
 
 import framework_cases as cases
 import pytest
+from support import target_of
 
 import cupola
 
@@ -104,10 +105,7 @@ def test_a_race_is_found_with_cpu_tensors():
 def test_a_tuned_bundle_gives_the_shape(context, device, tmp_path):
     x, source = cupola.ones(50, cupola.float32), cases.SOURCE
     tuned = context.tune(source, "scale<float>", 50, x * 0, x, 1.0, 50, blocks=[64], quiet=True)
-    own = context.device
-    tuned.bundle([f"sm_{own.compute_major}{own.compute_minor}" if own.is_gpu else "host"]).save(
-        path := tmp_path / "a.cupola"
-    )
+    tuned.bundle([target_of(context.device)]).save(path := tmp_path / "a.cupola")
 
     @operation(path, cases.SCALE)
     def tripled(x):

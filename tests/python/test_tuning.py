@@ -1,6 +1,7 @@
 """The tuner, and templates that are instantiated when they are asked for."""
 
 import pytest
+from support import target_of
 
 import cupola
 
@@ -52,10 +53,7 @@ def test_a_choice_is_kept_by_its_key_and_goes_into_a_bundle(context):
     results = [launches_to_tune(count, **options) for count, options in calls]
     assert [has_timed for has_timed, _ in results] == [True, False, True, True, False, True]
 
-    device = context.device
-    bundle = results[1][1].bundle(
-        [f"sm_{device.compute_major}{device.compute_minor}" if device.is_gpu else "host"]
-    )
+    bundle = results[1][1].bundle([target_of(context.device)])
     choice, x = context.load(bundle.image).choice(130), cupola.zeros(130, cupola.float32)
     choice.launch(x, None, 130)
     assert (choice.grid, choice.block, x.numpy().tolist()) == ((3, 1, 1), (64, 1, 1), [5] * 130)

@@ -19,7 +19,7 @@ struct LinkerLibrary {
       SharedLibrary file(candidate);
       file.keep_loaded();
       path = file.path();
-#define CUPOLA_LINKER_RESOLVE(member, symbol, params) member = file.require<decltype(member)>(#symbol);
+#define CUPOLA_LINKER_RESOLVE(member, symbol, params) file.resolve(member, #symbol);
       CUPOLA_LINKER_ENTRY_POINTS(CUPOLA_LINKER_RESOLVE)
 #undef CUPOLA_LINKER_RESOLVE
     });

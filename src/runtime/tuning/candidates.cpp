@@ -1,7 +1,5 @@
 #include "runtime/tuning/candidates.h"
 
-#include <charconv>
-
 #include "base/borrowed.h"
 #include "base/checked.h"
 #include "params/cpp_names.h"
@@ -28,13 +26,12 @@ uint64_t evaluate(std::string_view formula, const Values& values) {
     const std::string_view word = trim(formula.substr(at, end - at));
     const auto named = values.find(word);
     const std::string_view digits = named != values.end() ? std::string_view(named->second) : word;
-    uint64_t factor = 0;
-    const auto parsed = std::from_chars(digits.begin(), digits.end(), factor);
-    if (parsed.ec != std::errc() || parsed.ptr != digits.end())
+    const std::optional<uint64_t> factor = parse_whole<uint64_t>(digits);
+    if (!factor)
       refuse_options("in ", quote(formula), ", ", quote(word),
                      " is not a whole number, or a parameter that is one");
-    if (operation == '/' && factor == 0) refuse_options(quote(formula), " divides by zero");
-    product = operation == '/' ? product / factor : checked_multiply(product, factor).value_or(UINT64_MAX);
+    if (operation == '/' && *factor == 0) refuse_options(quote(formula), " divides by zero");
+    product = operation == '/' ? product / *factor : checked_multiply(product, *factor).value_or(UINT64_MAX);
     if (product > kLargest || sum > kLargest) refuse_options(quote(formula), " is too large");
     operation = end < formula.size() ? formula[end] : '+';
     if (operation == '+') sum += std::exchange(product, 1);
@@ -139,7 +136,7 @@ cupola_launch_config config_for(const Choice& choice, std::span<const int64_t> s
     const uint64_t covered = choice.per_block.at(axis);
     if (covered == 0) fail(CUPOLA_ERROR_INVALID_VALUE, "a block would cover nothing");
     const uint64_t whole = axis < size.size() ? static_cast<uint64_t>(size[axis]) : 1;
-    config.grid[axis] = whole / covered + (whole % covered != 0 ? 1 : 0);
+    config.grid[axis] = divide_rounding_up(whole, covered);
     config.block[axis] = choice.block.at(axis);
   }
   return config;

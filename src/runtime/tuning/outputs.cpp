@@ -30,7 +30,7 @@ std::optional<std::string> difference(Type whole, std::span<const std::byte> got
                                       std::span<const std::byte> expected, double tolerance) {
   const auto unequal = std::ranges::mismatch(got, expected).in1;
   if (unequal == got.end()) return std::nullopt;
-  const Type type = whole.is_complex() ? whole.part() : whole;
+  const Type type = whole.part();
   if (type.kind() != CUPOLA_KIND_FLOAT || type.packing() != 1 || tolerance < 0)
     return concat("element ", static_cast<size_t>(unequal - got.begin()) / whole.size(), " differs");
 

@@ -125,6 +125,10 @@ class Binding:
                 raise TypeMismatchError(f"{name} is not a pointer to const, and so must be a cupola.Output")
         return launch
 
+    def outputs_by_name(self, results: Any) -> dict[str, Any]:
+        """From what a call gave: one output alone, or a tuple of several."""
+        return dict(zip(self.outputs, results if isinstance(results, tuple) else (results,), strict=True))
+
     def shape_on(self, device: str, launch: Launch) -> tuple[Kernel, Extent, Extent, int]:
         """The kernel, with its grid, block and shared memory."""
         kernel = self.code.kernel(device, launch.kernel or self.kernel_name)
@@ -143,8 +147,9 @@ class Binding:
         kernel.launch(0, 1, *((empty if name in empty else values)[name] for name in self.names))
 
 
-def require_gradients(forward: Binding, backward: Binding) -> None:
-    """Fails unless `backward` takes what a call of `forward` has, and gives gradients of its inputs."""
+def backward_of(forward: Binding, call: str, plan: Plan) -> Binding:
+    """Another kernel of its source, which must take what a call of `forward` has, and give gradients."""
+    backward = Binding(forward.code, call, plan)
     offered = [*forward.inputs, *forward.outputs, *(f"grad_{name}" for name in forward.outputs)]
     if unknown := [name for name in backward.inputs if name not in offered]:
         raise InvalidValueError(f"a backward function can take {', '.join(offered)}, but not {unknown[0]}")
@@ -155,6 +160,7 @@ def require_gradients(forward: Binding, backward: Binding) -> None:
         raise InvalidValueError(
             f"an operation with a gradient cannot change {changed[0]} in place; make it const"
         )
+    return backward
 
 
 def missing_gradient(forward: Binding, name: str) -> InvalidValueError:

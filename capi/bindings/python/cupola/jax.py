@@ -20,7 +20,7 @@ from cupola import _types
 from cupola._errors import TypeMismatchError
 from cupola._kernel import Kernel, three_sizes
 from cupola._library import api
-from cupola._operation import Binding, Code, Launch, Plan, Source, missing_gradient, require_gradients
+from cupola._operation import Binding, Code, Launch, Plan, Source, backward_of, missing_gradient
 
 __all__ = ["Operation", "operation"]
 
@@ -75,9 +75,7 @@ class Operation:
         """
 
         def decorate(plan: Plan) -> Operation:
-            binding = Binding(self._binding.code, call, plan)
-            require_gradients(self._binding, binding)
-            self._gradient = Operation(binding)
+            self._gradient = Operation(backward_of(self._binding, call, plan))
             return self._gradient
 
         return decorate
@@ -114,10 +112,7 @@ class Operation:
             for name, grad in zip(forward.outputs, grads, strict=True):
                 is_zero = isinstance(grad, jax.custom_derivatives.SymbolicZero)
                 known[f"grad_{name}"] = jnp.zeros(grad.shape, grad.dtype) if is_zero else grad
-            results = gradient(*(known[name] for name in backward.inputs))
-            found = dict(
-                zip(backward.outputs, results if isinstance(results, tuple) else (results,), strict=True)
-            )
+            found = backward.outputs_by_name(gradient(*(known[name] for name in backward.inputs)))
             return ({name: found.get(f"grad_{name}") for name in kept if name in forward.inputs},)
 
         function = jax.custom_vjp(lambda arrays: self._call(arrays, numbers))

@@ -20,7 +20,7 @@ from cupola._context import Context
 from cupola._errors import InvalidValueError, TypeMismatchError
 from cupola._kernel import Kernel
 from cupola._library import api
-from cupola._operation import Binding, Code, Launch, Plan, Source, missing_gradient, require_gradients
+from cupola._operation import Binding, Code, Launch, Plan, Source, backward_of, missing_gradient
 from cupola._stream import Stream
 
 __all__ = ["Operation", "operation"]
@@ -111,9 +111,7 @@ class Operation:
         """
 
         def decorate(plan: Plan) -> Operation:
-            binding = Binding(self._binding.code, call, plan)
-            require_gradients(self._binding, binding)
-            gradient = Operation(binding, name or f"{self.name}_backward")
+            gradient = Operation(backward_of(self._binding, call, plan), name or f"{self.name}_backward")
             self._register_autograd(gradient)
             return gradient
 
@@ -133,10 +131,7 @@ class Operation:
         def differentiate(ctx: Any, *grads: Any) -> tuple[Any, ...]:
             known = ctx.numbers | dict(zip(ctx.tensor_names, ctx.saved_tensors, strict=True))
             known |= {f"grad_{name}": grad for name, grad in zip(forward.outputs, grads, strict=True)}
-            results = gradient(*(known[name] for name in backward.inputs))
-            found = dict(
-                zip(backward.outputs, results if isinstance(results, tuple) else (results,), strict=True)
-            )
+            found = backward.outputs_by_name(gradient(*(known[name] for name in backward.inputs)))
             for name, is_needed in zip(forward.inputs, ctx.needs_input_grad, strict=True):
                 if is_needed and f"grad_{name}" not in found:
                     raise missing_gradient(forward, name)

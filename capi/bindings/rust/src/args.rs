@@ -22,6 +22,13 @@ pub(crate) fn blank_arg(kind: sys::cupola_arg_kind) -> sys::cupola_arg {
 }
 
 #[inline]
+pub(crate) fn slice_arg(slice: sys::cupola_slice) -> sys::cupola_arg {
+    let mut arg = blank_arg(sys::CUPOLA_ARG_SLICE);
+    arg.value.slice = slice;
+    arg
+}
+
+#[inline]
 pub(crate) fn word_arg(kind: sys::cupola_arg_kind, word: u64) -> sys::cupola_arg {
     let mut arg = blank_arg(kind);
     arg.value.u64 = word;
@@ -117,9 +124,7 @@ impl Args {
         if self.shared {
             slice.flags |= sys::CUPOLA_SLICE_READ_ONLY;
         }
-        let mut arg = blank_arg(sys::CUPOLA_ARG_SLICE);
-        arg.value.slice = slice;
-        self.push_raw(arg);
+        self.push_raw(slice_arg(slice));
     }
 
     /// Adds `constant`, or `typed` where the library cannot know which type that should take.

@@ -2,7 +2,8 @@ use std::marker::PhantomData;
 use std::time::Duration;
 use std::{fmt, ptr};
 
-use crate::args::blank_arg;
+use crate::args::slice_arg;
+use crate::array::array_arg;
 use crate::ffi::{blank, Handle};
 use crate::{sys, Array, Context, Plain, Result, Slice, SliceMut, Stream};
 
@@ -185,16 +186,7 @@ struct Side {
 }
 
 impl Side {
-    fn add_array(&mut self, array: &Array, rank: i32) {
-        let mut item = blank_arg(sys::CUPOLA_ARG_ARRAY);
-        item.value.array = array.as_raw();
-        self.items.push(item);
-        self.ranks.push(rank);
-    }
-
-    fn add_slice(&mut self, slice: sys::cupola_slice, rank: i32) {
-        let mut item = blank_arg(sys::CUPOLA_ARG_SLICE);
-        item.value.slice = slice;
+    fn add(&mut self, item: sys::cupola_arg, rank: i32) {
         self.items.push(item);
         self.ranks.push(rank);
     }
@@ -218,25 +210,25 @@ impl<'a> Exchange<'a> {
 
     /// Adds an array or a view that goes to `rank`.
     pub fn send(mut self, array: &'a Array, rank: i32) -> Self {
-        self.sends.add_array(array, rank);
+        self.sends.add(array_arg(array), rank);
         self
     }
 
     /// Adds an array or a view that is filled from `rank`.
     pub fn receive(mut self, array: &'a Array, rank: i32) -> Self {
-        self.receives.add_array(array, rank);
+        self.receives.add(array_arg(array), rank);
         self
     }
 
     /// As [`send`](Self::send), for a slice.
     pub fn send_slice<T: Plain>(mut self, slice: Slice<'a, T>, rank: i32) -> Self {
-        self.sends.add_slice(slice.as_raw(), rank);
+        self.sends.add(slice_arg(slice.as_raw()), rank);
         self
     }
 
     /// As [`receive`](Self::receive), for a slice.
     pub fn receive_slice<T: Plain>(mut self, slice: SliceMut<'a, T>, rank: i32) -> Self {
-        self.receives.add_slice(slice.as_raw(), rank);
+        self.receives.add(slice_arg(slice.as_raw()), rank);
         self
     }
 }

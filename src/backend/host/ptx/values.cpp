@@ -1,7 +1,6 @@
 #include "backend/host/ptx/values.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "backend/host/ptx/instructions.h"
 #include "backend/host/ptx/matching.h"
@@ -17,13 +16,6 @@ std::string from_bits(std::string_view type, std::string_view bits) {
 }
 
 std::string to_bits(std::string_view value) { return concat("::cupola_host::ptx::to_bits(", value, ')'); }
-
-template <class Number, class... Base>
-std::optional<Number> parse_whole(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 // The letter after the zero of "0x1f", in lower case.
 char prefix_of(std::string_view word) {

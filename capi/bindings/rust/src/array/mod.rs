@@ -20,6 +20,7 @@ pub use custom::CustomOp;
 pub use elementwise::Op;
 pub use index::{Index, Indices, KeyItem};
 pub use jit::{Jit, JitCall, Number};
+pub(crate) use operand::array_arg;
 pub use operand::Operand;
 pub use reduce::{Axes, ReduceOptions};
 pub use view::CopyMode;
@@ -256,7 +257,7 @@ impl Array {
 
 impl Params for Array {
     fn append_to(&self, args: &mut Args) {
-        args.push_raw(operand::array_arg(self));
+        args.push_raw(array_arg(self));
     }
 }
 

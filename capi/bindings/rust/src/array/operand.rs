@@ -11,7 +11,7 @@ pub trait Sealed {
     fn to_arg(&self) -> sys::cupola_arg;
 }
 
-pub(super) fn array_arg(array: &Array) -> sys::cupola_arg {
+pub(crate) fn array_arg(array: &Array) -> sys::cupola_arg {
     let mut arg = blank_arg(sys::CUPOLA_ARG_ARRAY);
     arg.value.array = array.as_raw();
     arg
