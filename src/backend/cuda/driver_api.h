@@ -127,6 +127,7 @@ using ExecHandle = struct CUgraphExec_st*;
   X(kNodeKernel, CU_GRAPH_NODE_TYPE_KERNEL, 0)                                                \
   X(kEdgeProgrammatic, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                              \
   X(kPortProgrammatic, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1)                             \
+  X(kSetCaptureDependencies, CU_STREAM_SET_CAPTURE_DEPENDENCIES, 1)                           \
   X(kCaptureModeRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                   \
   X(kEventDisableTiming, CU_EVENT_DISABLE_TIMING, 2)
 
@@ -335,6 +336,8 @@ struct HostNodeParams {
     (StreamHandle, GraphHandle, const NodeHandle*, const GraphEdge*, size_t, int))                 \
   X(get_capture_info, cuStreamGetCaptureInfo, 12030,                                               \
     (StreamHandle, int*, uint64_t*, GraphHandle*, const NodeHandle**, const GraphEdge**, size_t*)) \
+  X(set_capture_dependencies, cuStreamUpdateCaptureDependencies, 12030,                            \
+    (StreamHandle, NodeHandle*, const GraphEdge*, size_t, unsigned))                               \
   X(end_capture, cuStreamEndCapture, 10000, (StreamHandle, GraphHandle*))                          \
   X(graph_add_empty, cuGraphAddEmptyNode, 10000, (NodeHandle*, GraphHandle, const NodeHandle*, size_t))
 

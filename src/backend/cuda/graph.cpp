@@ -1,5 +1,7 @@
 #include "backend/cuda/graph.h"
 
+#include <set>
+
 #include "backend/cuda/launch_attributes.h"
 #include "backend/cuda/launch_params.h"
 #include "backend/cuda/queue.h"
@@ -34,6 +36,7 @@ class Graph final : public backend::Graph {
  public:
   Graph(const PrimaryContext& context, Libraries& libraries) : context_(context), libraries_(libraries) {}
   ~Graph() override {
+    if (capturing_ != nullptr) end_capture();
     if (exec_ != nullptr) context_.dispose(&Driver::exec_destroy, exec_);
     if (graph_ != nullptr) context_.dispose(&Driver::graph_destroy, graph_);
   }
@@ -51,6 +54,10 @@ class Graph final : public backend::Graph {
       } else {
         nodes_.push_back(std::visit([&](const auto& command) { return add(command, after); }, node.command));
       }
+    }
+    if (capturing_ != nullptr) {
+      continue_capture({captured_ends_.begin(), captured_ends_.end()});  // which joins the libraries' streams
+      context_.check(end_capture(), context_.driver().end_capture.name);
     }
     context_.call(&Driver::graph_instantiate, &exec_, graph_, instantiation_flags_);
   }
@@ -125,31 +132,43 @@ class Graph final : public backend::Graph {
     return add_captured(after, [&](StreamHandle stream) { collective.transport->run(collective, stream); });
   }
 
-  // Only the driver's own capture can tell what a library launches.
+  // Only the driver's own capture can tell what a library launches. One capture serves the whole graph,
+  // because NCCL takes a second one into the same graph for the first, and uses streams that have left it.
   NodeHandle add_captured(After after, const std::function<void(StreamHandle)>& call) {
-    const auto queue = create_queue(context_, libraries_, 0);
-    auto* stream = static_cast<StreamHandle>(queue->native());
-    std::vector<NodeHandle> ends;
-    GraphHandle same = nullptr;
-    context_.call(&Driver::begin_capture, stream, graph_, after.data(), nullptr, after.size(),
-                  kCaptureModeRelaxed);
-    try {
-      call(stream);
-      int status = 0;
-      const NodeHandle* last = nullptr;
-      const GraphEdge* edges = nullptr;
-      size_t count = 0;
-      context_.call(&Driver::get_capture_info, stream, &status, nullptr, nullptr, &last, &edges, &count);
-      ends.assign(last, last + count);
-    } catch (...) {
-      // The driver destroys a graph whose capture has failed.
-      if (context_.attempt(&Driver::end_capture, stream, &same) != kSuccess) graph_ = nullptr;
-      throw;
-    }
-    same = std::exchange(graph_, nullptr);
-    context_.call(&Driver::end_capture, stream, &same);
-    graph_ = same;
+    if (capturing_ == nullptr) begin_capture();
+    continue_capture({after.begin(), after.end()});
+    call(captured_stream());
+    int status = 0;
+    const NodeHandle* last = nullptr;
+    const GraphEdge* edges = nullptr;
+    size_t count = 0;
+    context_.call(&Driver::get_capture_info, captured_stream(), &status, nullptr, nullptr, &last, &edges,
+                  &count);
+    const std::vector<NodeHandle> ends(last, last + count);
+    captured_ends_.insert(ends.begin(), ends.end());
     return ends.size() == 1 ? ends[0] : add_node(&Driver::graph_add_empty, ends);
+  }
+
+  StreamHandle captured_stream() const { return static_cast<StreamHandle>(capturing_->native()); }
+
+  void begin_capture() {
+    auto queue = create_queue(context_, libraries_, 0);
+    context_.call(&Driver::begin_capture, static_cast<StreamHandle>(queue->native()), graph_, nullptr,
+                  nullptr, size_t{0}, kCaptureModeRelaxed);
+    capturing_ = std::move(queue);
+  }
+
+  void continue_capture(std::vector<NodeHandle> after) {
+    context_.call(&Driver::set_capture_dependencies, captured_stream(), after.data(), nullptr, after.size(),
+                  unsigned{kSetCaptureDependencies});
+  }
+
+  Result end_capture() {
+    GraphHandle same = nullptr;
+    const Result result = context_.attempt(&Driver::end_capture, captured_stream(), &same);
+    if (result != kSuccess) graph_ = nullptr;  // the driver destroys a graph whose capture has failed
+    capturing_ = nullptr;
+    return result;
   }
 
   const PrimaryContext& context_;
@@ -158,6 +177,8 @@ class Graph final : public backend::Graph {
   ExecHandle exec_ = nullptr;
   std::vector<NodeHandle> nodes_;
   unsigned long long instantiation_flags_ = 0;
+  std::unique_ptr<backend::Queue> capturing_;  // from the first call of a library to the end of the build
+  std::set<NodeHandle> captured_ends_;
 };
 
 }  // namespace

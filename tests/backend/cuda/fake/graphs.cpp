@@ -79,6 +79,8 @@ void api::graph_add_empty(NodeHandle* added, GraphHandle graph, const NodeHandle
 void api::begin_capture(StreamHandle handle, GraphHandle graph, const NodeHandle* after,
                         const GraphEdge* /*edges*/, size_t count, int /*mode*/) {
   require_not_capturing(handle);
+  require(!std::exchange(state().graphs[graph]->was_captured, true),
+          "NCCL fails in a graph's second capture");
   Stream& stream = *state().streams[handle];
   stream.capturing = true;
   stream.graph = graph;
@@ -91,6 +93,13 @@ void api::get_capture_info(StreamHandle handle, int* status, uint64_t* /*id*/, G
   *status = stream.capturing ? 1 : 0;
   *last = stream.last_nodes.data();
   *count = stream.last_nodes.size();
+}
+
+void api::set_capture_dependencies(StreamHandle handle, NodeHandle* after, const GraphEdge* /*edges*/,
+                                   size_t count, unsigned flags) {
+  Stream& stream = *state().streams[handle];
+  require(stream.graph != nullptr && flags == kSetCaptureDependencies, "the stream is not being captured");
+  stream.last_nodes.assign(after, after + count);
 }
 
 void api::end_capture(StreamHandle handle, GraphHandle* graph) {

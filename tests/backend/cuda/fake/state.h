@@ -151,6 +151,7 @@ struct Graph {
   std::vector<NodeHandle> handles;
   std::vector<Node> nodes;
   std::vector<Task> tasks;
+  bool was_captured = false;
 };
 
 struct Device {
