@@ -277,6 +277,26 @@ def the_checking_mode_names_both_sides(world):
 
 
 @case
+def other_threads_go_on_while_a_replay_waits_for_a_rank(world):
+    from mpi4py import MPI
+
+    with cupola.Context(world.context.device.id, check=True) as context:
+        checked, stream = connect(timeout=30), context.stream()
+        x, indices, other = (cupola.asarray(each) for each in ([1.0, 2.0], [1], [5.0]))
+        with stream.capture() as graph:
+            y = checked.all_reduce(x * 2)[indices]
+        (other + 1).tolist()  # to load a module would wait for the GPU
+        replay = threading.Thread(target=graph.replay, args=[stream])
+        if world.rank == 0:
+            replay.start()
+            time.sleep(0.3)
+            assert (other + 1).tolist() == [6]
+        MPI.COMM_WORLD.Barrier()
+        replay.join() if world.rank == 0 else graph.replay(stream)
+        assert y.tolist() == [4 * world.size]
+
+
+@case
 def all_ranks_or_none_check(world):
     with pytest.raises(cupola.InvalidValueError, match=r"is( not)? in the checking mode, but rank \d is"):
         connect(device=cupola.Context(world.context.device.id, check=world.rank == 1))

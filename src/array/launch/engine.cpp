@@ -65,16 +65,16 @@ void Engine::before_kernel(Stream& stream) {
   });
 }
 
-// The lock is held throughout, so that no other thread takes a verdict on a replay that is half noted.
 void Engine::replay(Stream& stream, std::span<const Step> steps, const std::function<void()>& submit) {
-  const Lock lock(device);
+  Lock lock(device);
   const std::shared_ptr<LaunchEnd> end = report_slots.new_end();
   const auto record_end = [&] {
     if (!quietly([&] { report_slots.record(*end, stream); })) stream.timeline()->drain();
+    note_queued(steps, end);
   };
   try {
-    open_checks(steps, end);
-    submit();
+    open_checks(steps);
+    lock.while_dropped(submit);  // a collective among the steps may wait for other ranks
   } catch (...) {
     record_end();  // earlier replays may still be running, and their checks now wait for it
     throw;
@@ -85,7 +85,8 @@ void Engine::replay(Stream& stream, std::span<const Step> steps, const std::func
 
 void Engine::note_unseen_replays(std::span<const Step> steps) {
   const Lock lock(device);
-  open_checks(steps, nullptr);
+  open_checks(steps);
+  note_queued(steps, nullptr);
   follow_replay(steps);
 }
 

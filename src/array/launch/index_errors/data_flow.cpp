@@ -64,12 +64,22 @@ std::map<const Node*, Region> regions_read_by(const Node& node) {
 }
 
 // A replay that is queued behind an unfinished one shares its verdict, since both write to the same slot.
-void open_checks(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end) {
+void open_checks(std::span<const Step> steps) {
   for (const Step& step : steps) {
     if (step.array_work == nullptr) continue;
     for (auto& [slot, latest] : notes_of(step)->checks) {
       if (latest != nullptr) latest->update();
       if (latest == nullptr || !latest->is_open()) latest = std::make_shared<IndexCheck>(slot);
+      slot->has_launch_under_way = true;
+    }
+  }
+}
+
+void note_queued(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end) noexcept {
+  for (const Step& step : steps) {
+    if (step.array_work == nullptr) continue;
+    for (const auto& [slot, latest] : notes_of(step)->checks) {
+      slot->has_launch_under_way = false;
       if (end != nullptr) slot->latest_launch = end;
       slot->has_unseen_launches |= end == nullptr;
     }

@@ -62,9 +62,11 @@ struct RecordedFlow final : RecordedArrayWork {
   std::vector<RealParameter> reals;
 };
 
-// Before a replay is queued. `end` will follow it, and is null for replays that Cupola does not see.
-void open_checks(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end);
-// After it, carries the taints through its steps.
+// Before a replay is queued. No verdict on its checks is final from then until `note_queued`.
+void open_checks(std::span<const Step> steps);
+// `end` follows the replay, and is null for replays that Cupola does not see.
+void note_queued(std::span<const Step> steps, const std::shared_ptr<LaunchEnd>& end) noexcept;
+// After that, carries the taints through its steps.
 void follow_replay(std::span<const Step> steps);
 
 }  // namespace cupola::array

@@ -25,7 +25,7 @@ void IndexCheck::update(const LaunchEnd* reached) {
   const LaunchEnd* latest = slot_->latest_launch.get();
   const bool is_done = latest == nullptr || latest == reached || latest->event->done();
   if (!has_failed() && slot_->has_report()) failure_ = slot_->failure();
-  if (!is_done || (slot_->has_unseen_launches && !has_failed())) return;
+  if (!is_done || slot_->has_launch_under_way || (slot_->has_unseen_launches && !has_failed())) return;
   slot_->clear();
   slot_->latest_launch = nullptr;
   slot_ = nullptr;

@@ -28,6 +28,8 @@ class ReportSlot : Immovable {
   std::shared_ptr<LaunchEnd> latest_launch;
   // Its graph's native handle was given out, so it may be written at any time.
   bool has_unseen_launches = false;
+  // A replay is being queued with the lock dropped, and is not yet the latest launch.
+  bool has_launch_under_way = false;
 
  private:
   volatile int64_t* words() const {
