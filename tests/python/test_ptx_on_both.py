@@ -30,6 +30,8 @@ REGISTERS = {16: ("h", "unsigned short"), 32: ("r", "unsigned"), 64: ("l", "u64"
 SPELLINGS, SAMPLES = 8, 4096
 # Relative to the result, or to 1 if that is more. The PTX manual's bounds are all tighter.
 APPROXIMATE = {"f64": 2.0**-19, "f32": 2.0**-19, "f16": 2.0**-9, "bf16": 2.0**-6, "tanh": 2.0**-10}
+# Where the result is read as bits, CUDA 13.0 gives those of the integer 1, and the manual those of 1.0.
+MISCOMPILED = re.compile(r"set\.\w+\.f32\.[bsu]\d+")
 
 
 class Case(NamedTuple):
@@ -152,7 +154,7 @@ def agree(case, ours, theirs):
 
 def valid_spellings(row, architecture):
     """The host takes more than the assembler does."""
-    spellings = list(spellings_of(*row))
+    spellings = [case for case in spellings_of(*row) if not MISCOMPILED.fullmatch(case.name)]
     random.Random(1).shuffle(spellings)
 
     def assembles(case):
@@ -183,6 +185,5 @@ def test_the_host_computes_what_a_gpu_does(gpu, rng):
     cases = list(itertools.chain(*by_row))
     operands = np.concatenate([operands_for(case, rng) for case in cases])
     ours, theirs = (results_on(context, cases, operands) for context in (cupola.Context("host"), gpu))
-    assert [
-        case.name for case, *both in zip(cases, ours, theirs, strict=True) if not agree(case, *both)
-    ] == []
+    wrong = [case.name for case, *both in zip(cases, ours, theirs, strict=True) if not agree(case, *both)]
+    assert not wrong, ", ".join(wrong)

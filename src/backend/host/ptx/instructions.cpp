@@ -83,8 +83,11 @@ constexpr Instruction kInstructions[] = {
     {"brev", "b32|b64", "T=T", "::__brevll<>($a) >> (64 - 8 * sizeof($T))"},
     {"bfind shiftamt?", "LONG", "r=T", "ptx::find_top_bit($[shiftamt], $a)"},
     {"fns", "b32", "T=TTT", "::__fns<>($a, $b, $c)"},
-    {"bfe", "LONG", "T=Trr", "ptx::extract_field($a, $b & 0xff, $c & 0xff)"},
-    {"bfi", "b32|b64", "T=TTrr", "ptx::insert_field($a, $b, $c & 0xff, $d & 0xff)"},
+    // A GPU takes the low 8 bits of a field's start and length, but all of them for a field of a 64-bit value.
+    {"bfe", "s32|u32", "T=Trr", "ptx::extract_field($a, $b & 0xff, $c & 0xff)"},
+    {"bfe", "s64|u64", "T=Trr", "ptx::extract_field($a, $b, $c)"},
+    {"bfi", "b32", "T=TTrr", "ptx::insert_field($a, $b, $c & 0xff, $d & 0xff)"},
+    {"bfi", "b64", "T=TTrr", "ptx::insert_field($a, $b, $c, $d)"},
     {"bmsk clamp", "b32", "T=TT", "ptx::insert_field(~0U, 0U, $a, $b)"},
     {"bmsk wrap", "b32", "T=TT", "ptx::insert_field(~0U, 0U, $a & 31, $b & 31)"},
     {"prmt", "b32", "T=TTT", "ptx::permute($a, $b, $c)"},

@@ -195,6 +195,8 @@ __global__ void bits() {
     CHECK(R("bfe.u32 %0, %1, %2, %3", "r"(a), "r"(start), "r"(length)) == field);
     CHECK(R("bfe.s32 %0, %1, %2, %3", "r"(a), "r"(start), "r"(length)) == signed_field);
     CHECK(L("bfe.u64 %0, %1, 30, 9", "l"(x)) == (x >> 30) % 512);
+    CHECK(L("bfe.u64 %0, %1, %2, 9", "l"(x), "r"(start + 256)) == 0);
+    CHECK(L("bfi.b64 %0, %1, %2, %3, 9", "l"(~x), "l"(x), "r"(start + 256)) == x);
     CHECK(R("bfi.b32 %0, %1, %2, %3, %4", AB, "r"(start), "r"(length)) == inserted);
     CHECK(R("bmsk.wrap.b32 %0, %1, %2", "r"(start), "r"(length)) == mask);
     CHECK(R("bmsk.clamp.b32 %0, %1, 40", "r"(start)) == (start < 32 ? ~0U << start : 0));
