@@ -212,13 +212,6 @@ std::optional<uint64_t> marshalling::array_or_constant(const cupola_arg& arg, co
 }
 
 // Libraries wrap the type in their own, so any struct of its size and alignment takes one.
-bool marshalling::write_tensor_map(const cupola_arg& arg, const Param& param, SliceResolver& slices,
-                                   std::byte* place) {
-  if (param.size != sizeof(TensorMapBytes) || !is_aligned(param.alignment, kTensorMapAlignment)) return false;
-  std::ranges::copy(slices.resolve(arg.value.tensor_map), place);
-  return true;
-}
-
 void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,
                             SliceResolver& slices, std::byte* destination) {
   check_count(signature.text(), signature.params().size(), args);

@@ -45,7 +45,13 @@ inline void store(std::byte* destination, uint64_t bits, size_t size) {
 // What bindings pass most. Nothing for any other argument, or one that does not plainly suit.
 std::optional<uint64_t> array_or_constant(const cupola_arg& arg, const Param& param, SliceResolver& slices);
 // False if the parameter cannot be a CUtensorMap.
-bool write_tensor_map(const cupola_arg& arg, const Param& param, SliceResolver& slices, std::byte* place);
+template <class Resolver>
+bool write_tensor_map(const cupola_arg& arg, const Param& param, Resolver& slices, std::byte* place) {
+  if (param.size != sizeof(TensorMapBytes) || !is_aligned(param.alignment, kTensorMapAlignment)) return false;
+  const TensorMapBytes bytes = slices.resolve(arg.value.tensor_map);
+  std::memcpy(place, bytes.data(), bytes.size());
+  return true;
+}
 
 // Most launches pass scalars and slices of exactly the parameters' types. This takes those in one inlined
 // pass, and gives up on anything else, wrong or not.

@@ -35,10 +35,9 @@ class BufferUses final : public SliceResolver, Immovable {
   }
 
   TensorMapBytes resolve(cupola_tensor_map handle) override {
-    const Pinned<TensorMap> map = lookup<TensorMap>(handle);
+    Pinned<TensorMap> map = lookup<TensorMap>(handle);
     check(*map->memory().buffer, map->memory().access);
-    shared_uses_.push_back(map->memory());
-    return map->bytes();
+    return maps_.emplace_back(std::move(map))->bytes();
   }
 
   // The device of the slice that was resolved last.
@@ -47,11 +46,13 @@ class BufferUses final : public SliceResolver, Immovable {
   void access(Stream& stream) const {
     for (const Use& use : uses_) use.buffer->access(stream, use.access);
     for (const HeldBuffer& use : shared_uses_) use.buffer->access(stream, use.access);
+    for (const Pinned<TensorMap>& map : maps_) map->memory().buffer->access(stream, map->memory().access);
   }
 
   std::vector<HeldBuffer> hold() const {
     std::vector<HeldBuffer> held(shared_uses_.begin(), shared_uses_.end());
     for (const Use& use : uses_) held.push_back({use.buffer.share(), use.access});
+    for (const Pinned<TensorMap>& map : maps_) held.push_back(map->memory());
     return held;
   }
 
@@ -68,7 +69,8 @@ class BufferUses final : public SliceResolver, Immovable {
   const Device* device_;
   std::string_view user_;
   Stream* stream_ = nullptr;
-  boost::container::small_vector<HeldBuffer, 16> shared_uses_;  // of arrays and tensor maps
+  boost::container::small_vector<Pinned<TensorMap>, 4> maps_;
+  boost::container::small_vector<HeldBuffer, 16> shared_uses_;  // of arrays
   boost::container::small_vector<Use, 32> uses_;
 };
 

@@ -84,7 +84,6 @@ backend::LaunchShape Kernel::checked_unusual_shape(const cupola_launch_config& c
     shape.cluster = checked_cluster(config);
   shape.cooperative = (config.flags & CUPOLA_LAUNCH_COOPERATIVE) != 0;
   if (shape.cooperative) check_resident(shape);
-  shape.dependent = (config.flags & CUPOLA_LAUNCH_DEPENDENT) != 0 && device_info_.compute_major >= 9;
   return shape;
 }
 

@@ -38,10 +38,12 @@ class Kernel : Immovable {
   backend::LaunchTuning checked_tuning(const cupola_launch_config& config) const;
 
  private:
-  // Within every limit, with no cluster and no flag. A block's zero wraps around, and so is past its limit.
+  // Within every limit, with no cluster and not cooperative. A block's zero wraps around, and so is past its
+  // limit.
   bool is_plain(const cupola_launch_config& config) const {
     size_t unusual =
-        config.flags | static_cast<size_t>(config.shared_bytes > limits_.max_dynamic_shared_bytes) |
+        (config.flags & ~uint64_t{CUPOLA_LAUNCH_DEPENDENT}) |
+        static_cast<size_t>(config.shared_bytes > limits_.max_dynamic_shared_bytes) |
         static_cast<size_t>(config.block[0] * config.block[1] * config.block[2] > limits_.max_threads);
     for (size_t axis = 0; axis < 3; ++axis) {
       unusual |= config.cluster[axis] | limits_.required_cluster[axis] |
@@ -54,10 +56,11 @@ class Kernel : Immovable {
     return {static_cast<uint32_t>(extent[0]), static_cast<uint32_t>(extent[1]),
             static_cast<uint32_t>(extent[2])};
   }
-  static backend::LaunchShape plain_shape(const cupola_launch_config& config) {
+  backend::LaunchShape plain_shape(const cupola_launch_config& config) const {
     return {.grid = narrow(config.grid),
             .block = narrow(config.block),
-            .shared_bytes = static_cast<uint32_t>(config.shared_bytes)};
+            .shared_bytes = static_cast<uint32_t>(config.shared_bytes),
+            .dependent = (config.flags & CUPOLA_LAUNCH_DEPENDENT) != 0 && device_info_.compute_major >= 9};
   }
   backend::LaunchShape checked_unusual_shape(const cupola_launch_config& config) const;
   void check_resources(size_t threads, size_t shared_bytes) const;

@@ -75,7 +75,7 @@ class Queue final : public backend::Queue {
                               stream_,
                               attributes.items().data(),
                               static_cast<unsigned>(attributes.items().size())};
-    context_.call(&Driver::launch_with_attributes, &config, function, nullptr, params.extra());
+    context_.call_on(stream_, &Driver::launch_with_attributes, &config, function, nullptr, params.extra());
   }
 
   void submit(const backend::Copy& copy) override {
