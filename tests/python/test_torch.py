@@ -97,6 +97,14 @@ def test_it_runs_on_the_current_stream_and_in_a_cuda_graph(gpu):
     assert y.tolist() == [20] * 8
 
 
+def test_tensors_on_two_devices_are_refused(gpu):
+    total, x = torch.zeros(1, dtype=torch.int32, device="cuda"), torch.ones(7, dtype=torch.int32)
+    count = made(cases.COUNT, cases.count)
+    count(total, x.cuda())
+    with pytest.raises(cupola.InvalidValueError, match="x is on cpu, and not on cuda:0"):
+        count(total, x)
+
+
 def test_a_race_is_found_with_cpu_tensors():
     with pytest.raises(cupola.CheckFailedError, match="data race"):
         made(cases.RACY, cases.racy, check=True)(torch.arange(64.0))

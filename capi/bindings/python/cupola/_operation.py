@@ -18,7 +18,7 @@ Source: TypeAlias = str | os.PathLike[str]
 Plan: TypeAlias = Callable[..., "Launch"]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Output:
     """A result that the framework allocates. One that is `zeroed` starts as zeros, for a kernel to add to."""
 
@@ -34,6 +34,8 @@ class Launch:
     argument of a launch. With no `block`, the module is a tuned bundle, and `grid` is the size to cover.
     `kernel` names another one with the same parameters, such as the template's instance for another type.
     """
+
+    __slots__ = ("block", "grid", "kernel", "shared_bytes", "values")
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from cupola import _types
 from cupola._context import Context
@@ -29,6 +30,7 @@ _BY_KIND = {"b": "bool", "i": "SymInt", "u": "SymInt", "f": "float"}
 _BY_ANNOTATION = {"bool": "bool", "int": "SymInt", "float": "float"}
 # The widest alignment that a kernel's pointer usually asks for.
 _VECTOR_BYTES = 16
+_PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
 
 
 def _schema(binding: Binding) -> str:
@@ -59,16 +61,30 @@ def _wrapped(context: Context, native: int) -> Stream:
     return context.wrap_stream(native)
 
 
-def _is_plain(tensors: Sequence[Any]) -> bool:
+@functools.cache
+def _id_of(device: Any) -> str:
+    if device.type not in ("cpu", "cuda"):
+        raise InvalidValueError(f"a kernel runs on a CPU or a CUDA GPU, and not on {device}")
+    return "host" if device.type == "cpu" else str(device)
+
+
+def _as_buffer(context: Context, value: Any) -> Any:
+    if not isinstance(value, Tensor):
+        return value
+    return context.wrap_buffer(value.data_ptr(), _element_type(value.dtype), value.numel())
+
+
+def _is_plain(inputs: tuple[Any, ...]) -> bool:
     """Whether nothing would record or transform the call, so that it can skip the dispatcher."""
-    tracks_gradients = torch.is_grad_enabled()
-    for each in tensors:
-        if not (each.is_cuda or each.is_cpu) or (tracks_gradients and each.requires_grad):
+    for each in inputs:
+        if not isinstance(each, Tensor):
+            continue
+        if type(each) not in _PLAIN_TENSORS or (each.requires_grad and torch.is_grad_enabled()):
             return False
-        if each.is_conj() or each.is_neg() or type(each) not in (torch.Tensor, torch.nn.Parameter):
+        if not (each.is_cuda or each.is_cpu) or each.is_conj() or each.is_neg():
             return False
     return not (
-        torch.overrides.has_torch_function(tensors)
+        torch.overrides.has_torch_function(inputs)
         or torch._C._len_torch_dispatch_stack()
         or torch._C._are_functorch_transforms_active()
         or torch._C._is_tracing()
@@ -96,7 +112,7 @@ class Operation:
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         """Gives the output, a tuple of several, or None."""
         inputs = self._binding.bind(args, keywords)
-        if torch.compiler.is_compiling() or not _is_plain([x for x in inputs if isinstance(x, torch.Tensor)]):
+        if torch.compiler.is_compiling() or not _is_plain(inputs):
             return self.custom_op(*inputs)
         results = self._run(*inputs)
         for name in self._binding.changed:
@@ -124,7 +140,7 @@ class Operation:
             outputs = output if isinstance(output, tuple) else (output,)
             known = zip(forward.inputs + forward.outputs, inputs + outputs, strict=True)
             kept = {name: value for name, value in known if name in backward.inputs}
-            ctx.tensor_names = [name for name in kept if isinstance(kept[name], torch.Tensor)]
+            ctx.tensor_names = [name for name in kept if isinstance(kept[name], Tensor)]
             ctx.save_for_backward(*(kept.pop(name) for name in ctx.tensor_names))
             ctx.numbers = kept
 
@@ -139,71 +155,72 @@ class Operation:
 
         self.custom_op.register_autograd(differentiate, setup_context=keep)
 
-    def _allocate(self, inputs: Sequence[Any]) -> tuple[Launch, Any, dict[str, Any]]:
-        devices = {each.device for each in inputs if isinstance(each, torch.Tensor)}
-        if len(devices) != 1:
-            found = ", ".join(sorted(map(str, devices))) or "it has no tensor"
-            raise InvalidValueError(f"{self.name} needs tensors on one device: {found}")
-        device, launch = devices.pop(), self._binding.launch_for(inputs)
-        outputs = {}
+    def _device_of(self, inputs: Sequence[Any]) -> Any:
+        for each in inputs:
+            if isinstance(each, Tensor):
+                return each.device
+        raise InvalidValueError(f"{self.name} needs a tensor among its inputs, which says where it runs")
+
+    def _allocate(self, launch: Launch, device: Any, values: dict[str, Any]) -> Any:
+        """Adds the outputs to `values`, and gives them as a call does."""
+        results = []
         for name in self._binding.outputs:
             output = launch.values[name]
             make = torch.zeros if output.zeroed else torch.empty
-            outputs[name] = make(output.shape, dtype=output.dtype, device=device)
-        return launch, device, outputs
-
-    @staticmethod
-    def _results(outputs: dict[str, Any]) -> Any:
-        results = tuple(outputs.values())
-        return results[0] if len(results) == 1 else results or None
+            # PyTorch reads a shape three times as fast when it is a keyword.
+            values[name] = tensor = make(size=output.shape, dtype=output.dtype, device=device)
+            results.append(tensor)
+        return results[0] if len(results) == 1 else tuple(results) or None
 
     def _describe(self, *inputs: Any) -> Any:
-        return self._results(self._allocate(inputs)[2])
+        return self._allocate(self._binding.launch_for(inputs), self._device_of(inputs), {})
 
     def _run(self, *inputs: Any) -> Any:
-        binding = self._binding
-        launch, device, outputs = self._allocate(inputs)
-        if device.type not in ("cpu", "cuda"):
-            raise InvalidValueError(f"{self.name} runs on a CPU or a CUDA GPU, and not on {device}")
-        is_gpu = device.type == "cuda"
-        kernel, grid, block, shared_bytes = binding.shape_on(str(device) if is_gpu else "host", launch)
-        values = dict(zip(binding.inputs, inputs, strict=True)) | launch.values | outputs
-        tensors = self._contiguous_tensors(values, device)
-        values |= self._pointers(kernel, values, tensors)
-        context = kernel.context
-        stream = _wrapped(context, torch.cuda.current_stream(device).cuda_stream if is_gpu else 0)
-        kernel.launch(
-            grid, block, *[values[name] for name in binding.names], shared_bytes=shared_bytes, stream=stream
-        )
+        binding, device = self._binding, self._device_of(inputs)
+        launch, device_id = binding.launch_for(inputs), _id_of(device)
+        kernel, grid, block, shared_bytes = binding.shape_on(device_id, launch)
+        values = launch.values.copy()
+        for at, name in enumerate(binding.inputs):
+            values[name] = inputs[at]
+        results = self._allocate(launch, device, values)
+        args = self._arguments(kernel, device, values)
+        is_gpu = device_id != "host"
+        stream = _wrapped(kernel.context, torch._C._cuda_getCurrentRawStream(device.index) if is_gpu else 0)
+        kernel.launch(grid, block, *args, shared_bytes=shared_bytes, stream=stream)
         if not is_gpu:
             stream.synchronize()
-        return self._results(outputs)
+        return results
 
-    def _contiguous_tensors(self, values: dict[str, Any], device: Any) -> dict[str, Any]:
-        tensors = {}
+    def _arguments(self, kernel: Kernel, device: Any, values: dict[str, Any]) -> list[Any]:
+        """A tensor goes as a plain address, once its kind is checked. `values` keeps any copy of it alive."""
+        args, address_bits = [], 0
+        kinds: tuple[Any, ...] = (kernel,)
         for name in self._binding.names:
-            if isinstance(value := values[name], torch.Tensor):
-                if value.device != device:
-                    raise InvalidValueError(f"{self.name}: {name} is on {value.device}, and not on {device}")
-                if name in self._binding.changed and not value.is_contiguous():
-                    raise InvalidValueError(f"{self.name} changes {name} in place, so it must be contiguous")
-                tensors[name] = value.contiguous()
-        return tensors
-
-    def _pointers(self, kernel: Kernel, values: dict[str, Any], tensors: dict[str, Any]) -> dict[str, Any]:
-        """Plain addresses, whose types are checked once. A buffer costs more, and is checked in full."""
-        context, addresses = kernel.context, {name: each.data_ptr() for name, each in tensors.items()}
-        if context.is_checking or any(address % _VECTOR_BYTES for address in addresses.values()):
-            return {
-                name: context.wrap_buffer(addresses[name], _element_type(each.dtype), each.numel())
-                for name, each in tensors.items()
-            }
-        if (kinds := (kernel, *tensors, *(each.dtype for each in tensors.values()))) not in self._checked:
-            self._binding.check(
-                kernel, values, {name: _element_type(each.dtype) for name, each in tensors.items()}
-            )
+            if isinstance(value := values[name], Tensor):
+                if not value.is_contiguous():
+                    if name in self._binding.changed:
+                        raise InvalidValueError(
+                            f"{self.name} changes {name} in place, so it must be contiguous"
+                        )
+                    value = values[name] = value.contiguous()
+                kinds += name, value.dtype, value.device
+                address_bits |= (address := value.data_ptr())
+                value = api.words_arg(api.ARG_ADDRESS, address, 0)
+            args.append(value)
+        if kinds not in self._checked:
+            self._check(kernel, device, values)
             self._checked.add(kinds)
-        return {name: api.words_arg(api.ARG_ADDRESS, address, 0) for name, address in addresses.items()}
+        # A buffer costs more, but its bounds and its alignment are checked too.
+        if kernel.context.is_checking or address_bits % _VECTOR_BYTES:
+            return [_as_buffer(kernel.context, values[name]) for name in self._binding.names]
+        return args
+
+    def _check(self, kernel: Kernel, device: Any, values: dict[str, Any]) -> None:
+        tensors = {name: values[name] for name in self._binding.names if isinstance(values[name], Tensor)}
+        for name, each in tensors.items():
+            if each.device != device:
+                raise InvalidValueError(f"{self.name}: {name} is on {each.device}, and not on {device}")
+        self._binding.check(kernel, values, {name: _element_type(x.dtype) for name, x in tensors.items()})
 
 
 def operation(
