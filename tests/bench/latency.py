@@ -45,10 +45,10 @@ def report(what, ours, peer, theirs):
     print(f"{what:44} {times}: {theirs / ours:.2f}x the speed")
 
 
-def compare_calls(what, calls):
+def compare_calls(what, calls, rounds=ROUNDS):
     """Cupola against the best of its peers, each to completion."""
     samples = {name: [] for name in calls}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, call in calls.items():
             start = time.perf_counter()
             for _ in range(BATCH):

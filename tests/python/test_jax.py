@@ -76,7 +76,7 @@ def test_mistakes_are_named_while_it_traces():
 
 
 LAYOUTS = {
-    "Extension XLA_FFI_Extension_Base": "type=type",
+    "Extension decltype(XLA_FFI_Metadata_Extension::extension_base)": "type=type",
     "Version XLA_FFI_Api_Version": "major_version=major_version minor_version=minor_version",
     "Metadata XLA_FFI_Metadata": "version=api_version traits=traits",
     "MetadataExtension XLA_FFI_Metadata_Extension": "metadata=metadata",

@@ -20,7 +20,15 @@ from pathlib import Path
 from runner import CORES, TESTS
 from runner.jobs import GoogleTest, Job, Program, Pytest, RustSuite
 
-PYTHON_BENCHMARKS = ["programs.py", "arrays.py", "functions.py", "latency.py", "tuner.py", "host_arrays.py"]
+PYTHON_BENCHMARKS = [
+    "programs.py",
+    "arrays.py",
+    "functions.py",
+    "latency.py",
+    "operations.py",
+    "tuner.py",
+    "host_arrays.py",
+]
 # Long programs start first, and in parts, so that every core has work until the end.
 PARTS = {
     "injection-test": 7,
@@ -30,8 +38,8 @@ PARTS = {
     "suite": 1,
     "limits-test": 1,
 }
-# One takes all of a GPU's memory, and the other measures how much of it is free.
-ALONE_ON_A_GPU = {"runtime-test", "stress-test"}
+# One takes all of a GPU's memory, one measures how much of it is free, and ranks spin while they wait.
+ALONE_ON_A_GPU = {"runtime-test", "stress-test", "test_collectives.py"}
 
 
 def _programs(folder: Path, pattern: str) -> list[Path]:
