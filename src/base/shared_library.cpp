@@ -12,6 +12,9 @@
 #include "base/error.h"
 #include "base/file.h"
 
+// The linker's name for the first bytes of the file that this code is in. Its notes are among them.
+extern "C" [[gnu::visibility("hidden")]] const char own_file[] __asm__("__ehdr_start");
+
 namespace cupola {
 namespace {
 
@@ -112,6 +115,16 @@ std::vector<std::string> loaded_libraries(std::string_view prefix) {
   };
   dl_iterate_phdr(visit, &search);
   return search.paths;
+}
+
+std::string this_build() {
+  const auto& header = *reinterpret_cast<const ElfW(Ehdr)*>(own_file);
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(own_file + header.e_phoff);
+  std::string notes;
+  for (const ElfW(Phdr) & segment : std::span(segments, header.e_phnum)) {
+    if (segment.p_type == PT_NOTE) notes.append(own_file + segment.p_offset, segment.p_filesz);
+  }
+  return notes;
 }
 
 }  // namespace cupola

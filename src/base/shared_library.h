@@ -63,4 +63,7 @@ class SharedLibrary : Immovable {
 // The paths of those in this process whose files' names begin so.
 std::vector<std::string> loaded_libraries(std::string_view prefix);
 
+// Bytes that differ between any two builds of this library: its ELF notes, among which is its build id.
+std::string this_build();
+
 }  // namespace cupola

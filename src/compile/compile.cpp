@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/shared_library.h"
 #include "compile/attempts.h"
 #include "compile/branches.h"
 #include "compile/cache_entry.h"
@@ -30,6 +31,7 @@ Digest cache_key(backend::Compiler& compiler, const CompileRequest& request, con
                     request.checked ? " checked" : "", request.is_unit ? " unit" : "",
                     request.in_lockstep ? " lockstep" : "", request.keeps_ptx ? " ptx" : "", " pass ",
                     static_cast<int>(request.pass)));
+  fields.add(this_build());
   fields.add(compiler.identity());
   fields.add(supplied_headers_digest());
   fields.add(request.flags);

@@ -91,3 +91,20 @@ def test_the_wheels_library_comes_before_the_loaders(stub, site):
     (folder := site / ".cupola.mesonpy.libs").mkdir()
     (folder / "libcupola.so.1").symlink_to(Path(os.environ["CUPOLA_LIBRARY"]).resolve())
     assert quiet_output(IMPORT, **variables) == f"loaded {cupola.__version__}\n"
+
+
+def test_another_build_of_the_same_version_does_not_take_its_cached_kernels(tmp_path):
+    library = Path(os.environ["CUPOLA_LIBRARY"])
+    notes = subprocess.run(["readelf", "-n", library], capture_output=True, text=True, check=True).stdout
+    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", notes)[1])
+    (other := tmp_path / "other.so").write_bytes(library.read_bytes().replace(build_id, build_id[::-1]))
+    script = """
+import cupola
+cupola.default_context().compile("__global__ void idle() {}")
+print(cupola.default_context().stats().compiles)
+"""
+    compiles = [
+        quiet_output(script, CUPOLA_LIBRARY=each, CUPOLA_CACHE_DIR=tmp_path / "cache").strip()
+        for each in (library, other, library)
+    ]
+    assert compiles == ["1", "1", "0"]
