@@ -1,6 +1,6 @@
 project(
   'cupola',
-  version: '1.0.0',
+  version: '1.1.0',
   meson_version: '>=1.0.0',
   default_options: ['buildtype=release', 'c_std=c99', 'cpp_std=c++20', 'warning_level=2'],
 )

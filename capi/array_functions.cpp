@@ -100,9 +100,9 @@ cupola_status cupola_array_unique_all(cupola_stream stream, cupola_array array, 
   });
 }
 
-cupola_status cupola_array_flat_nonzero(cupola_stream stream, cupola_array array, cupola_array* out) {
+cupola_status cupola_array_flatnonzero(cupola_stream stream, cupola_array array, cupola_array* out) {
   return invoke(stream, out, 1, [&](Inputs& in) {
-    return array::Results{array::flat_nonzero(in.invocation, in.read(array))};
+    return array::Results{array::flatnonzero(in.invocation, in.read(array))};
   });
 }
 
@@ -188,20 +188,20 @@ cupola_status cupola_array_gradient(cupola_stream stream, cupola_array array, cu
   });
 }
 
-cupola_status cupola_array_nan_reduce(cupola_stream stream, cupola_array array, const char* reduction,
+cupola_status cupola_array_nan_reduce(cupola_stream stream, cupola_array array, cupola_reduction reduction,
     const int32_t* axes, size_t axes_count, int32_t keepdims, double correction, cupola_array* out) {
   return invoke(stream, out, 1, [&](Inputs& in) {
-    return array::Results{array::nan_reduce(in.invocation, in.read(array), require_text(reduction,
-        "reduction"), axis_list(axes, axes_count), keepdims != 0, correction)};
+    return array::Results{array::nan_reduce(in.invocation, in.read(array), reduction, axis_list(axes,
+        axes_count), keepdims != 0, correction)};
   });
 }
 
 cupola_status cupola_array_quantile(cupola_stream stream, cupola_array array, cupola_array fractions,
-    const int32_t* axes, size_t axes_count, int32_t keepdims, const char* method, int32_t skips_nan,
+    const int32_t* axes, size_t axes_count, int32_t keepdims, const char* method, int32_t skip_nan,
     cupola_array* out) {
   return invoke(stream, out, 1, [&](Inputs& in) {
     return array::Results{array::quantile(in.invocation, in.read(array), in.read(fractions), axis_list(axes,
-        axes_count), keepdims != 0, require_text(method, "method"), skips_nan != 0)};
+        axes_count), keepdims != 0, require_text(method, "method"), skip_nan != 0)};
   });
 }
 
@@ -214,10 +214,10 @@ cupola_status cupola_array_cov(cupola_stream stream, cupola_array array, double 
 }
 
 cupola_status cupola_array_bincount(cupola_stream stream, cupola_array array, cupola_array weights,
-    int64_t least_length, cupola_array* out) {
+    int64_t min_length, cupola_array* out) {
   return invoke(stream, out, 1, [&](Inputs& in) {
     return array::Results{array::bincount(in.invocation, in.read(array), in.read_if_given(weights),
-        least_length)};
+        min_length)};
   });
 }
 

@@ -21,7 +21,7 @@ class Arrays : Immovable {
   }
 
   array::Source source(const cupola_arg& arg) {
-    if (arg.kind == CUPOLA_ARG_PARAMETER) return &arg;
+    if (arg.kind == CUPOLA_ARG_JIT_PARAMETER) return &arg;
     validate_arg(arg);
     if (arg.kind == CUPOLA_ARG_ARRAY) return &(*this)(arg.value.array);
     if (is_constant(arg)) return constant_value(arg);

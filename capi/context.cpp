@@ -28,8 +28,8 @@ cupola_status cupola_context_create(const char* device, cupola_context* out) {
   return produce(out, [&] { return publish(Context::create(require_text(device, "device"))); });
 }
 
-cupola_status cupola_context_create_with(const char* device, const cupola_context_options* options,
-                                         cupola_context* out) {
+cupola_status cupola_context_create_with_options(const char* device, const cupola_context_options* options,
+                                                 cupola_context* out) {
   return produce(out, [&] {
     const auto is_checking = read_options(options).check != 0 ? std::optional(true) : std::nullopt;
     return publish(Context::create(require_text(device, "device"), is_checking));

@@ -147,13 +147,13 @@ cupola_status cupola_jit_call(cupola_stream stream, cupola_jit jit, cupola_jit_f
   });
 }
 
-cupola_status cupola_parameter_apply(cupola_stream stream, cupola_op op, const cupola_arg* operands,
-                                     size_t count, cupola_arg* out) {
+cupola_status cupola_jit_parameter_apply(cupola_stream stream, cupola_op op, const cupola_arg* operands,
+                                         size_t count, cupola_arg* out) {
   return produce(out, [&] {
     array::check_arity(*array::built_in_op(op), count);
     const std::span<const cupola_arg> given = require_array(operands, count, "operands");
     const Pinned<Stream> queue = lookup<Stream>(stream);
-    if (std::ranges::count(given, CUPOLA_ARG_PARAMETER, &cupola_arg::kind) == 0) {
+    if (std::ranges::count(given, CUPOLA_ARG_JIT_PARAMETER, &cupola_arg::kind) == 0) {
       std::vector<array::Real> reals;
       for (const cupola_arg& operand : given) reals.push_back(number_of(operand));
       const auto [value, type] = array::apply_to_reals(op, reals);
@@ -163,7 +163,7 @@ cupola_status cupola_parameter_apply(cupola_stream stream, cupola_op op, const c
     array::Trace& trace = session.require_trace();
     std::vector<array::Formulas::Id> formulas;
     for (const cupola_arg& operand : given) {
-      formulas.push_back(operand.kind == CUPOLA_ARG_PARAMETER
+      formulas.push_back(operand.kind == CUPOLA_ARG_JIT_PARAMETER
                              ? trace.formula_of(operand)
                              : trace.formulas.add_number(number_of(operand)));
     }
@@ -171,10 +171,10 @@ cupola_status cupola_parameter_apply(cupola_stream stream, cupola_op op, const c
   });
 }
 
-cupola_status cupola_parameter_read(cupola_stream stream, const cupola_arg* parameter, double* out) {
+cupola_status cupola_jit_parameter_read(cupola_stream stream, const cupola_arg* parameter, double* out) {
   return produce(out, [&] {
     const Pinned<Stream> queue = lookup<Stream>(stream);
-    if (require(parameter, "parameter").kind != CUPOLA_ARG_PARAMETER) return number_of(*parameter).value;
+    if (require(parameter, "parameter").kind != CUPOLA_ARG_JIT_PARAMETER) return number_of(*parameter).value;
     const Session session(*queue);
     array::Trace& trace = session.require_trace();
     const array::Formulas::Id formula = trace.formula_of(*parameter);

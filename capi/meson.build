@@ -36,10 +36,12 @@ cupola_library = shared_library(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     # Its threads and fork handler cannot be taken back, so dlclose must leave it mapped.
     '-Wl,-z,nodelete',
+    # The kernel cache tells builds apart by it.
+    '-Wl,--build-id',
     '-Wl,-Bsymbolic-functions',
   ],
   link_depends: 'exports.map',
-  version: '1.0.0',
+  version: meson.project_version(),
   soversion: '1',
   install: true,
 )

@@ -33,7 +33,7 @@ cupola_status cupola_module_tune_file(cupola_stream stream, const char* path,
 }
 
 cupola_status cupola_module_get_choice(cupola_module module, const int64_t* size, size_t rank,
-                                       cupola_choice* choice) {
+                                       cupola_tune_choice* choice) {
   return produce_struct(
       choice, [&] { return lookup<Module>(module)->choice_for(require_array(size, rank, "size")); });
 }

@@ -34,7 +34,7 @@ enum {
   /* `value.array` (array.h), for a pointer. It must be contiguous, and is evaluated first. */
   CUPOLA_ARG_ARRAY = 11,
   /* What a function under jit gets for a float (jit.h). It is an operand of array operations only. */
-  CUPOLA_ARG_PARAMETER = 12,
+  CUPOLA_ARG_JIT_PARAMETER = 12,
   /* An untyped complex constant, in `value.c128`. It takes the precision of its parameter or of the other
      operands. */
   CUPOLA_ARG_COMPLEX = 13,

@@ -26,8 +26,9 @@ typedef struct cupola_context_options {
 /* device.h says how devices are named. */
 CUPOLA_API cupola_status cupola_context_create(const char* device, cupola_context* out);
 /* `options` may be NULL. */
-CUPOLA_API cupola_status cupola_context_create_with(const char* device, const cupola_context_options* options,
-                                                    cupola_context* out);
+CUPOLA_API cupola_status cupola_context_create_with_options(const char* device,
+                                                            const cupola_context_options* options,
+                                                            cupola_context* out);
 CUPOLA_API cupola_status cupola_context_release(cupola_context context);
 
 CUPOLA_API cupola_status cupola_context_get_device_info(cupola_context context, cupola_device_info* info);

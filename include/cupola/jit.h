@@ -6,7 +6,7 @@
  * - an array's type, shape and strides, its alignment up to 16 bytes, and how it overlaps others
  * - the value of an integer or a bool
  * - the type of a real, or of a scalar of f16, f32 or f64. The function gets a parameter in its place, and
- *   what it reads of that with cupola_parameter_read selects a recording too.
+ *   what it reads of that with cupola_jit_parameter_read selects a recording too.
  *
  * While the function is recorded its work does not run, so a download, a wait or an export gives
  * CUPOLA_ERROR_INVALID_STATE. Any other array or buffer that it uses is read and written in place by each
@@ -19,7 +19,7 @@
 /* The recordings of one function. It keeps those that were used last. */
 typedef struct cupola_jit_s* cupola_jit;
 
-#define CUPOLA_MAX_RECORDINGS 64
+#define CUPOLA_MAX_JIT_RECORDINGS 64
 
 typedef struct cupola_jit_results {
   size_t struct_size;
@@ -50,11 +50,12 @@ CUPOLA_API cupola_status cupola_jit_call(cupola_stream stream, cupola_jit jit, c
 /* Arithmetic on parameters and numbers, which each call then does on the host. It takes add, subtract,
    multiply, divide, pow, negative, abs and the comparisons, which give 0 or 1. The result is an operand like
    them. */
-CUPOLA_API cupola_status cupola_parameter_apply(cupola_stream stream, cupola_op op,
-                                                const cupola_arg* operands, size_t count, cupola_arg* out);
+CUPOLA_API cupola_status cupola_jit_parameter_apply(cupola_stream stream, cupola_op op,
+                                                    const cupola_arg* operands, size_t count,
+                                                    cupola_arg* out);
 
 /* The value of a parameter or a number in this call. The recording then serves only calls with the same. */
-CUPOLA_API cupola_status cupola_parameter_read(cupola_stream stream, const cupola_arg* parameter,
-                                               double* out);
+CUPOLA_API cupola_status cupola_jit_parameter_read(cupola_stream stream, const cupola_arg* parameter,
+                                                   double* out);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct cupola_launch_config {
   size_t cluster[3];   /* in blocks, dividing the grid; default: the kernel's own, or none. GPU only */
   uint64_t flags;
 
-  /* The rest only tune. A device that lacks one, as the host does, checks it and then ignores it. */
+  /* The rest are hints. A device that lacks one, as the host does, checks it and then ignores it. */
   int32_t priority;                 /* lower runs sooner; default: the stream's */
   uint32_t shared_carveout_percent; /* of the L1 cache, as shared memory; default: the driver's choice */
   cupola_slice l2_window;           /* memory to keep in the L2 cache; default: none */

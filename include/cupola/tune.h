@@ -53,7 +53,7 @@ CUPOLA_API cupola_status cupola_module_tune_file(cupola_stream stream, const cha
                                                  cupola_module* out);
 
 /* The texts live as long as the module's handle. */
-typedef struct cupola_choice {
+typedef struct cupola_tune_choice {
   size_t struct_size;
   const char* kernel; /* for cupola_module_get_kernel */
   const char* values; /* "TILE=32, STEPS=2", or "" */
@@ -61,11 +61,11 @@ typedef struct cupola_choice {
   size_t grid[3];
   size_t block[3];
   size_t shared_bytes;
-} cupola_choice;
+} cupola_tune_choice;
 
 /* How to launch a tuned module's kernel over `size`, which need not be the one that it was tuned for. Any
    other module gives CUPOLA_ERROR_NOT_FOUND. */
 CUPOLA_API cupola_status cupola_module_get_choice(cupola_module module, const int64_t* size, size_t rank,
-                                                  cupola_choice* choice);
+                                                  cupola_tune_choice* choice);
 
 #endif

@@ -4,7 +4,7 @@
 #include <cupola/api.h>
 
 #define CUPOLA_VERSION_MAJOR 1
-#define CUPOLA_VERSION_MINOR 0
+#define CUPOLA_VERSION_MINOR 1
 #define CUPOLA_VERSION_PATCH 0
 
 /* The number in the soname. Releases that share it only add to the interface. */

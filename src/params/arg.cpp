@@ -48,9 +48,9 @@ void validate_arg(const cupola_arg& arg) {
     case CUPOLA_ARG_PACK:
     case CUPOLA_ARG_TENSOR_MAP:
     case CUPOLA_ARG_ARRAY: return;
-    case CUPOLA_ARG_PARAMETER:
+    case CUPOLA_ARG_JIT_PARAMETER:
       fail(CUPOLA_ERROR_TYPE_MISMATCH,
-           "only array operations take a parameter of jit; pass its value, from cupola_parameter_read");
+           "only array operations take a parameter of jit; pass its value, from cupola_jit_parameter_read");
     default: fail(CUPOLA_ERROR_INVALID_VALUE, arg.kind, " is not a kind of argument");
   }
 }

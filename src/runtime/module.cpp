@@ -114,14 +114,14 @@ CompileJob Module::job() {
   return all;
 }
 
-cupola_choice Module::choice_for(std::span<const int64_t> size) const {
+cupola_tune_choice Module::choice_for(std::span<const int64_t> size) const {
   if (!source_ || !source_->choice) fail(CUPOLA_ERROR_NOT_FOUND, "the module has not been tuned");
   const Choice& choice = *source_->choice;
   const cupola_launch_config config = tuning::config_for(choice, size);
-  cupola_choice info{.kernel = choice.kernel.c_str(),
-                     .values = choice.values.c_str(),
-                     .table = source_->table.c_str(),
-                     .shared_bytes = config.shared_bytes};
+  cupola_tune_choice info{.kernel = choice.kernel.c_str(),
+                          .values = choice.values.c_str(),
+                          .table = source_->table.c_str(),
+                          .shared_bytes = config.shared_bytes};
   std::ranges::copy(config.grid, info.grid);
   std::ranges::copy(config.block, info.block);
   return info;

@@ -52,7 +52,7 @@ class Module : Immovable {
   // With those instances. Fails unless the module was compiled from source.
   CompileJob job();
   std::optional<Choice> choice() const { return source_ ? source_->choice : std::nullopt; }
-  cupola_choice choice_for(std::span<const int64_t> size) const;
+  cupola_tune_choice choice_for(std::span<const int64_t> size) const;
 
   // Called before each launch of one of its kernels.
   void note_use(Stream& stream) {

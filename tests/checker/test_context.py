@@ -46,7 +46,7 @@ def test_a_race_is_reported_as_text_and_as_data_and_the_context_carries_on(conte
         )
     (race,) = [finding for finding in context.findings() if finding.kind == "data_race"]
     assert (race.memory, race.is_warning) == ("shared `tile[33]`", False)
-    assert race.places[0] == cupola.Place(
+    assert race.places[0] == cupola.FindingPlace(
         "write", "blur.cu", 4, "tile[y * 32 + x] = in[i];", (1, 1, 0), (0, 0, 0)
     )
     assert int(cupola.sum(cupola.arange(5))) == 10

@@ -239,7 +239,7 @@ TEST_F(Modules, ALinkedSourceIsTunedAndGoesIntoABundle) {
   const cupola_device_info device = context.device();
   const std::string target =
       on_gpu() ? "sm_" + std::to_string(10 * device.compute_major + device.compute_minor) : "host";
-  const Choice choice(Module::load(context, Binary::bundle({target}, tuned).image()), 2);
+  const TuneChoice choice(Module::load(context, Binary::bundle({target}, tuned).image()), 2);
   launch(choice.kernel, choice.on(stream), out);
   EXPECT_THAT(read(out), ElementsAre(6, 6, 0));
 }

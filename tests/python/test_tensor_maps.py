@@ -107,9 +107,9 @@ def test_dependent_and_tuned_launches_keep_their_order_in_a_stream_a_graph_and_j
     add_one, x = hopper.compile(SOURCE).kernel("add_one"), cupola.zeros(32, cupola.float32).eval()
 
     def step(y):
-        tuning = cupola.LaunchTuning(priority=-1, shared_carveout_percent=25, l2_window=y, l2_hit_percent=50)
+        hints = cupola.LaunchHints(priority=-1, shared_carveout_percent=25, l2_window=y, l2_hit_percent=50)
         add_one.launch(1, 32, y, dependent=True)
-        add_one.launch(1, 32, y, dependent=True, tuning=tuning)
+        add_one.launch(1, 32, y, dependent=True, hints=hints)
 
     step(x)
     with (stream := hopper.stream()), stream.capture() as graph:
@@ -126,10 +126,10 @@ def test_dependent_and_tuned_launches_keep_their_order_in_a_stream_a_graph_and_j
 def test_tuning_is_checked_on_every_device(context):
     kernel = context.compile("__global__ void idle() {}").kernel("idle")
     with pytest.raises(cupola.InvalidValueError, match="carve-out is at most 100 percent, not 101"):
-        kernel.launch(1, 1, tuning=cupola.LaunchTuning(shared_carveout_percent=101))
+        kernel.launch(1, 1, hints=cupola.LaunchHints(shared_carveout_percent=101))
     window = context.buffer(cupola.uint8, 64)
-    tuning = cupola.LaunchTuning(l2_window=window)
-    kernel.launch(1, 1, tuning=tuning)
+    hints = cupola.LaunchHints(l2_window=window)
+    kernel.launch(1, 1, hints=hints)
     window.close()
     with pytest.raises(cupola.InvalidHandleError):
-        kernel.launch(1, 1, tuning=tuning)
+        kernel.launch(1, 1, hints=hints)

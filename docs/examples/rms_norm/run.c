@@ -28,7 +28,7 @@ int main(void) {
   check(cupola_module_load_file(context, "rms_norm.cupola", &module));
 
   const int64_t rows = ROWS;
-  cupola_choice choice = {.struct_size = sizeof choice};
+  cupola_tune_choice choice = {.struct_size = sizeof choice};
   check(cupola_module_get_choice(module, &rows, 1, &choice));
   check(cupola_module_get_kernel(module, choice.kernel, &kernel));
   const cupola_launch_config config = {

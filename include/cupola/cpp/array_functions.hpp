@@ -71,8 +71,8 @@ inline UniqueAllResult unique_all(const Array& array, bool equal_nan = false) {
 }
 
 // The row-major positions of the elements that are not 0. The host waits for their count.
-inline Array flat_nonzero(const Array& array) {
-  return internal::make_array(cupola_array_flat_nonzero, array.stream(), array.get());
+inline Array flatnonzero(const Array& array) {
+  return internal::make_array(cupola_array_flatnonzero, array.stream(), array.get());
 }
 
 // The coordinates along `axis` of row-major positions in `shape`.
@@ -142,20 +142,20 @@ inline Array gradient(const Array& array, const Array& spacing, int32_t axis, in
       edge_order);
 }
 
-// The "sum", "prod", "min", "max", "mean", "var", "std", "argmin" or "argmax" of the elements that are not
-// NaN. The last two wait, and fail for a line that has none.
-inline Array nan_reduce(const Array& array, const std::string& reduction, const Axes& axes = {},
+// The sum, prod, min, max, mean, var, std, argmin or argmax of the elements that are not NaN. The last two
+// wait, and fail for a line that has none.
+inline Array nan_reduce(const Array& array, cupola_reduction reduction, const Axes& axes = {},
     bool keepdims = false, double correction = 0) {
-  return internal::make_array(cupola_array_nan_reduce, array.stream(), array.get(), reduction.c_str(),
-      axes.data(), axes.size(), keepdims ? 1 : 0, correction);
+  return internal::make_array(cupola_array_nan_reduce, array.stream(), array.get(), reduction, axes.data(),
+      axes.size(), keepdims ? 1 : 0, correction);
 }
 
 // For each fraction from 0 to 1, the value that far through the sorted elements. Between two it is "linear",
 // or their "midpoint", or the "lower", "higher" or "nearest". The fractions' axes come first.
 inline Array quantile(const Array& array, const Array& fractions, const Axes& axes = {},
-    bool keepdims = false, const std::string& method = "linear", bool skips_nan = false) {
+    bool keepdims = false, const std::string& method = "linear", bool skip_nan = false) {
   return internal::make_array(cupola_array_quantile, array.stream(), array.get(), fractions.get(),
-      axes.data(), axes.size(), keepdims ? 1 : 0, method.c_str(), skips_nan ? 1 : 0);
+      axes.data(), axes.size(), keepdims ? 1 : 0, method.c_str(), skip_nan ? 1 : 0);
 }
 
 // The covariances of a matrix's rows, whose columns are observations. Each may have a frequency and a weight.
@@ -166,9 +166,8 @@ inline Array cov(const Array& array, double correction = 1, const Array& frequen
 }
 
 // How often each integer from 0 comes in a vector, or the sum of its weights. The host waits for the largest.
-inline Array bincount(const Array& array, const Array& weights = {}, int64_t least_length = 0) {
-  return internal::make_array(cupola_array_bincount, array.stream(), array.get(), weights.get(),
-      least_length);
+inline Array bincount(const Array& array, const Array& weights = {}, int64_t min_length = 0) {
+  return internal::make_array(cupola_array_bincount, array.stream(), array.get(), weights.get(), min_length);
 }
 
 // How many elements lie from each rising edge up to the next, or the sum of their weights. The last bin has

@@ -30,11 +30,11 @@ class JitCall {
   Operand apply(cupola_op op, std::initializer_list<Operand> operands) const {
     std::vector<cupola_arg> raw;
     for (const Operand& operand : operands) raw.push_back(operand.get());
-    return internal::get<cupola_arg>(cupola_parameter_apply, stream_.get(), op, raw.data(), raw.size());
+    return internal::get<cupola_arg>(cupola_jit_parameter_apply, stream_.get(), op, raw.data(), raw.size());
   }
   // The recording then serves only calls in which it has this value.
   double read(const Operand& number) const {
-    return internal::get<double>(cupola_parameter_read, stream_.get(), &number.get());
+    return internal::get<double>(cupola_jit_parameter_read, stream_.get(), &number.get());
   }
 
  private:

@@ -16,7 +16,8 @@ class Context : public Handle<cupola_context, cupola_context_release> {
   // In the checking mode, whatever CUPOLA_CHECK says.
   static Context checking(const std::string& device = "auto") {
     const cupola_context_options options = {sizeof options, 1};
-    return Context(internal::get<cupola_context>(cupola_context_create_with, device.c_str(), &options));
+    return Context(
+        internal::get<cupola_context>(cupola_context_create_with_options, device.c_str(), &options));
   }
 
   bool is_checking() const { return internal::get<int32_t>(cupola_context_is_checking, get()) != 0; }

@@ -74,10 +74,10 @@ Module tune_file(const Stream& stream, const std::string& path, const TuneOption
 }
 
 // A tuned module's kernel, and the launch that covers a size.
-struct Choice {
-  Choice(const Module& module, const Dims& size)
-      : Choice(module, internal::get_info<cupola_choice>(cupola_module_get_choice, module.get(), size.data(),
-                                                         size.size())) {}
+struct TuneChoice {
+  TuneChoice(const Module& module, const Dims& size)
+      : TuneChoice(module, internal::get_info<cupola_tune_choice>(cupola_module_get_choice, module.get(),
+                                                                  size.data(), size.size())) {}
 
   LaunchConfig on(const Stream& stream) const { return {stream, grid, block, shared_bytes}; }
 
@@ -89,7 +89,7 @@ struct Choice {
   std::string table;
 
  private:
-  Choice(const Module& module, const cupola_choice& raw)
+  TuneChoice(const Module& module, const cupola_tune_choice& raw)
       : kernel(module.kernel(raw.kernel)),
         grid(raw.grid[0], raw.grid[1], raw.grid[2]),
         block(raw.block[0], raw.block[1], raw.block[2]),

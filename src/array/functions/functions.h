@@ -17,7 +17,7 @@ Operand isin(Invocation& invocation, const Operand& array, const Operand& candid
 Operand unique_values(Invocation& invocation, const Operand& array, bool equal_nan);
 Results unique_counts(Invocation& invocation, const Operand& array, bool equal_nan);
 Results unique_all(Invocation& invocation, const Operand& array, bool equal_nan);
-Operand flat_nonzero(Invocation& invocation, const Operand& array);
+Operand flatnonzero(Invocation& invocation, const Operand& array);
 Operand unravel_index(const Operand& array, std::span<const int64_t> shape, int32_t axis);
 Operand repeat(const Operand& array, int64_t times, int32_t axis);
 Operand repeat_each(Invocation& invocation, const Operand& array, const Operand& counts, int32_t axis);
@@ -32,14 +32,14 @@ Operand convolve(Invocation& invocation, const Operand& array, const Operand& ot
 Operand interp(Invocation& invocation, const Operand& array, const Operand& points, const Operand& values,
     const std::optional<Operand>& left, const std::optional<Operand>& right);
 Operand gradient(const Operand& array, const Operand& spacing, int32_t axis, int64_t edge_order);
-Operand nan_reduce(Invocation& invocation, const Operand& array, std::string_view reduction,
+Operand nan_reduce(Invocation& invocation, const Operand& array, cupola_reduction reduction,
     const AxisList& axes, bool keepdims, double correction);
 Operand quantile(Invocation& invocation, const Operand& array, const Operand& fractions, const AxisList& axes,
-    bool keepdims, std::string_view method, bool skips_nan);
+    bool keepdims, std::string_view method, bool skip_nan);
 Operand cov(const Operand& array, double correction, const std::optional<Operand>& frequencies,
     const std::optional<Operand>& weights);
 Operand bincount(Invocation& invocation, const Operand& array, const std::optional<Operand>& weights,
-    int64_t least_length);
+    int64_t min_length);
 Operand histogram(Invocation& invocation, const Operand& array, const Operand& edges,
     const std::optional<Operand>& weights, bool are_even);
 Operand einsum(std::string_view subscripts, std::span<const Operand> arrays);

@@ -32,7 +32,7 @@ Operand Mask::elements_of(const Operand& operand) const {
                           {operand.type(), {count_}});
 }
 
-Operand flat_nonzero(Invocation& invocation, const Operand& array) {
+Operand flatnonzero(Invocation& invocation, const Operand& array) {
   return Mask(invocation, "nonzero", array).positions();
 }
 

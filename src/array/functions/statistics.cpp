@@ -42,27 +42,27 @@ Operand tally_bins(Invocation& invocation, std::string_view operation, const Ope
 
 }  // namespace
 
-Operand nan_reduce(Invocation& invocation, const Operand& array, std::string_view reduction,
+Operand nan_reduce(Invocation& invocation, const Operand& array, cupola_reduction reduction,
                    const AxisList& axes, bool keepdims, double correction) {
-  constexpr std::array<cupola_reduction, 9> kReductions = {
-      CUPOLA_REDUCE_SUM, CUPOLA_REDUCE_PROD, CUPOLA_REDUCE_MIN,    CUPOLA_REDUCE_MAX,   CUPOLA_REDUCE_MEAN,
-      CUPOLA_REDUCE_VAR, CUPOLA_REDUCE_STD,  CUPOLA_REDUCE_ARGMIN, CUPOLA_REDUCE_ARGMAX};
-  const cupola_reduction which =
-      kReductions.at(choose("nan_reduce", "the reduction", reduction,
-                            {"sum", "prod", "min", "max", "mean", "var", "std", "argmin", "argmax"}));
+  const bool finds_position = reduction == CUPOLA_REDUCE_ARGMIN || reduction == CUPOLA_REDUCE_ARGMAX;
+  if (!finds_position && (reduction < CUPOLA_REDUCE_SUM || reduction > CUPOLA_REDUCE_STD)) {
+    fail(CUPOLA_ERROR_INVALID_VALUE,
+         "nan_reduce: the reduction must be sum, prod, min, max, mean, var, std, argmin or argmax");
+  }
   const ReduceOptions options{axes, keepdims, CUPOLA_TYPE_NONE, correction};
-  if (!is_inexact(array.type())) return reduce(which, array, options);
+  if (!is_inexact(array.type())) return reduce(reduction, array, options);
   const Operand is_missing = is_nan(array);
-  if (which == CUPOLA_REDUCE_SUM || which == CUPOLA_REDUCE_PROD)
-    return reduce(which, where(is_missing, which == CUPOLA_REDUCE_SUM ? 0 : 1, array), options);
-  if (which < CUPOLA_REDUCE_MEAN || which > CUPOLA_REDUCE_STD) {
-    const bool is_least = which == CUPOLA_REDUCE_MIN || which == CUPOLA_REDUCE_ARGMIN;
+  if (reduction == CUPOLA_REDUCE_SUM || reduction == CUPOLA_REDUCE_PROD)
+    return reduce(reduction, where(is_missing, reduction == CUPOLA_REDUCE_SUM ? 0 : 1, array), options);
+  if (reduction < CUPOLA_REDUCE_MEAN || reduction > CUPOLA_REDUCE_STD) {
+    const bool is_least = reduction == CUPOLA_REDUCE_MIN || reduction == CUPOLA_REDUCE_ARGMIN;
     const Operand present = where(is_missing, is_least ? HUGE_VAL : -HUGE_VAL, array);
     const Operand has_none = reduce(CUPOLA_REDUCE_ALL, is_missing, options);
-    if (which < CUPOLA_REDUCE_MEAN) return where(has_none, std::nan(""), reduce(which, present, options));
+    if (reduction < CUPOLA_REDUCE_MEAN)
+      return where(has_none, std::nan(""), reduce(reduction, present, options));
     if (invocation.fetch("nanargmin or nanargmax", reduce(CUPOLA_REDUCE_COUNT_NONZERO, has_none, {}))[0] > 0)
-      fail(CUPOLA_ERROR_INVALID_VALUE, "nan", reduction, ": a line has nothing but NaN");
-    return reduce(which, present, options);
+      fail(CUPOLA_ERROR_INVALID_VALUE, is_least ? "nanargmin" : "nanargmax", ": a line has nothing but NaN");
+    return reduce(reduction, present, options);
   }
   const Operand values = cast(array, widened(array.type()));
   const auto average = [&](const Operand& terms, bool keeps_axes, double less) {
@@ -72,13 +72,14 @@ Operand nan_reduce(Invocation& invocation, const Operand& array, std::string_vie
     return reduce(CUPOLA_REDUCE_SUM, where(is_missing, 0, terms), {axes, keeps_axes}) /
            where(count > 0, count, std::nan(""));
   };
-  if (which == CUPOLA_REDUCE_MEAN) return cast(average(values, keepdims, 0), array.type());
+  if (reduction == CUPOLA_REDUCE_MEAN) return cast(average(values, keepdims, 0), array.type());
   const Operand variance = average(squared_size(values - average(values, true, 0)), keepdims, correction);
-  return cast(which == CUPOLA_REDUCE_STD ? element(CUPOLA_OP_SQRT, variance) : variance, array.type().part());
+  return cast(reduction == CUPOLA_REDUCE_STD ? element(CUPOLA_OP_SQRT, variance) : variance,
+              array.type().part());
 }
 
 Operand quantile(Invocation& invocation, const Operand& array, const Operand& fractions, const AxisList& axes,
-                 bool keepdims, std::string_view method, bool skips_nan) {
+                 bool keepdims, std::string_view method, bool skip_nan) {
   enum : uint8_t { kLinear, kMidpoint, kLower, kHigher, kNearest };
   const size_t how =
       choose("quantile", "method", method, {"linear", "midpoint", "lower", "higher", "nearest"});
@@ -103,7 +104,7 @@ Operand quantile(Invocation& invocation, const Operand& array, const Operand& fr
   if (length == 0) return filled(type, shape, std::nan(""));
 
   const Operand sorted = sort(invocation, reshape(array.viewed(reduced_last), {lines, length}), 1, false);
-  const Operand last = skips_nan
+  const Operand last = skip_nan
                            ? greatest(along(CUPOLA_REDUCE_COUNT_NONZERO, !is_nan(sorted), 1, true) - 1, 0)
                            : filled(Type(CUPOLA_I64), {lines, 1}, length - 1);
   const Operand wanted = flat(as(CUPOLA_F64, fractions));
@@ -154,12 +155,12 @@ Operand cov(const Operand& array, double correction, const std::optional<Operand
 }
 
 Operand bincount(Invocation& invocation, const Operand& array, const std::optional<Operand>& weights,
-                 int64_t least_length) {
+                 int64_t min_length) {
   require_rank("bincount", array, 1);
   if (is_inexact(array.type()) && array.layout.count() > 0)
     fail(CUPOLA_ERROR_TYPE_MISMATCH, "bincount: it counts integers, but got ", describe(array));
   const Operand bins = as(CUPOLA_I64, array);
-  int64_t count = least_length;
+  int64_t count = min_length;
   if (array.layout.count() > 0) {
     // As an unsigned number, a negative one is larger than any other.
     const int64_t highest =

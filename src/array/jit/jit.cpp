@@ -62,11 +62,11 @@ void Jit::add(Entry entry) {
   const std::scoped_lock lock(mutex_);
   std::vector<ByteRange> ranges;
   add_fixed_ranges(*others.front().player, ranges);
-  for (const Entry& kept : entries_ | std::views::take(CUPOLA_MAX_RECORDINGS - 1))
+  for (const Entry& kept : entries_ | std::views::take(CUPOLA_MAX_JIT_RECORDINGS - 1))
     add_fixed_ranges(*kept.player, ranges);
   reached_ = std::make_shared<ByteRanges>(std::move(ranges));
   entries_.splice(entries_.begin(), others);
-  if (entries_.size() > CUPOLA_MAX_RECORDINGS)
+  if (entries_.size() > CUPOLA_MAX_JIT_RECORDINGS)
     others.splice(others.end(), entries_, std::prev(entries_.end()));
 }
 

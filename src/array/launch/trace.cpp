@@ -86,7 +86,7 @@ bool Trace::may_move(const Storage& storage) const {
 }
 
 cupola_arg Trace::to_arg(Formulas::Id formula) const {
-  cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_PARAMETER, formulas[formula].type);
+  cupola_arg arg = cupola_arg_blank(CUPOLA_ARG_JIT_PARAMETER, formulas[formula].type);
   arg.value.words[0] = id_;
   arg.value.words[1] = formula;
   return arg;

@@ -183,6 +183,8 @@ fn the_tables_functions_take_each_kind_of_argument() -> Result<()> {
     let (values, counts) = x.unique_counts(false)?;
     assert_eq!((values.to_vec::<i64>()?, counts.to_vec::<i64>()?), (vec![1, 2, 3], vec![1, 1, 2]));
     assert_eq!(x.pad(&[1, 0], "constant", None)?.to_vec::<i64>()?, [0, 3, 1, 3, 2]);
+    let gappy = Array::from_host(&stream, &[3], &[2.0, f64::NAN, 5.0])?;
+    assert_eq!(gappy.nan_reduce(cupola::Reduction::Argmax, None, false, 0.0)?.item::<i64>()?, 2);
     assert_eq!(Array::einsum("i,i", &[&x, &x])?.to_vec::<i64>()?, [23]);
     let tally = Array::zeros(&stream, DType::I64, &[4])?;
     tally.update_items(Op::Add, &[(&x).into()], 5)?;

@@ -59,15 +59,15 @@ from cupola._errors import (
     UnsupportedTensorError,
 )
 from cupola._evaluation import eval, fuse
-from cupola._findings import Finding, Place
+from cupola._findings import Finding, FindingPlace
 from cupola._indexing import *
 from cupola._inspection import NamespaceInfo as __array_namespace_info__  # noqa: F401
 from cupola._installation import CacheInfo, DependencyInfo, cache_info, clear_cache, dependency_info
 from cupola._jit import jit
-from cupola._kernel import Kernel, KernelInfo, LaunchTuning, Param, Signature
+from cupola._kernel import Kernel, KernelInfo, LaunchHints, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import *
-from cupola._module import Choice, Module
+from cupola._module import TuneChoice, Module
 from cupola._numpy.aliases import *
 from cupola._numpy.building import *
 from cupola._numpy.comparisons import *
@@ -132,7 +132,7 @@ __all__ = [
     "Buffer",
     "CacheInfo",
     "CheckFailedError",
-    "Choice",
+    "TuneChoice",
     "Chunks",
     "CommunicationError",
     "Communicator",
@@ -158,7 +158,7 @@ __all__ = [
     "Kernel",
     "KernelInfo",
     "Launch",
-    "LaunchTuning",
+    "LaunchHints",
     "LimitError",
     "MemoryStats",
     "MissingDependencyError",
@@ -173,7 +173,7 @@ __all__ = [
     "OutOfRangeError",
     "Output",
     "Param",
-    "Place",
+    "FindingPlace",
     "Scalar",
     "ScalarPack",
     "Signature",

@@ -57,7 +57,7 @@ class Context:
     """
 
     def __init__(self, device: str = "auto", *, check: bool = False) -> None:
-        self._handle: api.Handle = api.context_create_with(device, (bool(check),))
+        self._handle: api.Handle = api.context_create_with_options(device, (bool(check),))
         self.is_checking = bool(api.context_is_checking(self._handle))
         """Whether it is in the checking mode."""
         self.device = to_device_info(api.context_get_device_info(self._handle))

@@ -8,7 +8,7 @@ from cupola._library import api
 
 
 @dataclass(frozen=True)
-class Place:
+class FindingPlace:
     """One thread at one line. A warning is about the line alone, and has zeros for the thread and block."""
 
     action: str
@@ -28,7 +28,7 @@ class Finding:
     kernel: str
     summary: str
     memory: str
-    places: tuple[Place, ...]
+    places: tuple[FindingPlace, ...]
     text: str
 
     def __str__(self) -> str:
@@ -41,5 +41,5 @@ def to_finding(raw: Any) -> Finding:
         raw,
         kind=api.finding_kind_name(raw.kind),
         is_warning=bool(raw.is_warning),
-        places=tuple(record(Place, place) for place in raw.places[: raw.place_count]),
+        places=tuple(record(FindingPlace, place) for place in raw.places[: raw.place_count]),
     )

@@ -31,7 +31,7 @@ _Result = TypeVar("_Result")
 _NUMBERS = {float, int, np.float16, np.float32, np.float64}
 # Each form of arguments has recordings of its own, and each of those may return another form.
 _MOST_FORMS = 16
-_MOST_RESULT_FORMS = 16 * api.MAX_RECORDINGS
+_MOST_RESULT_FORMS = 16 * api.MAX_JIT_RECORDINGS
 # An array that acts as a scalar is not updated in place, and so needs recordings of its own.
 _SCALAR, _OTHER = Leaf(), Leaf()
 _is_array, _is_scalar = functools.partial(type.__instancecheck__, Array), operator.attrgetter("_is_scalar")
@@ -78,7 +78,7 @@ def _stand_in(stream: Stream, leaf: Any, given: Any) -> Any:
     if isinstance(leaf, Array):
         given._is_result = leaf._is_result
         return given
-    return Parameter(stream._handle, given, leaf) if given.kind == api.ARG_PARAMETER else leaf
+    return Parameter(stream._handle, given, leaf) if given.kind == api.ARG_JIT_PARAMETER else leaf
 
 
 def _contents_of(tree: Any) -> tuple[Any, list[int], list[Any]]:

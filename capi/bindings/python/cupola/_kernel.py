@@ -87,7 +87,7 @@ class KernelInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LaunchTuning:
+class LaunchHints:
     """Hints for a launch. A device that lacks one, as the host does, ignores it. 0 is each one's default."""
 
     priority: int = 0
@@ -100,16 +100,16 @@ class LaunchTuning:
     """How much of that window. The default is as much as fits."""
 
 
-def _tuning_fields(tuning: LaunchTuning | None) -> tuple[Any, ...]:
-    if tuning is None:
+def _hint_fields(hints: LaunchHints | None) -> tuple[Any, ...]:
+    if hints is None:
         return 0, 0, None, 0
-    expect(tuning, LaunchTuning, "tuning")
-    window = tuning.l2_window
+    expect(hints, LaunchHints, "hints")
+    window = hints.l2_window
     if isinstance(window, Array):
         raw = api.array_get_slice(window.device, window)
     else:
         raw = getattr(window, "_arg", window)
-    return tuning.priority, tuning.shared_carveout_percent, raw, tuning.l2_hit_percent
+    return hints.priority, hints.shared_carveout_percent, raw, hints.l2_hit_percent
 
 
 def three_sizes(extent: Extent, what: str) -> list[int]:
@@ -139,7 +139,7 @@ class Kernel(Resource):
         cluster: Extent | None = None,
         cooperative: bool = False,
         dependent: bool = False,
-        tuning: LaunchTuning | None = None,
+        hints: LaunchHints | None = None,
     ) -> None:
         """Checks the arguments against the kernel's signature, and queues it.
 
@@ -151,7 +151,7 @@ class Kernel(Resource):
         `cudaGridDependencySynchronize` before it touches memory.
         """
         context = self.context
-        if context._is_gpu and cluster is None and tuning is None and not cooperative:
+        if context._is_gpu and cluster is None and hints is None and not cooperative:
             where = context if stream is None else handle_of(stream, context)
             if api.try_launch(where, self._handle, grid, block, shared_bytes, args, dependent):
                 return
@@ -159,7 +159,7 @@ class Kernel(Resource):
         clusters = [0, 0, 0] if cluster is None else three_sizes(cluster, "cluster")
         flags = (api.LAUNCH_COOPERATIVE if cooperative else 0) | (api.LAUNCH_DEPENDENT if dependent else 0)
         shape = (*three_sizes(grid, "grid"), *three_sizes(block, "block"), shared_bytes, *clusters)
-        config = (*shape, flags, *_tuning_fields(tuning))
+        config = (*shape, flags, *_hint_fields(hints))
         handle = handle_of(stream, context)
         flat = Arguments(args, handle, context)
         api.launch(handle, self._handle, config, flat.entries)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Choice:
+class TuneChoice:
     """A tuned module's kernel, and the launch that covers a size."""
 
     kernel: Kernel
@@ -74,13 +74,13 @@ class Module(Resource):
         """The compiler's warnings."""
         return str(api.module_get_log(self._handle))
 
-    def choice(self, size: Extent) -> Choice:
+    def choice(self, size: Extent) -> TuneChoice:
         """How to launch a tuned module's kernel over any `size`. See `Context.tune`."""
         raw = api.module_get_choice(self._handle, size)
         kernel, values, table = (
             each.decode(errors="replace") for each in (raw.kernel, raw.values, raw.table)
         )
-        return Choice(self.kernel(kernel), values, raw.grid, raw.block, raw.shared_bytes, table)
+        return TuneChoice(self.kernel(kernel), values, raw.grid, raw.block, raw.shared_bytes, table)
 
     def bundle(self, targets: Iterable[str]) -> Binary:
         """As `Binary.bundle`, for its source, with the templates that it has instantiated and its choice."""

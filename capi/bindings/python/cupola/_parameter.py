@@ -30,7 +30,7 @@ class Parameter:
         return type(self._value)
 
     def _read(self) -> Any:
-        api.parameter_read(self._stream, self._formula)
+        api.jit_parameter_read(self._stream, self._formula)
         return self._value
 
     def __getattr__(self, name: str) -> Any:
@@ -79,7 +79,7 @@ def _apply(op: int, function: Callable[..., Any], *operands: Any) -> Any:
             value = None
         if type(value) in (*_FLOATS, bool, np.bool_):
             given = [each._formula if type(each) is Parameter else each for each in operands]
-            result = Parameter(own._stream, api.parameter_apply(own._stream, op, given), value)
+            result = Parameter(own._stream, api.jit_parameter_apply(own._stream, op, given), value)
             return result if type(value) in _FLOATS else result._read()
     return function(*map(value_of, operands))
 

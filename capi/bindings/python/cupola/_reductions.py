@@ -19,7 +19,7 @@ __all__ = [
 ]
 # fmt: on
 
-_CODES = {name: code for code, name in Enumeration("REDUCE_").names.items()}
+CODES = {name: code for code, name in Enumeration("REDUCE_").names.items()}
 _STEPS = {"sum": api.OP_ADD, "prod": api.OP_MULTIPLY, "min": api.OP_MINIMUM, "max": api.OP_MAXIMUM}
 
 
@@ -34,7 +34,7 @@ def _reduce(
 ) -> Array:
     array = x if isinstance(x, Array) else as_array(x)
     options = axis, 1 if keepdims else 0, 0 if dtype is None else _types.dtype(dtype)._id, correction
-    result: Array = api.array_reduce(array.device, _CODES[name], array, options)
+    result: Array = api.array_reduce(array.device, CODES[name], array, options)
     result._is_result = True
     return result if out is None else stored(name, result, out)
 
@@ -249,7 +249,7 @@ def _accumulate(
             raise InvalidValueError(f"cumulative_{name}: shape {array.shape} needs an axis")
         array, axis = array if array.ndim else reshape(array, (1,)), 0
     wanted = 0 if dtype is None else _types.dtype(dtype)._id
-    return api.array_accumulate(array.device, _CODES[name], array, axis, wanted, bool(include_initial))
+    return api.array_accumulate(array.device, CODES[name], array, axis, wanted, bool(include_initial))
 
 
 def cumulative_sum(

@@ -92,7 +92,7 @@ def isin(x1: ArrayLike, x2: ArrayLike, /, assume_unique: bool = False, invert: b
 def flatnonzero(x: ArrayLike, /) -> Array:
     """The row-major positions of the elements that are not 0."""
     array = as_array(x)
-    return api.array_flat_nonzero(array.device, array)
+    return api.array_flatnonzero(array.device, array)
 
 
 def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:

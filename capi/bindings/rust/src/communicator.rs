@@ -5,26 +5,10 @@ use std::{fmt, ptr};
 use crate::args::slice_arg;
 use crate::array::array_arg;
 use crate::ffi::{blank, Handle};
-use crate::{sys, Array, Context, Plain, Result, Slice, SliceMut, Stream};
+use crate::{sys, Array, Context, Plain, Reduction, Result, Slice, SliceMut, Stream};
 
 /// NCCL's unique id.
 pub type CommunicatorId = [u8; sys::CUPOLA_COMMUNICATOR_ID_SIZE];
-
-c_enum! {
-    /// How the ranks' elements are combined. `Min` and `Max` skip a NaN.
-    Reduction {
-        /// Their sum.
-        Sum = CUPOLA_REDUCE_SUM,
-        /// Their product.
-        Prod = CUPOLA_REDUCE_PROD,
-        /// The least.
-        Min = CUPOLA_REDUCE_MIN,
-        /// The greatest.
-        Max = CUPOLA_REDUCE_MAX,
-        /// Their mean, for floats and complex numbers.
-        Mean = CUPOLA_REDUCE_MEAN,
-    }
-}
 
 /// One rank of several, each with a device. GPUs use NCCL, and the host uses MPI.
 ///

@@ -58,7 +58,7 @@ impl Context {
             struct_size: std::mem::size_of::<sys::cupola_context_options>(),
             check: 1,
         };
-        let raw = unsafe { get!(cupola_context_create_with(device.as_ptr(), &options)) }?;
+        let raw = unsafe { get!(cupola_context_create_with_options(device.as_ptr(), &options)) }?;
         Ok(Self(Arc::new(Handle(raw))))
     }
 

@@ -24,7 +24,7 @@ c_enum! {
 /// One thread at one line. A warning is about the line alone, and has zeros for the thread and block.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Place {
+pub struct FindingPlace {
     /// Such as "write".
     pub action: String,
     /// The source's or the header's name.
@@ -54,7 +54,7 @@ pub struct Finding {
     /// The memory that it is about, or empty.
     pub memory: String,
     /// Two for a race.
-    pub places: Vec<Place>,
+    pub places: Vec<FindingPlace>,
     /// The whole report.
     pub text: String,
 }
@@ -62,7 +62,7 @@ pub struct Finding {
 impl Finding {
     /// `raw` must be from a context that is still alive.
     pub(crate) unsafe fn from_raw(raw: &sys::cupola_finding) -> Self {
-        let place = |place: &sys::cupola_finding_place| Place {
+        let place = |place: &sys::cupola_finding_place| FindingPlace {
             action: text(place.action),
             file: text(place.file),
             line: place.line,

@@ -77,13 +77,13 @@ mod tune;
 pub use args::Args;
 pub use array::{
     fuse, Array, Axes, CopyMode, CustomOp, Index, Indices, Jit, JitCall, KeyItem, Number, Op, Operand,
-    ReduceOptions,
+    ReduceOptions, Reduction,
 };
 pub use binary::Binary;
 pub use buffer::{Access, Buffer, MemoryKind};
 pub use cache::{cache_info, clear_cache, CacheInfo};
 pub use chunks::{Chunks, ChunksMut};
-pub use communicator::{Communicator, CommunicatorId, Exchange, Reduction};
+pub use communicator::{Communicator, CommunicatorId, Exchange};
 pub use complex::Complex;
 pub use context::{Context, MemoryStats, Stats};
 pub use dependency::{dependency_info, Dependency, DependencyInfo};
@@ -92,7 +92,7 @@ pub use dtype::{DType, TypeInfo, TypeKind, TypeUses};
 pub use element::{convert, Element, Plain};
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
-pub use finding::{Finding, FindingKind, Place};
+pub use finding::{Finding, FindingKind, FindingPlace};
 pub use graph::Graph;
 pub use kernel::{Kernel, KernelInfo};
 pub use launch::{Dim3, LaunchConfig};
@@ -109,4 +109,4 @@ pub use signature::{ParamInfo, ParamKind, Signature, SignatureOrigin};
 pub use slice::{Slice, SliceMut};
 pub use stream::Stream;
 pub use tensor_map::{TensorMap, TensorMapOptions};
-pub use tune::{Choice, TuneOptions};
+pub use tune::{TuneChoice, TuneOptions};

@@ -137,7 +137,7 @@ impl TuneOptions {
 /// A tuned module's kernel, and the launch that covers a size.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Choice {
+pub struct TuneChoice {
     /// The fastest candidate.
     pub kernel: Kernel,
     /// Its grid, block and shared memory.
@@ -181,11 +181,11 @@ impl Module {
     }
 
     /// How to launch a tuned module's kernel over any `size`.
-    pub fn choice(&self, size: &[usize]) -> Result<Choice> {
+    pub fn choice(&self, size: &[usize]) -> Result<TuneChoice> {
         let size = sizes(size)?;
         let raw = unsafe { get_info!(cupola_module_get_choice(self.as_raw(), size.as_ptr(), size.len())) }?;
         let (kernel, values, table) = unsafe { (text(raw.kernel), text(raw.values), text(raw.table)) };
         let config = LaunchConfig::new(raw.grid, raw.block).shared_bytes(raw.shared_bytes);
-        Ok(Choice { kernel: self.kernel(&kernel)?, config, values, table })
+        Ok(TuneChoice { kernel: self.kernel(&kernel)?, config, values, table })
     }
 }

@@ -12,7 +12,7 @@ from cupola._errors import InvalidValueError
 from cupola._library import Array, ArrayLike, Axes, api, one_or_many
 from cupola._manipulation import broadcast_to, concat, diagonal, moveaxis, squeeze
 from cupola._numpy.shapes import atleast_2d
-from cupola._reductions import as_type, cumprod, cumsum
+from cupola._reductions import CODES, as_type, cumprod, cumsum
 from cupola._results import scalar, stored, unless_recorded
 from cupola._type_functions import result_type
 from cupola._types import DTypeLike
@@ -30,7 +30,7 @@ def _without_nan(
     name: str, a: ArrayLike, axis: Axes, keepdims: bool, out: ArrayLike, ddof: float = 0
 ) -> Array:
     array = as_array(a)
-    result = api.array_nan_reduce(array.device, array, name, axis, bool(keepdims), ddof)
+    result = api.array_nan_reduce(array.device, array, CODES[name], axis, bool(keepdims), ddof)
     return stored("nan" + name, scalar(result), out)
 
 

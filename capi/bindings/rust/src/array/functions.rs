@@ -2,7 +2,7 @@ use std::ptr;
 
 use super::{first_of, handles, Array};
 use crate::ffi::c_string;
-use crate::{sys, DType, Result, Stream};
+use crate::{sys, DType, Reduction, Result, Stream};
 
 impl Array {
     fn adopt_each<const N: usize>(stream: &Stream, raws: [sys::cupola_array; N]) -> Result<[Self; N]> {
@@ -85,16 +85,16 @@ impl Array {
     }
 
     /// The row-major positions of the elements that are not 0. The host waits for their count.
-    pub fn flat_nonzero(&self) -> Result<Self> {
+    pub fn flatnonzero(&self) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_flat_nonzero(stream.as_raw(), self.as_raw())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_flatnonzero(stream.as_raw(), self.as_raw())) }?)
     }
 
     /// The coordinates along `axis` of row-major positions in `shape`.
-    pub fn unravel_index(&self, shape: &[i64], axis: i32) -> Result<Self> {
+    pub fn unravel_index(&self, shape: &[usize], axis: i32) -> Result<Self> {
         let stream = self.stream();
         Self::adopt(stream, unsafe { get!(cupola_array_unravel_index(stream.as_raw(), self.as_raw(),
-            shape.as_ptr(), shape.len(), axis)) }?)
+            super::sizes(shape)?.as_ptr(), shape.len(), axis)) }?)
     }
 
     /// Each position along `axis`, so many times in a row.
@@ -112,18 +112,19 @@ impl Array {
     }
 
     /// The whole array, so many times along each of its last axes.
-    pub fn tile(&self, counts: &[i64]) -> Result<Self> {
+    pub fn tile(&self, counts: &[usize]) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_tile(stream.as_raw(), self.as_raw(), counts.as_ptr(),
-            counts.len())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_tile(stream.as_raw(), self.as_raw(),
+            super::sizes(counts)?.as_ptr(), counts.len())) }?)
     }
 
     /// With two widths for each axis, for the elements before and after it. The mode is "constant", "edge",
     /// "reflect", "symmetric" or "wrap". The constants broadcast to one for each width, and are 0 by default.
-    pub fn pad(&self, widths: &[i64], mode: &str, values: Option<&Self>) -> Result<Self> {
+    pub fn pad(&self, widths: &[usize], mode: &str, values: Option<&Self>) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_pad(stream.as_raw(), self.as_raw(), widths.as_ptr(),
-            widths.len(), c_string("mode", mode)?.as_ptr(), values.map_or(ptr::null_mut(), Self::as_raw))) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_pad(stream.as_raw(), self.as_raw(),
+            super::sizes(widths)?.as_ptr(), widths.len(), c_string("mode", mode)?.as_ptr(),
+            values.map_or(ptr::null_mut(), Self::as_raw))) }?)
     }
 
     /// Whether each element is within `absolute + relative * abs(wanted)` of `wanted`.
@@ -173,24 +174,24 @@ impl Array {
             spacing.as_raw(), axis, edge_order)) }?)
     }
 
-    /// The "sum", "prod", "min", "max", "mean", "var", "std", "argmin" or "argmax" of the elements that are
-    /// not NaN. The last two wait, and fail for a line that has none.
-    pub fn nan_reduce(&self, reduction: &str, axes: Option<&[i32]>, keepdims: bool,
+    /// The sum, prod, min, max, mean, var, std, argmin or argmax of the elements that are not NaN. The last
+    /// two wait, and fail for a line that has none.
+    pub fn nan_reduce(&self, reduction: Reduction, axes: Option<&[i32]>, keepdims: bool,
         correction: f64) -> Result<Self> {
         let stream = self.stream();
         Self::adopt(stream, unsafe { get!(cupola_array_nan_reduce(stream.as_raw(), self.as_raw(),
-            c_string("reduction", reduction)?.as_ptr(), axes.map_or(ptr::null(), <[i32]>::as_ptr),
-            axes.map_or(0, <[i32]>::len), keepdims.into(), correction)) }?)
+            reduction as i32, axes.map_or(ptr::null(), <[i32]>::as_ptr), axes.map_or(0, <[i32]>::len),
+            keepdims.into(), correction)) }?)
     }
 
     /// For each fraction from 0 to 1, the value that far through the sorted elements. Between two it is
     /// "linear", or their "midpoint", or the "lower", "higher" or "nearest". The fractions' axes come first.
     pub fn quantile(&self, fractions: &Self, axes: Option<&[i32]>, keepdims: bool, method: &str,
-        skips_nan: bool) -> Result<Self> {
+        skip_nan: bool) -> Result<Self> {
         let stream = self.stream();
         Self::adopt(stream, unsafe { get!(cupola_array_quantile(stream.as_raw(), self.as_raw(),
             fractions.as_raw(), axes.map_or(ptr::null(), <[i32]>::as_ptr), axes.map_or(0, <[i32]>::len),
-            keepdims.into(), c_string("method", method)?.as_ptr(), skips_nan.into())) }?)
+            keepdims.into(), c_string("method", method)?.as_ptr(), skip_nan.into())) }?)
     }
 
     /// The covariances of a matrix's rows, whose columns are observations. Each may have a frequency and a
@@ -204,10 +205,10 @@ impl Array {
 
     /// How often each integer from 0 comes in a vector, or the sum of its weights. The host waits for the
     /// largest.
-    pub fn bincount(&self, weights: Option<&Self>, least_length: i64) -> Result<Self> {
+    pub fn bincount(&self, weights: Option<&Self>, min_length: i64) -> Result<Self> {
         let stream = self.stream();
         Self::adopt(stream, unsafe { get!(cupola_array_bincount(stream.as_raw(), self.as_raw(),
-            weights.map_or(ptr::null_mut(), Self::as_raw), least_length)) }?)
+            weights.map_or(ptr::null_mut(), Self::as_raw), min_length)) }?)
     }
 
     /// How many elements lie from each rising edge up to the next, or the sum of their weights. The last bin
@@ -377,44 +378,45 @@ impl Array {
     /// The Fourier transform along the axes, each cut or padded with zeros to its size, if there are sizes.
     /// `norm` names the direction that is divided by the count of points, "backward" or "forward"; "ortho"
     /// divides both by its root.
-    pub fn fft(&self, sizes: &[i64], axes: Option<&[i32]>, norm: &str, inverse: bool) -> Result<Self> {
+    pub fn fft(&self, sizes: &[usize], axes: Option<&[i32]>, norm: &str, inverse: bool) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_fft(stream.as_raw(), self.as_raw(), sizes.as_ptr(),
-            sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr), axes.map_or(0, <[i32]>::len),
-            c_string("norm", norm)?.as_ptr(), inverse.into())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_fft(stream.as_raw(), self.as_raw(),
+            super::sizes(sizes)?.as_ptr(), sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr),
+            axes.map_or(0, <[i32]>::len), c_string("norm", norm)?.as_ptr(), inverse.into())) }?)
     }
 
     /// The Fourier transform of real values. Along the last axis listed it has only the n / 2 + 1 frequencies
     /// from 0.
-    pub fn rfft(&self, sizes: &[i64], axes: Option<&[i32]>, norm: &str) -> Result<Self> {
+    pub fn rfft(&self, sizes: &[usize], axes: Option<&[i32]>, norm: &str) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_rfft(stream.as_raw(), self.as_raw(), sizes.as_ptr(),
-            sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr), axes.map_or(0, <[i32]>::len),
-            c_string("norm", norm)?.as_ptr())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_rfft(stream.as_raw(), self.as_raw(),
+            super::sizes(sizes)?.as_ptr(), sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr),
+            axes.map_or(0, <[i32]>::len), c_string("norm", norm)?.as_ptr())) }?)
     }
 
     /// The real values that have such a transform. The sizes are theirs, and by default the last is even.
-    pub fn irfft(&self, sizes: &[i64], axes: Option<&[i32]>, norm: &str) -> Result<Self> {
+    pub fn irfft(&self, sizes: &[usize], axes: Option<&[i32]>, norm: &str) -> Result<Self> {
         let stream = self.stream();
-        Self::adopt(stream, unsafe { get!(cupola_array_irfft(stream.as_raw(), self.as_raw(), sizes.as_ptr(),
-            sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr), axes.map_or(0, <[i32]>::len),
-            c_string("norm", norm)?.as_ptr())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_irfft(stream.as_raw(), self.as_raw(),
+            super::sizes(sizes)?.as_ptr(), sizes.len(), axes.map_or(ptr::null(), <[i32]>::as_ptr),
+            axes.map_or(0, <[i32]>::len), c_string("norm", norm)?.as_ptr())) }?)
     }
 
     /// Floats from the "uniform" or the "normal" distribution. If the seed `advances`, each replay of a graph
     /// or of a function under jit draws other numbers, in a sequence that the seed fixes.
-    pub fn draw_floats(stream: &Stream, dtype: DType, shape: &[i64], distribution: &str, seed: u64,
+    pub fn draw_floats(stream: &Stream, dtype: DType, shape: &[usize], distribution: &str, seed: u64,
         advances: bool) -> Result<Self> {
-        Self::adopt(stream, unsafe { get!(cupola_array_draw_floats(stream.as_raw(), dtype.0, shape.as_ptr(),
-            shape.len(), c_string("distribution", distribution)?.as_ptr(), seed, advances.into())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_draw_floats(stream.as_raw(), dtype.0,
+            super::sizes(shape)?.as_ptr(), shape.len(), c_string("distribution", distribution)?.as_ptr(),
+            seed, advances.into())) }?)
     }
 
     /// Integers that are equally likely to be any of `count` from `first`. The sum wraps, and a count of 0
     /// stands for 2^64.
-    pub fn draw_integers(stream: &Stream, dtype: DType, shape: &[i64], first: u64, count: u64, seed: u64,
+    pub fn draw_integers(stream: &Stream, dtype: DType, shape: &[usize], first: u64, count: u64, seed: u64,
         advances: bool) -> Result<Self> {
-        Self::adopt(stream, unsafe { get!(cupola_array_draw_integers(stream.as_raw(), dtype.0, shape.as_ptr(),
-            shape.len(), first, count, seed, advances.into())) }?)
+        Self::adopt(stream, unsafe { get!(cupola_array_draw_integers(stream.as_raw(), dtype.0,
+            super::sizes(shape)?.as_ptr(), shape.len(), first, count, seed, advances.into())) }?)
     }
 
     /// `count` of the integers below `population`, as i64. Each is as likely as its weight, and comes only

@@ -62,13 +62,13 @@ impl JitCall<'_> {
     /// Arithmetic on numbers, which keeps a parameter one.
     pub fn apply(&self, op: Op, operands: &[&dyn Operand]) -> Result<Number> {
         let raw: Vec<_> = operands.iter().map(|operand| operand.to_arg()).collect();
-        unsafe { get!(cupola_parameter_apply(self.stream.as_raw(), op as i32, raw.as_ptr(), raw.len())) }
+        unsafe { get!(cupola_jit_parameter_apply(self.stream.as_raw(), op as i32, raw.as_ptr(), raw.len())) }
             .map(Number)
     }
 
     /// Its value. The recording then serves only calls in which it has the same.
     pub fn read(&self, number: Number) -> Result<f64> {
-        unsafe { get!(cupola_parameter_read(self.stream.as_raw(), &number.0)) }
+        unsafe { get!(cupola_jit_parameter_read(self.stream.as_raw(), &number.0)) }
     }
 }
 

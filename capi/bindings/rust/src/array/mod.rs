@@ -22,7 +22,7 @@ pub use index::{Index, Indices, KeyItem};
 pub use jit::{Jit, JitCall, Number};
 pub(crate) use operand::array_arg;
 pub use operand::Operand;
-pub use reduce::{Axes, ReduceOptions};
+pub use reduce::{Axes, ReduceOptions, Reduction};
 pub use view::CopyMode;
 
 use crate::element::{receive, receive_vec};

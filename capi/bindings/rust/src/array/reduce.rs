@@ -7,6 +7,30 @@ use super::signed;
 use crate::ffi::blank;
 use crate::{sys, Array, DType, Result};
 
+c_enum! {
+    /// How elements are combined. A collective takes the first five, and its `Min` and `Max` skip a NaN.
+    Reduction {
+        /// Their sum.
+        Sum = CUPOLA_REDUCE_SUM,
+        /// Their product.
+        Prod = CUPOLA_REDUCE_PROD,
+        /// The least.
+        Min = CUPOLA_REDUCE_MIN,
+        /// The greatest.
+        Max = CUPOLA_REDUCE_MAX,
+        /// Their mean.
+        Mean = CUPOLA_REDUCE_MEAN,
+        /// Their variance.
+        Var = CUPOLA_REDUCE_VAR,
+        /// Their standard deviation.
+        Std = CUPOLA_REDUCE_STD,
+        /// The position of the least.
+        Argmin = CUPOLA_REDUCE_ARGMIN,
+        /// The position of the greatest.
+        Argmax = CUPOLA_REDUCE_ARGMAX,
+    }
+}
+
 /// Some axes of an array. It converts from one axis, from an array or a slice of them, and from `..`
 /// for all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -35,7 +35,7 @@ pub const CUPOLA_ARG_STRUCT: cupola_arg_kind = 8;
 pub const CUPOLA_ARG_GROUP: cupola_arg_kind = 9;
 pub const CUPOLA_ARG_PACK: cupola_arg_kind = 10;
 pub const CUPOLA_ARG_ARRAY: cupola_arg_kind = 11;
-pub const CUPOLA_ARG_PARAMETER: cupola_arg_kind = 12;
+pub const CUPOLA_ARG_JIT_PARAMETER: cupola_arg_kind = 12;
 pub const CUPOLA_ARG_COMPLEX: cupola_arg_kind = 13;
 pub const CUPOLA_ARG_TENSOR_MAP: cupola_arg_kind = 14;
 
@@ -506,7 +506,7 @@ pub struct cupola_graph_info {
 
 pub type cupola_release_callback = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
-pub const CUPOLA_MAX_RECORDINGS: usize = 64;
+pub const CUPOLA_MAX_JIT_RECORDINGS: usize = 64;
 
 #[repr(C)]
 pub struct cupola_jit_s {
@@ -780,7 +780,7 @@ pub struct cupola_tune_options {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct cupola_choice {
+pub struct cupola_tune_choice {
     pub struct_size: usize,
     pub kernel: *const c_char,
     pub values: *const c_char,
@@ -859,7 +859,7 @@ pub struct cupola_type_info {
 }
 
 pub const CUPOLA_VERSION_MAJOR: i32 = 1;
-pub const CUPOLA_VERSION_MINOR: i32 = 0;
+pub const CUPOLA_VERSION_MINOR: i32 = 1;
 pub const CUPOLA_VERSION_PATCH: i32 = 0;
 pub const CUPOLA_ABI_VERSION: i32 = 1;
 
@@ -909,7 +909,7 @@ functions! {
     fn cupola_array_unique_values(stream: cupola_stream, array: cupola_array, equal_nan: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_unique_counts(stream: cupola_stream, array: cupola_array, equal_nan: i32, outs: *mut cupola_array) -> cupola_status;
     fn cupola_array_unique_all(stream: cupola_stream, array: cupola_array, equal_nan: i32, outs: *mut cupola_array) -> cupola_status;
-    fn cupola_array_flat_nonzero(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_flatnonzero(stream: cupola_stream, array: cupola_array, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_unravel_index(stream: cupola_stream, array: cupola_array, shape: *const i64, shape_count: usize, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_repeat(stream: cupola_stream, array: cupola_array, times: i64, axis: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_repeat_each(stream: cupola_stream, array: cupola_array, counts: cupola_array, axis: i32, out: *mut cupola_array) -> cupola_status;
@@ -921,10 +921,10 @@ functions! {
     fn cupola_array_convolve(stream: cupola_stream, array: cupola_array, other: cupola_array, mode: *const c_char, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_interp(stream: cupola_stream, array: cupola_array, points: cupola_array, values: cupola_array, left: cupola_array, right: cupola_array, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_gradient(stream: cupola_stream, array: cupola_array, spacing: cupola_array, axis: i32, edge_order: i64, out: *mut cupola_array) -> cupola_status;
-    fn cupola_array_nan_reduce(stream: cupola_stream, array: cupola_array, reduction: *const c_char, axes: *const i32, axes_count: usize, keepdims: i32, correction: f64, out: *mut cupola_array) -> cupola_status;
-    fn cupola_array_quantile(stream: cupola_stream, array: cupola_array, fractions: cupola_array, axes: *const i32, axes_count: usize, keepdims: i32, method: *const c_char, skips_nan: i32, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_nan_reduce(stream: cupola_stream, array: cupola_array, reduction: cupola_reduction, axes: *const i32, axes_count: usize, keepdims: i32, correction: f64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_quantile(stream: cupola_stream, array: cupola_array, fractions: cupola_array, axes: *const i32, axes_count: usize, keepdims: i32, method: *const c_char, skip_nan: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_cov(stream: cupola_stream, array: cupola_array, correction: f64, frequencies: cupola_array, weights: cupola_array, out: *mut cupola_array) -> cupola_status;
-    fn cupola_array_bincount(stream: cupola_stream, array: cupola_array, weights: cupola_array, least_length: i64, out: *mut cupola_array) -> cupola_status;
+    fn cupola_array_bincount(stream: cupola_stream, array: cupola_array, weights: cupola_array, min_length: i64, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_histogram(stream: cupola_stream, array: cupola_array, edges: cupola_array, weights: cupola_array, are_even: i32, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_einsum(stream: cupola_stream, subscripts: *const c_char, arrays: *const cupola_array, arrays_count: usize, out: *mut cupola_array) -> cupola_status;
     fn cupola_array_tensordot(stream: cupola_stream, array: cupola_array, other: cupola_array, axes: *const i32, axes_count: usize, other_axes: *const i32, other_axes_count: usize, out: *mut cupola_array) -> cupola_status;
@@ -1039,7 +1039,7 @@ functions! {
     fn cupola_send(stream: cupola_stream, communicator: cupola_communicator, source: *const cupola_arg, rank: i32) -> cupola_status;
     fn cupola_receive(stream: cupola_stream, communicator: cupola_communicator, destination: *const cupola_arg, rank: i32) -> cupola_status;
     fn cupola_context_create(device: *const c_char, out: *mut cupola_context) -> cupola_status;
-    fn cupola_context_create_with(device: *const c_char, options: *const cupola_context_options, out: *mut cupola_context) -> cupola_status;
+    fn cupola_context_create_with_options(device: *const c_char, options: *const cupola_context_options, out: *mut cupola_context) -> cupola_status;
     fn cupola_context_release(context: cupola_context) -> cupola_status;
     fn cupola_context_get_device_info(context: cupola_context, info: *mut cupola_device_info) -> cupola_status;
     fn cupola_context_get_stats(context: cupola_context, stats: *mut cupola_context_stats) -> cupola_status;
@@ -1078,8 +1078,8 @@ functions! {
     fn cupola_jit_create(out: *mut cupola_jit) -> cupola_status;
     fn cupola_jit_release(jit: cupola_jit) -> cupola_status;
     fn cupola_jit_call(stream: cupola_stream, jit: cupola_jit, function: cupola_jit_function, user: *mut c_void, args: *const cupola_arg, arg_count: usize, results: *mut cupola_jit_results) -> cupola_status;
-    fn cupola_parameter_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_arg) -> cupola_status;
-    fn cupola_parameter_read(stream: cupola_stream, parameter: *const cupola_arg, out: *mut f64) -> cupola_status;
+    fn cupola_jit_parameter_apply(stream: cupola_stream, op: cupola_op, operands: *const cupola_arg, count: usize, out: *mut cupola_arg) -> cupola_status;
+    fn cupola_jit_parameter_read(stream: cupola_stream, parameter: *const cupola_arg, out: *mut f64) -> cupola_status;
     fn cupola_module_get_kernel(module: cupola_module, name: *const c_char, out: *mut cupola_kernel) -> cupola_status;
     fn cupola_module_declare_kernel(module: cupola_module, name: *const c_char, types: *const c_char, out: *mut cupola_kernel) -> cupola_status;
     fn cupola_kernel_release(kernel: cupola_kernel) -> cupola_status;
@@ -1143,7 +1143,7 @@ functions! {
     fn cupola_fill(stream: cupola_stream, destination: *const cupola_slice, value: *const cupola_arg) -> cupola_status;
     fn cupola_module_tune(stream: cupola_stream, source: *const c_char, options: *const cupola_compile_options, candidates: *const cupola_tune_options, size: *const i64, rank: usize, args: *const cupola_arg, arg_count: usize, out: *mut cupola_module) -> cupola_status;
     fn cupola_module_tune_file(stream: cupola_stream, path: *const c_char, options: *const cupola_compile_options, candidates: *const cupola_tune_options, size: *const i64, rank: usize, args: *const cupola_arg, arg_count: usize, out: *mut cupola_module) -> cupola_status;
-    fn cupola_module_get_choice(module: cupola_module, size: *const i64, rank: usize, choice: *mut cupola_choice) -> cupola_status;
+    fn cupola_module_get_choice(module: cupola_module, size: *const i64, rank: usize, choice: *mut cupola_tune_choice) -> cupola_status;
     fn cupola_type_get_info(type_: cupola_type, info: *mut cupola_type_info) -> cupola_status;
     fn cupola_type_parse(name: *const c_char, out: *mut cupola_type) -> cupola_status;
     fn cupola_type_opaque(size: usize, alignment: usize, out: *mut cupola_type) -> cupola_status;
