@@ -30,8 +30,6 @@ REGISTERS = {16: ("h", "unsigned short"), 32: ("r", "unsigned"), 64: ("l", "u64"
 SPELLINGS, SAMPLES = 8, 4096
 # Relative to the result, or to 1 if that is more. The PTX manual's bounds are all tighter.
 APPROXIMATE = {"f64": 2.0**-19, "f32": 2.0**-19, "f16": 2.0**-9, "bf16": 2.0**-6, "tanh": 2.0**-10}
-# Where the result is read as bits, CUDA 13.0 gives those of the integer 1, and the manual those of 1.0.
-MISCOMPILED = re.compile(r"set\.\w+\.f32\.[bsu]\d+")
 
 
 class Case(NamedTuple):
@@ -83,7 +81,8 @@ def statement(case, index):
         for at, kind in enumerate(case.sources, 4 * index)
     )
     letter, c_type = REGISTERS[bits_of(case.result)]
-    return f'{{ {c_type} r; asm("{text}" : "={letter}"(r) : {inputs}); out[{index}][i] = r; }}'
+    # It is stored at its own width. Widened in this kernel, the 1.0 of `set.f32` came out as 1 on CUDA 13.0.
+    return f'{{ {c_type} r; asm("{text}" : "={letter}"(r) : {inputs}); *({c_type}*)&out[{index}][i] = r; }}'
 
 
 def source_of(cases):
@@ -154,7 +153,7 @@ def agree(case, ours, theirs):
 
 def valid_spellings(row, architecture):
     """The host takes more than the assembler does."""
-    spellings = [case for case in spellings_of(*row) if not MISCOMPILED.fullmatch(case.name)]
+    spellings = list(spellings_of(*row))
     random.Random(1).shuffle(spellings)
 
     def assembles(case):
@@ -168,7 +167,7 @@ def valid_spellings(row, architecture):
 
 def results_on(context, cases, operands):
     with context:
-        out = cupola.empty((len(cases), SAMPLES), cupola.uint64)
+        out = cupola.zeros((len(cases), SAMPLES), cupola.uint64)
         context.compile(source_of(cases)).kernel("run").launch(
             SAMPLES // 128, 128, out, cupola.asarray(operands)
         )
