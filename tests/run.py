@@ -1,6 +1,7 @@
 """The commands of ./dev that build and check, once it has installed the packages."""
 
 import argparse
+import os
 import sys
 from itertools import chain
 
@@ -57,6 +58,8 @@ class Steps:
         self._report.run(
             "docs, packages, fuzzing and clang-tidy", [*checkouts, *tidy_units(self._clang, RELEASE.folder)]
         )
+        # Each allocation has been failed without a sanitizer by now, and ASan is far slower at it.
+        os.environ["CUPOLA_TEST_SAMPLED"] = "1"
         self.sanitize()
 
     def sanitize(self) -> None:

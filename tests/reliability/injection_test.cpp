@@ -119,7 +119,10 @@ class Injection : public testing::TestWithParam<Case> {
     for (const auto& [place, range] : ends)
       numbers.insert({range.first, kFailsLastToo ? range.second : range.first});
     std::vector<Findings::Allocation> chosen;
-    for (const size_t number : numbers) chosen.push_back(all[number]);
+    const size_t step = std::getenv("CUPOLA_TEST_SAMPLED") != nullptr && numbers.size() > 100 ? 4 : 1;
+    for (size_t index = 0; const size_t number : numbers) {
+      if (index++ % step == 0) chosen.push_back(all[number]);
+    }
     return chosen;
   }
 
