@@ -67,7 +67,7 @@ from cupola._jit import jit
 from cupola._kernel import Kernel, KernelInfo, LaunchHints, Param, Signature
 from cupola._loader import version as _version
 from cupola._manipulation import *
-from cupola._module import TuneChoice, Module
+from cupola._module import Module, TuneChoice
 from cupola._numpy.aliases import *
 from cupola._numpy.building import *
 from cupola._numpy.comparisons import *
@@ -132,7 +132,6 @@ __all__ = [
     "Buffer",
     "CacheInfo",
     "CheckFailedError",
-    "TuneChoice",
     "Chunks",
     "CommunicationError",
     "Communicator",
@@ -147,6 +146,7 @@ __all__ = [
     "Event",
     "ExchangeError",
     "Finding",
+    "FindingPlace",
     "ForkedError",
     "Graph",
     "InternalError",
@@ -173,7 +173,6 @@ __all__ = [
     "OutOfRangeError",
     "Output",
     "Param",
-    "FindingPlace",
     "Scalar",
     "ScalarPack",
     "Signature",
@@ -183,6 +182,7 @@ __all__ = [
     "Struct",
     "TensorMap",
     "Timing",
+    "TuneChoice",
     "TypeMismatchError",
     "UnsupportedError",
     "UnsupportedTensorError",
