@@ -211,7 +211,6 @@ std::optional<uint64_t> marshalling::array_or_constant(const cupola_arg& arg, co
   return suits ? std::optional(array.address) : std::nullopt;
 }
 
-// Libraries wrap the type in their own, so any struct of its size and alignment takes one.
 void marshalling::write_any(const Signature& signature, std::span<const cupola_arg> args,
                             SliceResolver& slices, std::byte* destination) {
   check_count(signature.text(), signature.params().size(), args);

@@ -45,6 +45,7 @@ inline void store(std::byte* destination, uint64_t bits, size_t size) {
 // What bindings pass most. Nothing for any other argument, or one that does not plainly suit.
 std::optional<uint64_t> array_or_constant(const cupola_arg& arg, const Param& param, SliceResolver& slices);
 // False if the parameter cannot be a CUtensorMap.
+// Libraries wrap the type in their own, so any struct of its size and alignment takes one.
 template <class Resolver>
 bool write_tensor_map(const cupola_arg& arg, const Param& param, Resolver& slices, std::byte* place) {
   if (param.size != sizeof(TensorMapBytes) || !is_aligned(param.alignment, kTensorMapAlignment)) return false;

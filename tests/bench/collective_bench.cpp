@@ -7,6 +7,7 @@
 
 #include <cupola/cupola.hpp>
 
+#include "backend/command.h"
 #include "backend/cuda/nccl_api.h"
 #include "bench/bare_driver.h"
 #include "bench/measure.h"
@@ -55,10 +56,8 @@ class Rank {
     Buffer<float> our_sums(stream_, count);
     const Buffer<float> their_sums(stream_, count);
     stream_.synchronize();
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    const auto* from = reinterpret_cast<const void*>(source.slice().address());
-    auto* to = reinterpret_cast<void*>(their_sums.slice().address());
-    // NOLINTEND(performance-no-int-to-ptr)
+    const void* from = backend::pointer_to(source.slice().address());
+    void* to = backend::pointer_to(their_sums.slice().address());
 
     for (const bool to_completion : {true, false}) {
       const auto time_batch = [&](const auto& call, const auto& wait) {
